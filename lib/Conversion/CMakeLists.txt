@@ -1,0 +1,1 @@
+segfold_add_layer(SegfoldConversion SOURCES Pipeline.cpp USES SegfoldDialect MLIRFuncDialect MLIRArithDialect HEADERS MLIR)

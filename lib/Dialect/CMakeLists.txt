@@ -1,0 +1,27 @@
+set(LLVM_TARGET_DEFINITIONS Fold.td)
+mlir_tablegen(FoldDialect.h.inc -gen-dialect-decls -dialect=fold)
+mlir_tablegen(FoldDialect.cpp.inc -gen-dialect-defs -dialect=fold)
+mlir_tablegen(FoldEnums.h.inc -gen-enum-decls)
+mlir_tablegen(FoldEnums.cpp.inc -gen-enum-defs)
+mlir_tablegen(FoldAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=fold)
+mlir_tablegen(FoldAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=fold)
+mlir_tablegen(FoldTypes.h.inc -gen-typedef-decls -typedefs-dialect=fold)
+mlir_tablegen(FoldTypes.cpp.inc -gen-typedef-defs -typedefs-dialect=fold)
+mlir_tablegen(FoldOps.h.inc -gen-op-decls)
+mlir_tablegen(FoldOps.cpp.inc -gen-op-defs)
+mlir_tablegen(Dialect.md -gen-dialect-doc -dialect=fold)
+add_public_tablegen_target(SegfoldDialectIncGen)
+add_dependencies(segfold-generated SegfoldDialectIncGen)
+
+segfold_add_layer(SegfoldDialect
+  SOURCES
+    FoldAssembly.cpp
+    FoldDialect.cpp
+    FoldFolders.cpp
+    FoldKinds.cpp
+    FoldOps.cpp
+    FoldTypes.cpp
+    PlanVerifier.cpp
+  USES MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
+  HEADERS MLIR)
+add_dependencies(SegfoldDialect SegfoldDialectIncGen)

@@ -1,0 +1,15 @@
+// The whole `fold` dialect, as TableGen's entry point.
+
+#ifndef SEGFOLD_DIALECT_FOLD_TD
+#define SEGFOLD_DIALECT_FOLD_TD
+
+include "FoldDialect.td"
+include "FoldAttrs.td"
+include "FoldTypes.td"
+include "PlanOps.td"
+include "ColumnOps.td"
+include "TerminalOps.td"
+include "TableOps.td"
+include "LoweredOps.td"
+
+#endif // SEGFOLD_DIALECT_FOLD_TD

@@ -1,0 +1,233 @@
+// Parses and prints what the declarative assembly formats cannot.
+
+#include "Dialect/FoldAssembly.h"
+
+#include "mlir/IR/Builders.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+ParseResult fold::parseMaskOrType(OpAsmParser &parser, Type &type) {
+  type = parser.getBuilder().getType<MaskType>();
+  return parser.parseOptionalColon() ? success() : parser.parseType(type);
+}
+
+void fold::printMaskOrType(OpAsmPrinter &printer, Operation *, Type type) {
+  if (!isa<MaskType>(type))
+    printer << " : " << type;
+}
+
+ParseResult fold::parseConstantType(OpAsmParser &parser, TypedAttr value,
+                                    Type &type) {
+  Type element = value.getType();
+  if (succeeded(parser.parseOptionalKeyword("as")) && parser.parseType(element))
+    return failure();
+  if (!element.isSignlessInteger(1) && !isFixedWidth(element))
+    return parser.emitError(parser.getNameLoc(),
+                            "expected true, false, or a number with a type "
+                            "such as si64 or f64, got ")
+           << element;
+  type = getColumnType(element);
+  return success();
+}
+
+void fold::printConstantType(OpAsmPrinter &printer, Operation *,
+                             TypedAttr value, Type type) {
+  if (getElementType(type) != value.getType())
+    printer << " as " << getElementType(type);
+}
+
+ParseResult fold::parseProductTypes(OpAsmParser &parser, Type &lhs, Type &rhs,
+                                    Type &result) {
+  if (parser.parseType(lhs))
+    return failure();
+  result = rhs = lhs;
+  if (parser.parseOptionalComma())
+    return success();
+  return failure(parser.parseType(rhs) || parser.parseArrow() ||
+                 parser.parseType(result));
+}
+
+void fold::printProductTypes(OpAsmPrinter &printer, Operation *, Type lhs,
+                             Type rhs, Type result) {
+  printer << lhs;
+  if (lhs != rhs || lhs != result)
+    printer << ", " << rhs << " -> " << result;
+}
+
+ParseResult fold::parseSameTypes(OpAsmParser &parser,
+                                 SmallVectorImpl<Type> &first,
+                                 SmallVectorImpl<Type> &second) {
+  if (parser.parseTypeList(first))
+    return failure();
+  second = first;
+  return success();
+}
+
+void fold::printSameTypes(OpAsmPrinter &printer, Operation *, TypeRange first,
+                          TypeRange) {
+  llvm::interleaveComma(first, printer);
+}
+
+//===----------------------------------------------------------------------===//
+// Clauses
+//===----------------------------------------------------------------------===//
+
+ParseResult fold::parseOptionalGroups(OpAsmParser &parser,
+                                      std::optional<Unresolved> &dynamic,
+                                      IntegerAttr &constant) {
+  if (parser.parseOptionalKeyword("groups"))
+    return success();
+  Unresolved operand;
+  if (OptionalParseResult parsed = parser.parseOptionalOperand(operand);
+      parsed.has_value()) {
+    dynamic = operand;
+    return *parsed;
+  }
+  return parser.parseAttribute(constant, parser.getBuilder().getI64Type());
+}
+
+void fold::printOptionalGroups(OpAsmPrinter &printer, Operation *,
+                               Value dynamic, IntegerAttr constant) {
+  if (dynamic)
+    printer << " groups " << dynamic;
+  else if (constant)
+    printer << " groups " << constant.getInt();
+}
+
+ParseResult fold::parseNamedColumns(OpAsmParser &parser,
+                                    SmallVectorImpl<Unresolved> &columns,
+                                    SmallVectorImpl<Type> &types,
+                                    ArrayAttr &names) {
+  SmallVector<Attribute> parsed;
+  if (parser.parseCommaSeparatedList([&] {
+        std::string name;
+        if (parser.parseString(&name))
+          return failure();
+        parsed.push_back(parser.getBuilder().getStringAttr(name));
+        return failure(parser.parseEqual() ||
+                       parser.parseOperand(columns.emplace_back()) ||
+                       parser.parseColonType(types.emplace_back()));
+      }))
+    return failure();
+  names = parser.getBuilder().getArrayAttr(parsed);
+  return success();
+}
+
+void fold::printNamedColumns(OpAsmPrinter &printer, Operation *,
+                             ValueRange columns, TypeRange, ArrayAttr names) {
+  llvm::interleave(
+      llvm::zip_equal(names, columns),
+      [&](auto named) {
+        auto [name, column] = named;
+        printer << name << " = " << column << " : " << column.getType();
+      },
+      [&] {
+        printer << ',';
+        printer.printNewline();
+        printer << "  ";
+      });
+}
+
+ParseResult fold::parseOrder(OpAsmParser &parser,
+                             SmallVectorImpl<Unresolved> &columns,
+                             SmallVectorImpl<Type> &types,
+                             DenseBoolArrayAttr &descending,
+                             DenseBoolArrayAttr &nullsFirst) {
+  SmallVector<bool> down, first;
+  if (parser.parseCommaSeparatedList([&] {
+        if (parser.parseOperand(columns.emplace_back()) ||
+            parser.parseColonType(types.emplace_back()))
+          return failure();
+        down.push_back(succeeded(parser.parseOptionalKeyword("desc")));
+        first.push_back(succeeded(parser.parseOptionalKeyword("nulls_first")));
+        return success();
+      }))
+    return failure();
+  descending = parser.getBuilder().getDenseBoolArrayAttr(down);
+  nullsFirst = parser.getBuilder().getDenseBoolArrayAttr(first);
+  return success();
+}
+
+void fold::printOrder(OpAsmPrinter &printer, Operation *, ValueRange columns,
+                      TypeRange, DenseBoolArrayAttr descending,
+                      DenseBoolArrayAttr nullsFirst) {
+  llvm::interleaveComma(llvm::seq(columns.size()), printer, [&](size_t i) {
+    printer << columns[i] << " : " << columns[i].getType()
+            << (descending[i] ? " desc" : "")
+            << (nullsFirst[i] ? " nulls_first" : "");
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// PlanOp
+//===----------------------------------------------------------------------===//
+
+/// Whether the printer is sure to keep `name` as it is.
+static bool isPlainName(StringRef name) {
+  return !name.empty() && llvm::isAlpha(name.front()) &&
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+ParseResult PlanOp::parse(OpAsmParser &parser, OperationState &result) {
+  Builder &builder = parser.getBuilder();
+  SmallVector<OpAsmParser::Argument> arguments;
+  SmallVector<Attribute> names;
+  auto parseArgument = [&]() -> ParseResult {
+    if (parser.parseArgument(arguments.emplace_back(), /*allowType=*/true))
+      return failure();
+    std::string name = arguments.back().ssaName.name.drop_front().str();
+    if (succeeded(parser.parseOptionalKeyword("as")) &&
+        parser.parseString(&name))
+      return failure();
+    names.push_back(builder.getStringAttr(name));
+    return success();
+  };
+
+  StringAttr name;
+  if (parser.parseSymbolName(name, getSymNameAttrName(result.name),
+                             result.attributes) ||
+      parser.parseCommaSeparatedList(OpAsmParser::Delimiter::Paren,
+                                     parseArgument) ||
+      parser.parseOptionalAttrDictWithKeyword(result.attributes))
+    return failure();
+  result.attributes.set(getNamesAttrName(result.name),
+                        builder.getArrayAttr(names));
+  return parser.parseRegion(*result.addRegion(), arguments);
+}
+
+void PlanOp::print(OpAsmPrinter &printer) {
+  printer << ' ';
+  printer.printSymbolName(getSymName());
+  printer << '(';
+  llvm::interleaveComma(
+      getBody()->getArguments(), printer, [&](BlockArgument argument) {
+        printer << argument << ": " << argument.getType();
+        std::string printed;
+        llvm::raw_string_ostream stream(printed);
+        printer.printOperand(argument, stream);
+        unsigned index = argument.getArgNumber();
+        if (StringRef(printed).drop_front() != getArgumentName(index))
+          printer << " as " << getNames()[index];
+      });
+  printer << ')';
+  printer.printOptionalAttrDictWithKeyword(
+      (*this)->getAttrs(), {getSymNameAttrName(), getNamesAttrName()});
+  printer << ' ';
+  printer.printRegion(getBodyRegion(), /*printEntryBlockArgs=*/false);
+}
+
+void PlanOp::getAsmBlockArgumentNames(Region &region,
+                                      OpAsmSetValueNameFn setName) {
+  for (auto [argument, name] : llvm::zip(
+           region.getArguments(), getNames().getAsValueRange<StringAttr>()))
+    if (isPlainName(name))
+      setName(argument, name);
+}

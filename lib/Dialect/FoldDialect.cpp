@@ -1,0 +1,25 @@
+// Registers the dialect, and holds the code that TableGen makes for its ops.
+
+#include "Dialect/FoldAssembly.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace segfold::fold;
+
+#include "Dialect/FoldDialect.cpp.inc"
+#define GET_OP_CLASSES
+#include "Dialect/FoldOps.cpp.inc"
+
+void FoldDialect::initialize() {
+  registerTypesAndAttributes();
+  addOperations<
+#define GET_OP_LIST
+#include "Dialect/FoldOps.cpp.inc"
+      >();
+}
+
+Operation *FoldDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                            Type type, Location loc) {
+  return builder.create<ConstantOp>(loc, type, cast<TypedAttr>(value));
+}

@@ -1,0 +1,303 @@
+// Builds and verifies single ops.
+
+#include "Dialect/FoldOps.h"
+
+#include "Dialect/FoldKinds.h"
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+static SmallVector<Type> getElementTypes(ValueRange columns) {
+  return llvm::map_to_vector(
+      columns, [](Value column) { return getElementType(column); });
+}
+
+//===----------------------------------------------------------------------===//
+// Plans
+//===----------------------------------------------------------------------===//
+
+void PlanOp::build(OpBuilder &builder, OperationState &state, StringRef name) {
+  state.addAttribute(getSymNameAttrName(state.name),
+                     builder.getStringAttr(name));
+  state.addAttribute(getNamesAttrName(state.name), builder.getArrayAttr({}));
+  state.addRegion()->emplaceBlock();
+}
+
+bool PlanOp::isTablePlan() {
+  return llvm::any_of(getBody()->getArgumentTypes(), llvm::IsaPred<TableType>);
+}
+
+StringRef PlanOp::getArgumentName(unsigned index) {
+  return cast<StringAttr>(getNames()[index]);
+}
+
+Value PlanOp::addArgument(Type type, const Twine &name) {
+  SmallVector<Attribute> names(getNames().getValue());
+  names.push_back(StringAttr::get(getContext(), name));
+  setNamesAttr(ArrayAttr::get(getContext(), names));
+  return getBody()->addArgument(type, getLoc());
+}
+
+LogicalResult ReturnOp::verify() {
+  if (getOutputs().empty())
+    return emitOpError("expected at least one output");
+  return success();
+}
+
+LogicalResult ResultOp::verify() {
+  if (getColumns().empty() || getNames().size() != getColumns().size())
+    return emitOpError("expected at least one column and a name for each, got ")
+           << getColumns().size() << " and " << getNames().size();
+  if (getDescending().value_or(ArrayRef<bool>()).size() != getOrder().size() ||
+      getNullsFirst().value_or(ArrayRef<bool>()).size() != getOrder().size())
+    return emitOpError("expected a direction for each column in 'order'");
+  if (getGroups() && getGroups().getType().getKind() != Kind::Count)
+    return emitOpError("expected 'groups' to be a count, got ")
+           << getGroups().getType();
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Columns
+//===----------------------------------------------------------------------===//
+
+/// Verifies that `value` is the stored form of an `element`.
+static LogicalResult verifyStoredValue(Operation *op, Attribute value,
+                                       Type element) {
+  Type storage = getStorageType(element);
+  if (!isa<IntegerAttr, FloatAttr>(value) ||
+      cast<TypedAttr>(value).getType() != storage)
+    return op->emitOpError("expected a number of type ")
+           << storage << ", got " << value;
+  auto decimal = dyn_cast<DecimalType>(element);
+  if (!decimal)
+    return success();
+  APInt magnitude = cast<IntegerAttr>(value).getValue().sext(256).abs();
+  if (magnitude.uge(
+          llvm::APIntOps::pow(APInt(256, 10), decimal.getPrecision())))
+    return op->emitOpError("expected at most ")
+           << decimal.getPrecision() << " digits, got " << value;
+  return success();
+}
+
+LogicalResult ConstantOp::verify() {
+  return verifyStoredValue(*this, getValue(), getElementType(getType()));
+}
+
+LogicalResult MulOp::verify() {
+  Type lhs = getElementType(getLhs()), rhs = getElementType(getRhs());
+  Type result = getElementType(getType());
+  if (!llvm::all_of(ArrayRef{lhs, rhs, result}, llvm::IsaPred<DecimalType>)) {
+    if (lhs != rhs || lhs != result)
+      return emitOpError("expected one type, or three decimals, got ")
+             << lhs << ", " << rhs << " and " << result;
+  } else if (getScale(result) != getScale(lhs) + getScale(rhs)) {
+    return emitOpError("expected a result of scale ")
+           << getScale(lhs) + getScale(rhs) << ", got " << getScale(result);
+  }
+  return success();
+}
+
+LogicalResult DivOp::verify() {
+  if (isa<DecimalType>(getElementType(getType())))
+    return emitOpError("expected integers or floats; cast decimals to f64");
+  return success();
+}
+
+LogicalResult CastOp::verify() {
+  Type from = getElementType(getInput()), to = getElementType(getType());
+  if (isTemporal(from) && isTemporal(to)
+          ? isa<TimeType>(from) == isa<TimeType>(to)
+          : (isNumber(from) && isNumber(to)) || isInteger(from) ||
+                isInteger(to))
+    return success();
+  return emitOpError("cannot convert ") << from << " to " << to;
+}
+
+//===----------------------------------------------------------------------===//
+// Addresses
+//===----------------------------------------------------------------------===//
+
+GroupCount fold::getGroupCount(Value address) {
+  auto stated = [](auto op) -> GroupCount {
+    if (op.getDynamicGroups())
+      return {1, {op.getDynamicGroups()}};
+    return {op.getStaticGroups().value_or(0), {}};
+  };
+  if (!address)
+    return {};
+  if (auto via = address.getDefiningOp<ViaOp>())
+    return getGroupCount(via.getForeign());
+  auto pair = address.getDefiningOp<PairOp>();
+  if (!pair)
+    return stated(address.getDefiningOp<LaneOp>());
+  if (pair.getDynamicGroups() || pair.getStaticGroups())
+    return stated(pair);
+  GroupCount hi = getGroupCount(pair.getHi()), lo = getGroupCount(pair.getLo());
+  hi.factor = llvm::SaturatingMultiply(hi.factor, lo.factor);
+  llvm::append_range(hi.arguments, lo.arguments);
+  return hi;
+}
+
+SmallVector<Value> fold::getPairedAddresses(Value address) {
+  if (!address)
+    return {};
+  auto pair = address.getDefiningOp<PairOp>();
+  if (!pair)
+    return {address};
+  SmallVector<Value> parts = getPairedAddresses(pair.getHi());
+  llvm::append_range(parts, getPairedAddresses(pair.getLo()));
+  return parts;
+}
+
+template <typename Op>
+static LogicalResult verifyGroups(Op op) {
+  std::optional<uint64_t> groups = op.getStaticGroups();
+  if (groups && op.getDynamicGroups())
+    return op.emitOpError("expected one number of groups, got two");
+  if (groups && (*groups == 0 || *groups > kMaxGroups))
+    return op.emitOpError("expected from 1 to 2^32 groups, got ")
+           << static_cast<int64_t>(*groups);
+  return success();
+}
+
+LogicalResult LaneOp::verify() {
+  if (!getStaticGroups() && !getDynamicGroups())
+    return emitOpError("expected a number of groups");
+  return verifyGroups(*this);
+}
+
+LogicalResult PairOp::verify() { return verifyGroups(*this); }
+
+//===----------------------------------------------------------------------===//
+// States
+//===----------------------------------------------------------------------===//
+
+LogicalResult GroupOp::inferReturnTypes(MLIRContext *context,
+                                        std::optional<Location> loc,
+                                        Adaptor adaptor,
+                                        SmallVectorImpl<Type> &types) {
+  // This runs before the operands' own constraints are checked.
+  auto emit = [&] {
+    return mlir::emitError(loc.value_or(UnknownLoc::get(context)));
+  };
+  SmallVector<Type> elements = getElementTypes(adaptor.getValues());
+  if (llvm::is_contained(elements, Type()))
+    return emit() << "expected to fold lanes or masks, got "
+                  << adaptor.getValues().getTypes();
+  if (failed(verifyFoldedElements(emit, adaptor.getKind(), elements)))
+    return failure();
+  types.push_back(StateType::get(context, adaptor.getKind(), elements));
+  return success();
+}
+
+static LogicalResult verifyFinalType(Operation *op, StateType state,
+                                     Type column) {
+  Type expected = getFinalType(state), actual = getElementType(column);
+  bool isIntegerSum =
+      getKindInfo(state.getKind()).takes == KindInfo::Takes::Number &&
+      isInteger(expected);
+  if (actual == expected || (isIntegerSum && actual.isSignedInteger() &&
+                             actual.getIntOrFloatBitWidth() >= 64))
+    return success();
+  return op->emitOpError("expected a result of type ")
+         << getColumnType(expected) << ", got " << column;
+}
+
+LogicalResult FinalizeOp::verify() {
+  return verifyFinalType(*this, getState().getType(), getType());
+}
+
+//===----------------------------------------------------------------------===//
+// Tables
+//===----------------------------------------------------------------------===//
+
+LogicalResult LinkOp::verify() {
+  Type key = getElementType(getKey()), target = getElementType(getTarget());
+  if (key != target && !(isInteger(key) && isInteger(target)))
+    return emitOpError("expected keys of one type, got ")
+           << key << " and " << target;
+  return success();
+}
+
+LogicalResult MatchOp::verify() {
+  Type element = getElementType(getInput());
+  if (getKind() != MatchKind::In &&
+      (!isBytes(element) || getLiterals().size() != 1))
+    return emitOpError("expected text and one string for '")
+           << stringifyMatchKind(getKind()) << "'";
+  for (Attribute literal : getLiterals()) {
+    if (isBytes(element) && !isa<StringAttr>(literal))
+      return emitOpError("expected a string, got ") << literal;
+    if (!isBytes(element) && failed(verifyStoredValue(*this, literal, element)))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult CalendarOp::verify() {
+  Type input = getElementType(getInput());
+  CalendarUnit unit = getUnit();
+  bool extracts = getFunction() == CalendarFunction::Extract;
+  bool hourOfTime =
+      isa<TimeType>(input) && extracts && unit == CalendarUnit::Hour;
+  if (!isa<TimestampType, DateType>(input) && !hourOfTime)
+    return emitOpError("expected dates or timestamps, got ") << input;
+
+  bool known = getAmount() >= 1;
+  if (extracts)
+    known = getAmount() == 1 &&
+            llvm::is_contained({CalendarUnit::Year, CalendarUnit::Month,
+                                CalendarUnit::Day, CalendarUnit::Hour},
+                               unit);
+  else if (getFunction() == CalendarFunction::Add)
+    known = unit == CalendarUnit::Month;
+  if (!known)
+    return emitOpError("cannot ")
+           << stringifyCalendarFunction(getFunction()) << " " << getAmount()
+           << " " << stringifyCalendarUnit(unit);
+
+  Type expected = extracts ? getSignedType(getContext(), 64) : input;
+  if (getElementType(getType()) != expected)
+    return emitOpError("expected a result of ")
+           << expected << ", got " << getElementType(getType());
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Lowered ops
+//===----------------------------------------------------------------------===//
+
+LogicalResult DecodeOp::verify() {
+  return verifyFinalType(*this, getState().getType(), getResult().getType());
+}
+
+LogicalResult SeedOp::verify() {
+  if (getSinks().empty())
+    return emitOpError("expected at least one sink");
+  return success();
+}
+
+LogicalResult CombineOp::verify() {
+  if (getSinks().empty() ||
+      !llvm::equal(getStates().getTypes(), getSinks().getTypes()))
+    return emitOpError("expected as many sinks as states, of the same types");
+  return success();
+}
+
+LogicalResult UpdateOp::verify() {
+  ArrayRef<Type> expected = getSink().getType().getElements();
+  if (!llvm::equal(expected, getElementTypes(getValues())))
+    return emitOpError("expected values of (")
+           << expected << "), got (" << getElementTypes(getValues()) << ")";
+  return success();
+}
+
+LogicalResult EntryOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  for (FlatSymbolRefAttr name : {getSeedAttr(), getMergeAttr()})
+    if (!symbols.lookupNearestSymbolFrom(*this, name))
+      return emitOpError("refers to an unknown function ") << name;
+  return success();
+}

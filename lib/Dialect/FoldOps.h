@@ -1,0 +1,69 @@
+// The dialect's ops.
+
+#ifndef SEGFOLD_DIALECT_FOLDOPS_H
+#define SEGFOLD_DIALECT_FOLDOPS_H
+
+#include "Dialect/FoldTypes.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace segfold::fold {
+
+/// Marks an op that no table plan may hold.
+template <typename Op>
+class RawOnly : public mlir::OpTrait::TraitBase<Op, RawOnly> {};
+/// Marks an op that no raw plan may hold.
+template <typename Op>
+class TableOnly : public mlir::OpTrait::TraitBase<Op, TableOnly> {};
+/// Marks an op that passes make, and that is not for people to write.
+template <typename Op>
+class Lowered : public mlir::OpTrait::TraitBase<Op, Lowered> {};
+
+/// The most groups that an address can name.
+constexpr uint64_t kMaxGroups = uint64_t{1} << 32;
+
+} // namespace segfold::fold
+
+#define GET_OP_CLASSES
+#include "Dialect/FoldOps.h.inc"
+
+namespace segfold::fold {
+
+/// An address's K: a constant times some of the plan's arguments.
+struct GroupCount {
+  uint64_t factor = 1;
+  llvm::SmallVector<mlir::Value, 1> arguments;
+};
+
+/// Returns the K of a raw plan's address, which is 1 if that is null. The
+/// factor saturates.
+GroupCount getGroupCount(mlir::Value address);
+
+/// Returns the addresses that `address` pairs, the most significant first.
+llvm::SmallVector<mlir::Value> getPairedAddresses(mlir::Value address);
+
+/// Returns the narrowest lane that `lane` is a value-preserving integer cast
+/// of, which may be itself.
+mlir::Value getNarrowestSource(mlir::Value lane);
+
+/// Whether `mask` is the constant `value`.
+bool isConstant(mlir::Value mask, bool value);
+
+/// The most ops in a plan, and the longest chain of them. Passes recurse along
+/// chains, so the second bounds their stack.
+constexpr unsigned kMaxOps = 20'000;
+constexpr unsigned kMaxDepth = 1'000;
+/// The most arguments of a plan. Each takes some of a kernel's stack.
+constexpr unsigned kMaxArguments = 1'000;
+
+/// Returns the op at which a plan passes those limits, if it does.
+mlir::Operation *findExcess(PlanOp plan);
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_DIALECT_FOLDOPS_H

@@ -1,0 +1,103 @@
+// Declares the ops whose columns the runtime supplies to a table plan.
+
+class Fold_TableOp<string mnemonic, list<Trait> traits = []>
+    : Fold_Op<mnemonic, !listconcat([Pure, TableOnly], traits)>;
+
+def Fold_ColumnOp : Fold_TableOp<"column"> {
+  let summary = "A table's column, by name";
+  let description = [{
+    The stored column is cast to this type if no value changes. A Boolean column
+    is a mask.
+
+    ```mlir
+    %delay = fold.column %flights["dep_delay"] : !fold.lane<si64>
+    ```
+  }];
+  let arguments = (ins Fold_TableType:$table, StrAttr:$name);
+  let results = (outs Fold_Column:$result);
+  let assemblyFormat = "$table `[` $name `]` attr-dict `:` type($result)";
+}
+
+def Fold_LinkOp : Fold_TableOp<"link"> {
+  let summary = "The row of another table that has the same key";
+  let description = [{
+    The result is null where there is none, and null matches nothing. An inner
+    join filters on `fold.is_valid` of it. A key that `target` repeats raises
+    `DuplicateKey`. The two types are equal, or both are integers.
+
+    ```mlir
+    %airline = fold.link %carrier to %code : !fold.lane<!fold.text>, !fold.lane<!fold.text>
+    ```
+  }];
+  let arguments = (ins Fold_Column:$key, Fold_Column:$target);
+  let results = (outs Fold_UI32Lane:$result);
+  let assemblyFormat = "$key `to` $target attr-dict `:` type($key) `,` type($target)";
+  let hasVerifier = 1;
+}
+
+def Fold_MatchOp : Fold_TableOp<"match"> {
+  let summary = "Tests a lane against literals, once per label";
+  let description = [{
+    `in` takes any number of strings, or of the lane's stored numbers. `like`,
+    `less` and `greater` take one string. In a pattern `%` is any text and `_`
+    is any character.
+
+    ```mlir
+    %nyc = fold.match %origin in ["JFK", "LGA"] : !fold.lane<!fold.text>
+    ```
+  }];
+  let arguments = (ins Fold_LaneType:$input, Fold_MatchKind:$kind,
+                       ArrayAttr:$literals);
+  let results = (outs Fold_MaskType:$result);
+  let assemblyFormat = "$input $kind $literals attr-dict `:` qualified(type($input))";
+  let hasVerifier = 1;
+}
+
+def Fold_CalendarOp : Fold_TableOp<"calendar"> {
+  let summary = "A calendar function, in the column's own zone";
+  let description = [{
+    `extract` gives the year, month, day or hour as `si64`. `floor` rounds down
+    to `amount` units, counted from 1970; weeks start on Monday. `add` adds
+    `amount` months, and stops at the month's last day.
+
+    ```mlir
+    %year = fold.calendar extract 1 year %day : !fold.lane<!fold.date> -> !fold.lane<si64>
+    ```
+  }];
+  let arguments = (ins Fold_CalendarFunction:$function, SI32Attr:$amount,
+                       Fold_CalendarUnit:$unit, Fold_LaneType:$input);
+  let results = (outs Fold_LaneType:$result);
+  let assemblyFormat = [{
+    $function $amount $unit $input attr-dict
+    `:` qualified(type($input)) `->` qualified(type($result))
+  }];
+  let hasVerifier = 1;
+}
+
+def Fold_KeyOp : Fold_TableOp<"key"> {
+  let summary = "The address that gives each distinct value a group";
+  let description = [{
+    Null is a label like any other. All NaNs are one label, as are both zeros.
+
+    ```mlir
+    %by = fold.key %origin : !fold.lane<!fold.text>
+    ```
+  }];
+  let arguments = (ins Fold_Column:$input);
+  let results = (outs Fold_AddressType:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input)";
+}
+
+def Fold_LabelOp : Fold_TableOp<"label"> {
+  let summary = "Each group's value of one key";
+  let description = [{
+    The operand is the folds' address, or one of the addresses paired in it.
+
+    ```mlir
+    %origins = fold.label %by : !fold.lane<!fold.text>
+    ```
+  }];
+  let arguments = (ins Fold_AddressType:$key);
+  let results = (outs Fold_Column:$result);
+  let assemblyFormat = "$key attr-dict `:` type($result)";
+}
