@@ -22,4 +22,6 @@ endfunction()
 
 add_subdirectory(Support)
 add_subdirectory(Dialect)
+add_subdirectory(Transforms)
 add_subdirectory(Conversion)
+add_subdirectory(JIT)

@@ -1,7 +1,63 @@
-#include "Dialect/FoldOps.h"
+// Orders the passes, and registers them and the dialects that they use.
+
+#include "Conversion/Pipeline.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 #include "segfold/Registration.h"
-void segfold::registerDialects(mlir::DialectRegistry &registry) {
-  registry.insert<fold::FoldDialect, mlir::func::FuncDialect,
-                  mlir::arith::ArithDialect>();
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+void fold::addVectorPasses(OpPassManager &passes,
+                           const PipelineOptions &options) {
+  passes.addPass(createExpandNulls());
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createCSEPass());
+  passes.addPass(createFuseScans());
+  passes.addPass(createFlattenAddresses());
+  passes.addPass(createOutline());
+  passes.addPass(createClipEdges(options.clip));
+  passes.addPass(createChooseStrategy(options.choose));
+  passes.addPass(createConvertFoldToVector());
+  passes.addPass(createConvertFoldToRuntime());
+  passes.addPass(createCSEPass());
 }
-void segfold::registerPasses() {}
+
+void fold::addLLVMPasses(OpPassManager &passes) {
+  passes.addPass(createConvertKernelsToLLVM());
+}
+
+void segfold::registerDialects(DialectRegistry &registry) {
+  registry.insert<FoldDialect, arith::ArithDialect, cf::ControlFlowDialect,
+                  func::FuncDialect, LLVM::LLVMDialect, scf::SCFDialect,
+                  vector::VectorDialect>();
+}
+
+namespace {
+#define GEN_PASS_REGISTRATION
+#include "Transforms/Passes.h.inc"
+
+struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
+  Option<unsigned> tileRows{*this, "tile-rows",
+                            llvm::cl::desc("As for --fold-clip-edges"),
+                            llvm::cl::init(ClipEdgesOptions().tileRows)};
+  Option<unsigned> vectorBits{
+      *this, "vector-bits", llvm::cl::desc("As for --fold-choose-strategy"),
+      llvm::cl::init(ChooseStrategyOptions().vectorBits)};
+  Option<std::string> strategy{*this, "strategy",
+                               llvm::cl::desc("As for --fold-choose-strategy")};
+};
+} // namespace
+
+void segfold::registerPasses() {
+  registerFoldPasses();
+  PassPipelineRegistration<PipelineFlags>(
+      "fold-to-llvm", "Lowers plans to the LLVM dialect, as the JIT does",
+      [](OpPassManager &passes, const PipelineFlags &flags) {
+        addVectorPasses(passes,
+                        {{flags.tileRows}, {flags.vectorBits, flags.strategy}});
+        addLLVMPasses(passes);
+      });
+}

@@ -1,0 +1,151 @@
+// Emits a bundle's partial results for one tile, in registers or in a table.
+
+#include "Conversion/Partials.h"
+
+#include "Conversion/Slots.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace segfold::fold;
+
+using Law = KindInfo::Law;
+
+Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
+    : e(e), bundle(bundle), layout(bundle.updates),
+      groups(static_cast<int64_t>(bundle.groups.value_or(1))),
+      words(layout.words.size()), worthwhile(e.below(e.i64(4 * groups), rows)),
+      table(e.allocate(e.getI64Type(), groups * words)) {
+  if (bundle.strategy == Strategy::Table) {
+    e.forRange(0, e.select(worthwhile, e.i64(groups), 0), [&](Value group) {
+      for (unsigned word = 0; word < words; ++word)
+        e.store(getIdentity(word, getType(word)), getTableAddress(group, word));
+    });
+    return;
+  }
+  for (int64_t group = 0; group < groups; ++group)
+    for (unsigned word = 0; word < words; ++word)
+      registers.emplace_back(
+          e, getIdentity(word, VectorType::get(kVectorRows, getType(word))));
+}
+
+Type Partials::getType(unsigned word) {
+  return layout.words[word].isFloat ? Type(e.getF64Type()) : e.getI64Type();
+}
+
+Value Partials::getIdentity(unsigned word, Type type) {
+  Law law = layout.words[word].law;
+  return e.get(type, law == Law::Add   ? 0
+                     : law == Law::Min ? INT64_MAX
+                                       : INT64_MIN);
+}
+
+Value Partials::getTableAddress(Value group, unsigned word) {
+  return e.at(table, e.getI64Type(), e.add(e.mul(group, words), word));
+}
+
+//===----------------------------------------------------------------------===//
+// Adding rows
+//===----------------------------------------------------------------------===//
+
+Value Partials::encode(RowEvaluator &row, const PartialLayout::Field &field) {
+  Type element = getElementType(field.source);
+  Value value = row(field.source);
+  if (layout.words[field.word].isFloat)
+    return widenFloat(e, value);
+  if (field.sourceShift)
+    value = element.isSignedInteger() ? e.ashr(value, field.sourceShift)
+                                      : e.lshr(value, field.sourceShift);
+  value = encodeOrdered(e, value, element, 64);
+  if (!field.isTop)
+    value = e.bitAnd(value, (int64_t{1} << PartialLayout::kLimbBits) - 1);
+  return value;
+}
+
+SmallVector<Value> Partials::encode(RowEvaluator &row, Type shape) {
+  SmallVector<Value> encoded(words);
+  for (const PartialLayout::Field &field : layout.fields) {
+    Value value = field.source ? encode(row, field) : e.get(shape, 1);
+    Value &word = encoded[field.word];
+    word = word ? e.add(word, e.shl(value, field.shift)) : value;
+  }
+  return encoded;
+}
+
+void Partials::addRow(Value row) {
+  RowEvaluator evaluate(e, row);
+  Value group = evaluate.getGroup(bundle.by);
+  SmallVector<Value> encoded = encode(evaluate, e.getI64Type());
+  e.when(e.below(group, groups), [&] {
+    for (auto [word, value] : llvm::enumerate(encoded)) {
+      Value address = getTableAddress(group, word);
+      Value partial = e.load(getType(word), address);
+      e.store(applyLaw(e, layout.words[word].law, partial, value), address);
+    }
+  });
+}
+
+void Partials::addVector(Value row, Value selected) {
+  Type shape = VectorType::get(kVectorRows, e.getI64Type());
+  RowEvaluator evaluate(e, row, kVectorRows);
+  Value keys = evaluate.getGroup(bundle.by);
+  SmallVector<Value> encoded = encode(evaluate, shape);
+  for (int64_t group = 0; group < groups; ++group) {
+    Value members = e.bitAnd(selected, e.equal(keys, group));
+    for (auto [word, value] : llvm::enumerate(encoded)) {
+      const Variable &partial = registers[group * words + word];
+      Value term = e.select(members, value, getIdentity(word, value.getType()));
+      partial.set(applyLaw(e, layout.words[word].law, partial.get(), term));
+    }
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Flushing
+//===----------------------------------------------------------------------===//
+
+static Value reduce(Emitter &e, Law law, Value vector) {
+  using enum vector::CombiningKind;
+  return e.create<vector::ReductionOp>(law == Law::Add   ? ADD
+                                       : law == Law::Min ? MINSI
+                                                         : MAXSI,
+                                       vector);
+}
+
+void Partials::flushGroup(Value group) {
+  SmallVector<Value> rest, fields;
+  for (unsigned word = 0; word < words; ++word)
+    rest.push_back(e.load(getType(word), getTableAddress(group, word)));
+  for (const PartialLayout::Field &field : layout.fields) {
+    Value &word = rest[field.word];
+    if (field.width == 64) {
+      fields.push_back(word);
+      continue;
+    }
+    fields.push_back(e.resize(e.resize(word, field.width, true), 64, true));
+    word = e.lshr(e.sub(word, fields.back()), field.width);
+  }
+
+  e.when(e.differs(fields[layout.getCountField()], 0), [&] {
+    for (UpdateOp update : bundle.updates) {
+      StateType state = update.getSink().getType();
+      Value total;
+      for (unsigned index : layout.getFields(update)) {
+        Value part = fields[index];
+        if (!part.getType().isF64())
+          part = e.shl(e.resize(part, 8 * getSlotBytes(state), true),
+                       layout.fields[index].sourceShift);
+        total = total ? e.add(total, part) : part;
+      }
+      updateSlot(e, state, getSlotAddress(e, update.getSink(), group), total);
+    }
+  });
+}
+
+void Partials::flush() {
+  // Passing through the table lets one short loop serve every group.
+  for (auto [index, partial] : llvm::enumerate(registers))
+    e.storeAt(reduce(e, layout.words[index % words].law, partial.get()), table,
+              static_cast<int64_t>(index));
+  e.forRange(0, e.select(worthwhile, e.i64(groups), 0),
+             [&](Value group) { flushGroup(group); });
+}

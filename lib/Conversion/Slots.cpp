@@ -1,0 +1,164 @@
+// Emits each fold kind's arithmetic.
+
+#include "Conversion/Slots.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+using Takes = KindInfo::Takes;
+using Law = KindInfo::Law;
+
+Value fold::getSlotAddress(Emitter &e, Value state, Value group) {
+  auto buffer = state.getDefiningOp<BufferOp>();
+  uint64_t stride = buffer.getStride().value_or(
+      getSlotBytes(cast<StateType>(state.getType())));
+  return e.at(buffer.getData(), e.getI8Type(),
+              e.mul(group, static_cast<int64_t>(stride)));
+}
+
+//===----------------------------------------------------------------------===//
+// Rows to slots
+//===----------------------------------------------------------------------===//
+
+Value fold::widenFloat(Emitter &e, Value value) {
+  Type f64 = Emitter::withElement(value.getType(), e.getF64Type());
+  return value.getType() == f64 ? value : e.create<arith::ExtFOp>(f64, value);
+}
+
+/// Swaps a float's bits and the integer with its order: negative floats grow
+/// in magnitude where integers shrink.
+static Value flipNegatives(Emitter &e, Value bits) {
+  return e.bitXor(bits, e.lshr(e.ashr(bits, 63), 1));
+}
+
+Value fold::encodeOrdered(Emitter &e, Value value, Type element,
+                          unsigned width) {
+  if (!isFloat(element))
+    return e.resize(value, width, element.isSignedInteger());
+  constexpr int64_t positiveNaN = 0x7FF8'0000'0000'0000;
+  Value wide = widenFloat(e, value);
+  Value bits =
+      e.bitcast(wide, Emitter::withElement(wide.getType(), e.getI64Type()));
+  Value isNumber =
+      e.create<arith::CmpFOp>(arith::CmpFPredicate::ORD, wide, wide);
+  return e.select(isNumber, flipNegatives(e, bits), positiveNaN);
+}
+
+/// Returns an `f64` that is never -0.0, which is the empty sum.
+static Value encodeTerm(Emitter &e, Value value) {
+  Value wide = widenFloat(e, value);
+  return e.binary<arith::AddFOp>(wide, 0);
+}
+
+/// Returns the bits to flip so that a packed element compares as unsigned. The
+/// payload of a maximum is inverted, so that the smaller one wins a tie.
+static APInt getPackingFlips(Type element, bool isInverted) {
+  APInt flips(getPackedWidth(element), 0);
+  if (element.isSignedInteger() || isFloat(element))
+    flips.setSignBit();
+  return isInverted ? ~flips : flips;
+}
+
+static Value packPayload(Emitter &e, StateType state, ValueRange values) {
+  Type slot = getSlotType(state);
+  Value packed = e.get(slot, 0);
+  auto append = [&](Value value, Type element, bool isInverted) {
+    unsigned width = getPackedWidth(element);
+    Value field = encodeOrdered(e, value, element, width);
+    field = e.bitXor(field, e.constant(field.getType(),
+                                       getPackingFlips(element, isInverted)));
+    packed = e.bitOr(e.shl(packed, width),
+                     e.resize(field, slot.getIntOrFloatBitWidth(), false));
+  };
+  // The two zeros are equal in the order.
+  for (auto [value, element] :
+       llvm::drop_begin(llvm::zip_equal(values, state.getElements())))
+    append(isFloat(element) ? encodeTerm(e, value) : value, element, false);
+  append(values[0], state.getElements()[0],
+         getKindInfo(state.getKind()).law == Law::Max);
+  return packed;
+}
+
+Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
+  Takes takes = getKindInfo(state.getKind()).takes;
+  Type slot = getSlotType(state);
+  if (takes == Takes::Nothing)
+    return e.i64(1);
+  if (takes == Takes::Payload)
+    return packPayload(e, state, values);
+  if (slot.isF64())
+    return encodeTerm(e, values[0]);
+  return encodeOrdered(e, values[0], state.getElements()[0],
+                       slot.getIntOrFloatBitWidth());
+}
+
+//===----------------------------------------------------------------------===//
+// Slots to slots
+//===----------------------------------------------------------------------===//
+
+Value fold::applyLaw(Emitter &e, Law law, Value lhs, Value rhs) {
+  if (law != Law::Add)
+    return law == Law::Min ? e.min(lhs, rhs) : e.max(lhs, rhs);
+  if (getElementTypeOrSelf(lhs).isF64())
+    return e.binary<arith::AddFOp>(lhs, rhs);
+  return e.add(lhs, rhs);
+}
+
+Value fold::hasValue(Emitter &e, StateType state, Value slot) {
+  Type type = slot.getType();
+  if (!getKindInfo(state.getKind()).marksEmpty())
+    return e.get(Emitter::withElement(type, e.getI1Type()), -1);
+  Value seed = e.constant(type, getSeed(state));
+  if (!getSlotType(state).isF64())
+    return e.differs(slot, seed);
+  Type bits = Emitter::withElement(type, e.getI64Type());
+  return e.differs(e.bitcast(slot, bits), e.bitcast(seed, bits));
+}
+
+/// Whether the seed is no identity of the plain law, and so needs a test.
+static bool hasSymbolicSeed(StateType state) {
+  KindInfo info = getKindInfo(state.getKind());
+  return info.law == Law::Add && info.marksEmpty() &&
+         !getSlotType(state).isF64();
+}
+
+static Value extendSlot(Emitter &e, StateType state, Value slot, Value rows) {
+  if (hasSymbolicSeed(state))
+    slot = e.select(hasValue(e, state, slot), slot, 0);
+  return applyLaw(e, getKindInfo(state.getKind()).law, slot, rows);
+}
+
+void fold::updateSlot(Emitter &e, StateType state, Value address, Value rows) {
+  e.store(extendSlot(e, state, e.load(getSlotType(state), address), rows),
+          address);
+}
+
+Value fold::mergeSlots(Emitter &e, StateType state, Value lhs, Value rhs) {
+  Value merged = extendSlot(e, state, lhs, rhs);
+  if (hasSymbolicSeed(state))
+    return e.select(hasValue(e, state, rhs), merged, lhs);
+  return merged;
+}
+
+//===----------------------------------------------------------------------===//
+// Slots to values
+//===----------------------------------------------------------------------===//
+
+Value fold::decodeSlot(Emitter &e, StateType state, Value slot, Type element) {
+  KindInfo info = getKindInfo(state.getKind());
+  if (getSlotType(state).isF64())
+    return slot;
+  if (info.takes == Takes::Payload) {
+    slot = e.resize(slot, getPackedWidth(element), false);
+    slot = e.bitXor(slot,
+                    e.constant(slot.getType(),
+                               getPackingFlips(element, info.law == Law::Max)));
+  }
+  if (!isFloat(element))
+    return e.resize(slot, element.getIntOrFloatBitWidth(), true);
+  Value wide = e.bitcast(flipNegatives(e, slot), e.getF64Type());
+  return element.isF64() ? wide : e.create<arith::TruncFOp>(element, wide);
+}

@@ -1,0 +1,46 @@
+// Emits each fold kind's arithmetic: rows to slots, slots to slots, and slots
+// to values. All of it works on scalars and on vectors.
+
+#ifndef SEGFOLD_CONVERSION_SLOTS_H
+#define SEGFOLD_CONVERSION_SLOTS_H
+
+#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldOps.h"
+#include "Transforms/Emitter.h"
+
+namespace segfold::fold {
+
+/// Returns the address of a group's slot in a sink or a state.
+mlir::Value getSlotAddress(Emitter &e, mlir::Value state, mlir::Value group);
+
+/// Returns a value as an integer of `width` bits that has the same order.
+mlir::Value encodeOrdered(Emitter &e, mlir::Value value, mlir::Type element,
+                          unsigned width);
+
+/// Returns a float as an `f64`.
+mlir::Value widenFloat(Emitter &e, mlir::Value value);
+
+/// Returns the slot of a group whose one row has these values.
+mlir::Value encodeRow(Emitter &e, StateType state, mlir::ValueRange values);
+
+mlir::Value applyLaw(Emitter &e, KindInfo::Law law, mlir::Value lhs,
+                     mlir::Value rhs);
+
+/// Folds the slot of a non-empty group into the slot at `address`.
+void updateSlot(Emitter &e, StateType state, mlir::Value address,
+                mlir::Value rows);
+
+/// Merges two slots, either of which may be empty.
+mlir::Value mergeSlots(Emitter &e, StateType state, mlir::Value lhs,
+                       mlir::Value rhs);
+
+/// Whether a slot finalizes to a value, and not to null.
+mlir::Value hasValue(Emitter &e, StateType state, mlir::Value slot);
+
+/// Returns that value, as an `element`.
+mlir::Value decodeSlot(Emitter &e, StateType state, mlir::Value slot,
+                       mlir::Type element);
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_CONVERSION_SLOTS_H

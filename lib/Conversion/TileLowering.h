@@ -1,0 +1,15 @@
+// Lowers a tile to loops over strips of words.
+
+#ifndef SEGFOLD_CONVERSION_TILELOWERING_H
+#define SEGFOLD_CONVERSION_TILELOWERING_H
+
+#include "Dialect/FoldOps.h"
+
+namespace segfold::fold {
+
+/// Emits the tile's loops before it, or a diagnostic.
+mlir::LogicalResult lowerTile(TileOp tile);
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_CONVERSION_TILELOWERING_H

@@ -1,0 +1,14 @@
+segfold_add_layer(SegfoldJIT
+  SOURCES
+    Compiler.cpp
+    Engine.cpp
+    Kernel.cpp
+    Linker.cpp
+    Optimizer.cpp
+    PlanModule.cpp
+    Signature.cpp
+    Target.cpp
+  USES
+    SegfoldConversion MLIRAsmParser MLIRBuiltinToLLVMIRTranslation
+    MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport
+  HEADERS MLIR)

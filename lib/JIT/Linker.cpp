@@ -1,0 +1,75 @@
+// Loads object code into this process, with ORC.
+
+#include "JIT/Linker.h"
+
+#include "JIT/Target.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+
+#include <cmath>
+#include <cstring>
+
+using namespace llvm;
+using namespace segfold;
+
+/// Returns the functions that LLVM calls where a CPU has no instruction. They
+/// are written out, since the compiler's own library keeps them hidden.
+static std::vector<HostSymbol> getLibraryCalls() {
+  using Wide = __int128;
+  using UnsignedWide = unsigned __int128;
+  return {
+      {"memcpy", &std::memcpy},
+      {"memset", &std::memset},
+      {"rint", +[](double x) { return std::rint(x); }},
+      {"rintf", +[](float x) { return std::rint(x); }},
+      {"fmod", +[](double x, double y) { return std::fmod(x, y); }},
+      {"fmodf", +[](float x, float y) { return std::fmod(x, y); }},
+      {"__divti3", +[](Wide x, Wide y) { return x / y; }},
+      {"__modti3", +[](Wide x, Wide y) { return x % y; }},
+      {"__udivti3", +[](UnsignedWide x, UnsignedWide y) { return x / y; }},
+      {"__umodti3", +[](UnsignedWide x, UnsignedWide y) { return x % y; }},
+      {"__fixdfti", +[](double x) { return static_cast<Wide>(x); }},
+      {"__fixsfti", +[](float x) { return static_cast<Wide>(x); }},
+      {"__floattidf", +[](Wide x) { return static_cast<double>(x); }},
+      {"__floattisf", +[](Wide x) { return static_cast<float>(x); }},
+      {"__floatuntidf", +[](UnsignedWide x) { return static_cast<double>(x); }},
+      {"__floatuntisf", +[](UnsignedWide x) { return static_cast<float>(x); }},
+  };
+}
+
+Linker::Linker(const orc::JITTargetMachineBuilder &target,
+               ArrayRef<HostSymbol> symbols)
+    : jit(check(orc::LLJITBuilder()
+                    .setJITTargetMachineBuilder(target)
+                    .setPlatformSetUp(orc::setUpInactivePlatform)
+                    .setLinkProcessSymbolsByDefault(false)
+                    .create())) {
+  // The default prints. The lookup that caused the error fails in any case.
+  jit->getExecutionSession().setErrorReporter(consumeError);
+  std::vector<HostSymbol> all = getLibraryCalls();
+  append_range(all, symbols);
+  orc::SymbolMap table;
+  for (auto [name, address] : all)
+    table[jit->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                         JITSymbolFlags::Exported |
+                                             JITSymbolFlags::Callable};
+  check(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(table))));
+}
+
+std::shared_ptr<const Code> Linker::link(std::unique_ptr<MemoryBuffer> object,
+                                         ArrayRef<std::string> functions) {
+  orc::JITDylib &library = jit->getExecutionSession().createBareJITDylib(
+      std::to_string(libraries++));
+  auto code = std::make_shared<Code>(jit, library);
+  library.addToLinkOrder(jit->getMainJITDylib());
+  check(jit->addObjectFile(library, std::move(object)));
+  for (const std::string &name : functions)
+    code->functions[name] = check(jit->lookup(library, name)).toPtr<void *>();
+  return code;
+}
+
+Code::~Code() {
+  orc::ExecutionSession &session = jit->getExecutionSession();
+  consumeError(session.removeJITDylib(library));
+  session.getSymbolStringPool()->clearDeadEntries();
+}

@@ -1,0 +1,46 @@
+// Finds the updates that can share a loop, and what their columns cost.
+
+#ifndef SEGFOLD_TRANSFORMS_BUNDLE_H
+#define SEGFOLD_TRANSFORMS_BUNDLE_H
+
+#include "Dialect/FoldOps.h"
+
+namespace segfold::fold {
+
+/// A tile has at most 2^15 rows, so its sums need 15 bits more than a value.
+constexpr unsigned kTileRowBits = 15;
+constexpr int64_t kMaxTileRows = int64_t{1} << kTileRowBits;
+
+/// Updates with one address, filter, K and strategy.
+struct Bundle {
+  mlir::Value by;
+  mlir::Value where;
+  std::optional<uint64_t> groups;
+  std::optional<Strategy> strategy;
+  llvm::SmallVector<UpdateOp> updates;
+
+  /// Returns the columns that are read at each selected row.
+  llvm::SmallVector<mlir::Value> getColumns() const;
+};
+
+llvm::SmallVector<Bundle> getBundles(mlir::Block &traversal);
+
+/// Whether `use` reads a lane by another table's rows.
+bool isForeignUse(mlir::OpOperand &use);
+
+/// Returns the lanes in memory that `columns` read row by row.
+llvm::SmallVector<BufferOp> getRowLanes(mlir::ValueRange columns);
+
+/// Tells the columns that are cheaper to compute for every row, in vectors,
+/// from those that are better computed for the selected rows alone.
+class VectorCosts {
+public:
+  bool isCheap(mlir::Value column);
+
+private:
+  llvm::DenseMap<mlir::Value, bool> known;
+};
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_TRANSFORMS_BUNDLE_H

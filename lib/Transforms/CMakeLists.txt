@@ -1,0 +1,23 @@
+set(LLVM_TARGET_DEFINITIONS Passes.td)
+mlir_tablegen(Passes.h.inc -gen-pass-decls -name Fold)
+mlir_tablegen(Passes.md -gen-pass-doc)
+add_public_tablegen_target(SegfoldPassesIncGen)
+add_dependencies(segfold-generated SegfoldPassesIncGen)
+
+segfold_add_layer(SegfoldTransforms
+  SOURCES
+    Bundle.cpp
+    ChooseStrategy.cpp
+    ClipEdges.cpp
+    Emitter.cpp
+    ExpandNulls.cpp
+    FlattenAddresses.cpp
+    FuseScans.cpp
+    Outline.cpp
+    PartialLayout.cpp
+    SinkFunctions.cpp
+  USES
+    SegfoldDialect SegfoldSupport MLIRArithDialect MLIRControlFlowDialect
+    MLIRFuncDialect MLIRPass MLIRSCFDialect MLIRVectorDialect
+  HEADERS MLIR)
+add_dependencies(SegfoldTransforms SegfoldPassesIncGen)

@@ -1,0 +1,128 @@
+// Splits a raw plan into seed, accumulate and merge functions.
+
+#include "Transforms/Passes.h"
+#include "Transforms/SinkFunctions.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace segfold::fold {
+#define GEN_PASS_DEF_OUTLINE
+#include "Transforms/Passes.h.inc"
+} // namespace segfold::fold
+
+using namespace mlir;
+using namespace segfold::fold;
+
+namespace {
+/// Assigns each argument and output of a plan its `segfold_rt_slot`.
+class Frame {
+public:
+  explicit Frame(PlanOp plan);
+
+  /// Emits a copy of `op` that reads what it needs from the frame.
+  void emit(Emitter &e, Value frame, Operation *op) const;
+
+private:
+  void load(Emitter &e, Value frame, Value value, IRMapping &loaded) const;
+
+  DenseMap<Value, int64_t> slots;
+  /// The states that share one slot.
+  SmallVector<Value> record;
+};
+} // namespace
+
+Frame::Frame(PlanOp plan) {
+  SmallVector<Value> values(plan.getBody()->getArguments());
+  llvm::append_range(values, plan.getBody()->getTerminator()->getOperands());
+  int64_t next = 0;
+  for (Value value : values) {
+    bool inRecord = isa<StateType>(value.getType()) &&
+                    record.size() < plan.getRecord().value_or(0);
+    int64_t slot = inRecord && !record.empty() ? slots[record[0]] : next++;
+    slots[value] = slot;
+    if (inRecord)
+      record.push_back(value);
+  }
+}
+
+void Frame::load(Emitter &e, Value frame, Value value,
+                 IRMapping &loaded) const {
+  int64_t slot = slots.lookup(value);
+  Type type = value.getType();
+  Value second = e.loadAt(e.getI64Type(), frame, 2 * slot + 1);
+  if (isa<IntegerType>(type))
+    return loaded.map(value, second);
+  if (isa<ExtentType>(type)) {
+    Value first = e.loadAt(e.getI64Type(), frame, 2 * slot);
+    return loaded.map(value, e.create<RangeOp>(first, second).getResult());
+  }
+  Value data = e.loadAt(e.getPointerType(), frame, 2 * slot);
+  if (llvm::is_contained(record, value))
+    return loaded.map(record, viewRecords(e, ValueRange(record), data, second));
+  loaded.map(value,
+             e.create<BufferOp>(type, data, second, nullptr).getResult());
+}
+
+void Frame::emit(Emitter &e, Value frame, Operation *op) const {
+  IRMapping loaded;
+  op->walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (slots.contains(operand) && !loaded.contains(operand))
+        load(e, frame, operand, loaded);
+  });
+  e.clone(*op, loaded);
+}
+
+static LogicalResult outline(PlanOp plan) {
+  Operation *outputs = plan.getBody()->getTerminator();
+  SmallVector<Operation *> steps;
+  for (Operation &op : plan.getBody()->without_terminator()) {
+    if (isa<ScanOp, CombineOp>(op))
+      steps.push_back(&op);
+    else if (!isa<SinkOp>(op) || !llvm::is_contained(op.getUsers(), outputs))
+      return op.emitOpError("expected only scans, combines and returned "
+                            "sinks; run --fold-fuse-scans first");
+  }
+
+  Emitter e(plan.getLoc(), plan);
+  StringRef name = plan.getSymName();
+  Frame frame(plan);
+  auto emitStep = [&](const Twine &name, Operation *step) {
+    return e.function(name, e.getPointerType(), [&](ValueRange arguments) {
+      frame.emit(e, arguments[0], step);
+    });
+  };
+  if (steps.size() == 1) {
+    emitStep(name + ".accumulate", steps[0]);
+  } else {
+    // LLVM's time grows faster than a function's size.
+    SmallVector<func::FuncOp> functions;
+    for (auto [index, step] : llvm::enumerate(steps))
+      functions.push_back(emitStep(name + ".step." + Twine(index), step));
+    e.function(name + ".accumulate", e.getPointerType(), [&](ValueRange frame) {
+      for (func::FuncOp function : functions)
+        e.create<func::CallOp>(function, frame);
+    });
+  }
+
+  // A stage's records are seeded and merged by its table plan's functions.
+  DenseSet<Type> served;
+  for (auto [index, type] : llvm::enumerate(outputs->getOperandTypes())) {
+    if (plan.getRecord() || !isa<StateType>(type) ||
+        !served.insert(type).second)
+      continue;
+    emitSeedFunction(e, name + ".seed." + Twine(index), type);
+    emitMergeFunction(e, name + ".merge." + Twine(index), type);
+  }
+  plan.erase();
+  return success();
+}
+
+namespace {
+struct Outline : segfold::fold::impl::OutlineBase<Outline> {
+  void runOnOperation() override {
+    if (failed(forEachRawPlan<LaneOp, ViaOp, PairOp>(
+            getOperation(), "fold-flatten-addresses", outline)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,51 @@
+// Declares the passes.
+
+#ifndef SEGFOLD_TRANSFORMS_PASSES_H
+#define SEGFOLD_TRANSFORMS_PASSES_H
+
+#include "Dialect/FoldOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace segfold::fold {
+
+#define GEN_PASS_DECL
+#include "Transforms/Passes.h.inc"
+
+/// Runs `transform` on each raw plan, which it may erase. Fails on a table
+/// plan, and on an op of the types that earlier passes remove.
+template <typename... Removed>
+mlir::LogicalResult
+forEachRawPlan(mlir::ModuleOp module, llvm::StringRef earlierPass,
+               llvm::function_ref<mlir::LogicalResult(PlanOp)> transform) {
+  for (PlanOp plan : llvm::make_early_inc_range(module.getOps<PlanOp>())) {
+    if (plan.isTablePlan())
+      return plan.emitOpError("expected a raw plan; run --fold-bind first");
+    mlir::WalkResult found = plan.walk([&](mlir::Operation *op) {
+      if (!(mlir::isa<Removed>(op) || ...))
+        return mlir::WalkResult::advance();
+      op->emitOpError("is not expected here; run --")
+          << earlierPass << " first";
+      return mlir::WalkResult::interrupt();
+    });
+    if (found.wasInterrupted() || mlir::failed(transform(plan)))
+      return mlir::failure();
+  }
+  return mlir::success();
+}
+
+/// Erases the pure ops of `block` whose results nothing uses.
+inline void eraseDeadOps(mlir::Block &block) {
+  for (mlir::Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
+    if (mlir::isOpTriviallyDead(&op))
+      op.erase();
+}
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_TRANSFORMS_PASSES_H

@@ -1,0 +1,106 @@
+// Declares the passes, in the order in which the pipeline runs them.
+
+include "mlir/Pass/PassBase.td"
+
+class Fold_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def ExpandNulls : Fold_Pass<"fold-expand-nulls"> {
+  let summary = "Turns nulls and overflow marks into plain masks";
+  let description = [{
+    Each column gets a mask of its valid rows and one of its overflowed rows,
+    with SQL's three-valued logic. Terminals then filter on validity. A column
+    that cannot be null gets no mask. After this pass logic is two-valued.
+  }];
+}
+
+def FuseScans : Fold_Pass<"fold-fuse-scans"> {
+  let summary = "Gathers a plan's terminals into shared traversals";
+  let description = [{
+    Each output becomes a `fold.sink`. Folds become `fold.update` and writers
+    `fold.write`, inside one `fold.scan`. A merge becomes several updates of one
+    sink, and a `fold.combine` for each state that the host passed.
+  }];
+  let options = [
+    Option<"maxTerminals", "max-terminals", "unsigned", "24",
+           "Terminals in a scan; keeps compile time linear in the plan">
+  ];
+}
+
+def FlattenAddresses : Fold_Pass<"fold-flatten-addresses"> {
+  let summary = "Turns addresses into lanes of group numbers";
+  let description = [{
+    The lane is computed row by row and never stored. A dropped row gets a
+    number that lies outside every sink.
+  }];
+}
+
+def Outline : Fold_Pass<"fold-outline"> {
+  let summary = "Splits a raw plan into seed, accumulate and merge functions";
+  let description = [{
+    `@plan.accumulate` folds any partial extent, and takes its arguments in a
+    frame. `@plan.seed.N` and `@plan.merge.N` serve output `N`, and each later
+    output of the same type.
+  }];
+}
+
+def ClipEdges : Fold_Pass<"fold-clip-edges"> {
+  let summary = "Turns each scan into a loop over tiles of whole words";
+  let description = [{
+    A word that the extent cuts is loaded whole and clipped by a mask. If a lane
+    ends inside that word, its last values are first copied to the stack.
+  }];
+  let options = [
+    Option<"tileRows", "tile-rows", "unsigned", "32768",
+           "Rows in a tile: a multiple of 64, up to 32768">
+  ];
+}
+
+def ChooseStrategy : Fold_Pass<"fold-choose-strategy"> {
+  let summary = "Chooses how each sink is updated, from K and the target";
+  let description = [{
+    Every strategy lists the selected rows where they are few, and updates the
+    sink from that list. They differ where many rows are selected:
+
+    - `registers` keeps a vector of partial results for each group;
+    - `table` keeps them in a small table on the stack, packed into fewer words
+      than the sink's slots take;
+    - `dense` updates the sink word by word, and prefetches;
+    - `sparse` still uses the list, which overlaps the most cache misses.
+  }];
+  let options = [
+    Option<"vectorBits", "vector-bits", "unsigned", "256",
+           "The width of the target's vector registers">,
+    Option<"strategy", "strategy", "std::string", "",
+           "Use this strategy for each sink that it can serve">
+  ];
+}
+
+def ConvertFoldToVector : Fold_Pass<"convert-fold-to-vector"> {
+  let summary = "Lowers tiles, seeds and merges to vector loops";
+  let description = [{
+    The result is in the `vector`, `scf` and `arith` dialects, with the LLVM
+    dialect's pointers.
+  }];
+}
+
+def ConvertFoldToRuntime : Fold_Pass<"convert-fold-to-runtime"> {
+  let summary = "Lowers a table plan's entry to calls of the runtime";
+  let description = [{
+    The entry returns the status of the first `segfold_rt_*` call that fails.
+  }];
+}
+
+def ConvertKernelsToLLVM : Fold_Pass<"convert-kernels-to-llvm"> {
+  let summary = "Lowers the loops to the LLVM dialect";
+  let description = [{
+    This applies MLIR's own conversions, in one step.
+  }];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"
+  ];
+}

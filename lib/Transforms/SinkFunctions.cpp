@@ -1,0 +1,46 @@
+// Emits the functions that seed and merge sinks.
+
+#include "Transforms/SinkFunctions.h"
+
+#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldOps.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+SmallVector<Value> fold::viewRecords(Emitter &e, TypeRange states, Value data,
+                                     Value groups) {
+  if (states.size() == 1)
+    return {e.create<BufferOp>(states[0], data, groups, nullptr)};
+  int64_t stride = 0, offset = 0;
+  for (Type state : states)
+    stride += getSlotBytes(cast<StateType>(state));
+  SmallVector<Value> sinks;
+  for (Type state : states) {
+    sinks.push_back(e.create<BufferOp>(state, e.at(data, e.getI8Type(), offset),
+                                       groups, e.getI64IntegerAttr(stride)));
+    offset += getSlotBytes(cast<StateType>(state));
+  }
+  return sinks;
+}
+
+func::FuncOp fold::emitSeedFunction(Emitter &e, const Twine &name,
+                                    TypeRange states) {
+  SmallVector<Type> parameters = {e.getPointerType(), e.getI64Type()};
+  return e.function(name, parameters, [&](ValueRange arguments) {
+    e.create<SeedOp>(viewRecords(e, states, arguments[0], arguments[1]));
+  });
+}
+
+func::FuncOp fold::emitMergeFunction(Emitter &e, const Twine &name,
+                                     TypeRange states) {
+  Type pointer = e.getPointerType();
+  SmallVector<Type> parameters = {pointer, pointer, pointer, e.getI64Type()};
+  return e.function(name, parameters, [&](ValueRange arguments) {
+    Value map = arguments[2], groups = arguments[3];
+    SmallVector<Value> into = viewRecords(e, states, arguments[0], groups);
+    SmallVector<Value> from = viewRecords(e, states, arguments[1], groups);
+    e.create<CombineOp>(from, into, map);
+  });
+}
