@@ -2,6 +2,7 @@
 
 #include "Dialect/FoldAssembly.h"
 
+#include "Dialect/FoldKinds.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -79,6 +80,20 @@ void fold::printSameTypes(OpAsmPrinter &printer, Operation *, TypeRange first,
 // Clauses
 //===----------------------------------------------------------------------===//
 
+ParseResult fold::parseValues(OpAsmParser &parser, KindAttr kind,
+                              SmallVectorImpl<Unresolved> &values) {
+  // After a bare `fold.group count`, a name is the next op's result.
+  if (getKindInfo(kind.getValue()).takes == KindInfo::Takes::Nothing)
+    return success();
+  return parser.parseOperandList(values);
+}
+
+void fold::printValues(OpAsmPrinter &printer, Operation *, KindAttr,
+                       ValueRange values) {
+  if (!values.empty())
+    printer << ' ' << values;
+}
+
 ParseResult fold::parseOptionalGroups(OpAsmParser &parser,
                                       std::optional<Unresolved> &dynamic,
                                       IntegerAttr &constant) {
@@ -140,15 +155,18 @@ ParseResult fold::parseOrder(OpAsmParser &parser,
                              SmallVectorImpl<Type> &types,
                              DenseBoolArrayAttr &descending,
                              DenseBoolArrayAttr &nullsFirst) {
+  if (parser.parseOptionalKeyword("order"))
+    return success();
   SmallVector<bool> down, first;
-  if (parser.parseCommaSeparatedList([&] {
+  if (parser.parseLParen() || parser.parseCommaSeparatedList([&] {
         if (parser.parseOperand(columns.emplace_back()) ||
             parser.parseColonType(types.emplace_back()))
           return failure();
         down.push_back(succeeded(parser.parseOptionalKeyword("desc")));
         first.push_back(succeeded(parser.parseOptionalKeyword("nulls_first")));
         return success();
-      }))
+      }) ||
+      parser.parseRParen())
     return failure();
   descending = parser.getBuilder().getDenseBoolArrayAttr(down);
   nullsFirst = parser.getBuilder().getDenseBoolArrayAttr(first);
@@ -158,11 +176,15 @@ ParseResult fold::parseOrder(OpAsmParser &parser,
 void fold::printOrder(OpAsmPrinter &printer, Operation *, ValueRange columns,
                       TypeRange, DenseBoolArrayAttr descending,
                       DenseBoolArrayAttr nullsFirst) {
+  if (columns.empty())
+    return;
+  printer << " order(";
   llvm::interleaveComma(llvm::seq(columns.size()), printer, [&](size_t i) {
     printer << columns[i] << " : " << columns[i].getType()
             << (descending[i] ? " desc" : "")
             << (nullsFirst[i] ? " nulls_first" : "");
   });
+  printer << ')';
 }
 
 //===----------------------------------------------------------------------===//
@@ -197,6 +219,11 @@ ParseResult PlanOp::parse(OpAsmParser &parser, OperationState &result) {
       parser.parseCommaSeparatedList(OpAsmParser::Delimiter::Paren,
                                      parseArgument) ||
       parser.parseOptionalAttrDictWithKeyword(result.attributes))
+    return failure();
+  // An attribute of the wrong kind would be dropped on its way to a property.
+  if (failed(verifyInherentAttrs(result.name, result.attributes, [&] {
+        return parser.emitError(parser.getNameLoc());
+      })))
     return failure();
   result.attributes.set(getNamesAttrName(result.name),
                         builder.getArrayAttr(names));

@@ -33,6 +33,12 @@ mlir::ParseResult parseSameTypes(mlir::OpAsmParser &parser,
 void printSameTypes(mlir::OpAsmPrinter &printer, mlir::Operation *,
                     mlir::TypeRange first, mlir::TypeRange second);
 
+/// `%value, ...`, or nothing for a kind that takes no value.
+mlir::ParseResult parseValues(mlir::OpAsmParser &parser, KindAttr kind,
+                              llvm::SmallVectorImpl<Unresolved> &values);
+void printValues(mlir::OpAsmPrinter &printer, mlir::Operation *, KindAttr,
+                 mlir::ValueRange values);
+
 /// `(groups (%k | integer))?`
 mlir::ParseResult parseOptionalGroups(mlir::OpAsmParser &parser,
                                       std::optional<Unresolved> &dynamic,
@@ -49,7 +55,7 @@ void printNamedColumns(mlir::OpAsmPrinter &printer, mlir::Operation *,
                        mlir::ValueRange columns, mlir::TypeRange,
                        mlir::ArrayAttr names);
 
-/// `%column : type desc? nulls_first?, ...`
+/// `(order(%column : type desc? nulls_first?, ...))?`
 mlir::ParseResult parseOrder(mlir::OpAsmParser &parser,
                              llvm::SmallVectorImpl<Unresolved> &columns,
                              llvm::SmallVectorImpl<mlir::Type> &types,

@@ -80,7 +80,7 @@ def Fold_ResultOp : Fold_Op<"result", [Pure, Terminator, TableOnly,
   let assemblyFormat = [{
     custom<NamedColumns>($columns, type($columns), $names)
     (`groups` $groups^ `:` qualified(type($groups)))? (`having` $having^)?
-    (`order` `(` custom<Order>($order, type($order), $descending, $nulls_first)^ `)`)?
+    `` custom<Order>($order, type($order), $descending, $nulls_first)
     (`limit` $limit^)? attr-dict
   }];
   let hasVerifier = 1;

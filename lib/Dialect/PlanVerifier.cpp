@@ -10,11 +10,15 @@ using namespace segfold::fold;
 /// The most lanes that one address may combine, counting repeats.
 constexpr unsigned kMaxAddressLanes = 1'000;
 
-Operation *fold::findExcess(PlanOp plan) {
-  if (plan.getBody()->getNumArguments() > kMaxArguments)
+/// A stage is several times the size of the plan that it came from, so only its
+/// addresses and merges, along which this verifier recurses, are limited.
+static Operation *findExcessOp(PlanOp plan, bool isStage) {
+  if (!isStage && plan.getBody()->getNumArguments() > kMaxArguments)
     return plan;
   DenseMap<Operation *, unsigned> depths, lanes;
   for (Operation &op : *plan.getBody()) {
+    if (isStage && !isa<LaneOp, PairOp, ViaOp, MergeOp>(op))
+      continue;
     unsigned depth = 0, combined = isa<LaneOp, KeyOp>(op);
     for (Value operand : op.getOperands()) {
       depth = std::max(depth, depths.lookup(operand.getDefiningOp()));
@@ -31,6 +35,10 @@ Operation *fold::findExcess(PlanOp plan) {
       return &op;
   }
   return nullptr;
+}
+
+Operation *fold::findExcess(PlanOp plan) {
+  return findExcessOp(plan, /*isStage=*/false);
 }
 
 //===----------------------------------------------------------------------===//
@@ -339,9 +347,7 @@ LogicalResult PlanOp::verifyRegions() {
   for (Operation &op : *getBody())
     if (failed(verifyPlacement(&op, takesTables)))
       return failure();
-  // A stage is several times the size of the plan that it came from.
-  if (Operation *excess =
-          getRecord() && !takesTables ? nullptr : findExcess(*this))
+  if (Operation *excess = findExcessOp(*this, getRecord() && !takesTables))
     return excess->emitOpError("is past the limits of a plan: ")
            << kMaxArguments << " arguments, " << kMaxOps << " ops, "
            << kMaxDepth << " in a chain, and " << kMaxAddressLanes

@@ -93,7 +93,8 @@ def Fold_GroupOp : Fold_Op<"group", [Pure, AttrSizedOperandSegments,
                        Optional<Fold_ExtentType>:$over);
   let results = (outs Fold_StateType:$result);
   let assemblyFormat = [{
-    $kind ($values^)? (`by` $by^)? (`where` $where^)? (`over` $over^)? attr-dict
+    $kind `` custom<Values>(ref($kind), $values)
+    (`by` $by^)? (`where` $where^)? (`over` $over^)? attr-dict
     (`:` type($values)^)?
   }];
 }
