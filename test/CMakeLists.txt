@@ -1,4 +1,4 @@
-# Registers the lit, GoogleTest and pytest suites with ctest.
+# Registers the lit, GoogleTest and pytest suites, and the checks of generated docs.
 
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
 find_program(SEGFOLD_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
@@ -15,5 +15,18 @@ add_test(NAME pytest
 set_property(TEST pytest PROPERTY ENVIRONMENT_MODIFICATION
   PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+
+# Keeps docs/<page> equal to a file that TableGen writes under the build's lib/.
+add_custom_target(segfold-docs)
+function(segfold_add_reference page generated)
+  set(command ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/${page}
+                               -DGENERATED=${PROJECT_BINARY_DIR}/lib/${generated})
+  set(script -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Reference.cmake)
+  add_test(NAME docs-${page} COMMAND ${command} ${script})
+  add_custom_target(segfold-docs-${page} COMMAND ${command} -DREFRESH=ON ${script})
+  add_dependencies(segfold-docs-${page} segfold-generated)
+  add_dependencies(segfold-docs segfold-docs-${page})
+endfunction()
+segfold_add_reference(dialect.md Dialect/Dialect.md)
 
 add_subdirectory(Unit)
