@@ -7,8 +7,9 @@ endfunction()
 segfold_add_precompiled_header(SegfoldMLIRHeaders Dialect/Precompiled.h)
 segfold_add_precompiled_header(SegfoldArrowHeaders Runtime/Precompiled.h)
 
-# Builds all generated sources, which is what the linters need.
+# Builds generated sources and precompiled headers, which is what the linters need.
 add_custom_target(segfold-generated)
+add_dependencies(segfold-generated SegfoldMLIRHeaders SegfoldArrowHeaders)
 
 # segfold_add_layer(name SOURCES ... [USES ...] [HEADERS MLIR|Arrow])
 function(segfold_add_layer name)
