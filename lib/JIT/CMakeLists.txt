@@ -5,6 +5,7 @@ segfold_add_layer(SegfoldJIT
     Kernel.cpp
     Linker.cpp
     Optimizer.cpp
+    PlanBuilder.cpp
     PlanModule.cpp
     Signature.cpp
     Target.cpp
