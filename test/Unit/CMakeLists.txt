@@ -1,0 +1,28 @@
+# Builds the GoogleTest suites.
+
+find_package(GTest REQUIRED)
+
+add_executable(segfold-raw-tests
+  AddressTest.cpp
+  AllocationTest.cpp
+  Allocations.cpp
+  DensityTest.cpp
+  EngineTest.cpp
+  GuardPageTest.cpp
+  KindTest.cpp
+  LaneOpTest.cpp
+  MonoidTest.cpp
+  NullTest.cpp
+  Oracle.cpp
+  PartitionTest.cpp
+  PlanBuilderTest.cpp
+  PreflightTest.cpp
+  StateTest.cpp
+  Support.cpp
+  WriteTest.cpp)
+target_link_libraries(segfold-raw-tests PRIVATE SegfoldJIT GTest::gtest_main)
+target_precompile_headers(segfold-raw-tests PRIVATE
+  <gtest/gtest.h> <algorithm> <cmath> <functional> <random> <ranges>)
+# Optimizing the tests would take longer than running them.
+target_compile_options(segfold-raw-tests PRIVATE -O0)
+add_test(NAME raw COMMAND segfold-raw-tests)

@@ -1,0 +1,96 @@
+// Tests every density of selected rows, over many tiles, for small and large K.
+
+#include "Oracle.h"
+
+using namespace segfold;
+using namespace segfold::test;
+
+constexpr size_t kRows = 2 * 32'768 + 777;
+
+class DensityTest : public testing::TestWithParam<size_t> {};
+INSTANTIATE_TEST_SUITE_P(, DensityTest, testing::Values(1, 4, 100, 100'000),
+                         testing::PrintToStringParamName());
+
+TEST_P(DensityTest, FromNoRowToEveryRow) {
+  size_t groups = GetParam();
+  PlanBuilder plan;
+  auto test = plan.lane<int32_t>("test");
+  auto limit = plan.splat<int32_t>(plan.number("limit"));
+  auto by = plan.key(plan.lane<uint32_t>("key"), groups);
+  auto value = plan.lane<int32_t>("value");
+  plan.output(plan.group(
+      Kind::SumSym,
+      {by, plan.compare(Predicate::Lt, test, limit), plan.extent("rows")},
+      value));
+
+  Random random(groups);
+  auto tests = draw<int32_t>(kRows, 0, 999, random);
+  auto keys = draw<uint32_t>(kRows, 0, static_cast<int64_t>(groups), random);
+  auto values = drawExtreme<int32_t>(kRows, random);
+  Extent rows = {13, kRows - 5};
+  for (int32_t perMille : {0, 1, 10, 30, 60, 125, 250, 500, 900, 999, 1'000}) {
+    Slots expected = foldRows(Kind::SumSym, groups, rows, [&](uint64_t i) {
+      return tests[i] < perMille ? std::optional(Row{keys[i], values[i]})
+                                 : std::nullopt;
+    });
+    forEachStrategy([&](const Engine &engine) {
+      EXPECT_EQ(runSinks(engine.compile(plan.text()),
+                         {tests, perMille, keys, values, rows}, {groups})[0],
+                expected)
+          << perMille << " in 1000";
+    });
+  }
+}
+
+// A tile's partial sums and its count share words, and must not spill over.
+template <typename T>
+static void expectFullTilesAreExact() {
+  constexpr size_t kWords = sizeof(T) == 8 ? 2 : 1;
+  PlanBuilder plan;
+  auto by = plan.key(plan.lane<uint8_t>("key"), 2);
+  auto value = plan.lane<T>("value");
+  outputFiveKinds(plan, {.by = by, .over = plan.extent("rows")}, value);
+
+  std::vector<uint8_t> keys(kRows, 1);
+  for (T extreme : {kLeast<T>, kGreatest<T>}) {
+    std::vector<T> values(kRows, extreme);
+    auto expected = foldFiveKinds(
+        2, {0, kRows}, [&](uint64_t) { return Row{1, extreme}; }, kWords);
+    for (const char *strategy : {"table", "registers"})
+      EXPECT_EQ(runSinks(getEngine({.strategy = strategy}).compile(plan.text()),
+                         {keys, values, Extent{0, kRows}},
+                         {2, 2 * kWords, 2 * kWords, 2 * kWords, 2 * kWords}),
+                expected)
+          << strategy << " on " << +extreme;
+  }
+}
+
+TEST(FullTileTest, OneGroupOfExtremeValuesIsExact) {
+  expectFullTilesAreExact<int8_t>();
+  expectFullTilesAreExact<uint16_t>();
+  expectFullTilesAreExact<int32_t>();
+  expectFullTilesAreExact<uint32_t>();
+  expectFullTilesAreExact<int64_t>();
+  expectFullTilesAreExact<uint64_t>();
+}
+
+TEST(FullTileTest, WidenedArithmeticOnExtremeValuesIsExact) {
+  PlanBuilder plan;
+  auto a = plan.cast<int64_t>(plan.lane<int16_t>("a"));
+  auto b = plan.cast<int64_t>(plan.lane<uint8_t>("b"));
+  auto rows = plan.extent("rows");
+  for (auto value : {a, plan.mul(a, a), plan.sub(a, b), plan.mul(a, b)})
+    plan.output(plan.group(Kind::Sum, {.over = rows}, value));
+
+  std::vector<int16_t> as(kRows, -32'768);
+  std::vector<uint8_t> bs(kRows, 255);
+  std::vector<Slots> expected;
+  for (int value : {-32'768, 1 << 30, -32'768 - 255, -32'768 * 255})
+    expected.push_back(foldRows(
+        Kind::Sum, 1, {0, kRows}, [&](uint64_t) { return Row{0, value}; }, 2));
+  forEachStrategy([&](const Engine &engine) {
+    EXPECT_EQ(runSinks(engine.compile(plan.text()), {as, bs, Extent{0, kRows}},
+                       {2, 2, 2, 2}),
+              expected);
+  });
+}
