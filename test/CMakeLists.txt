@@ -30,3 +30,4 @@ endfunction()
 segfold_add_reference(dialect.md Dialect/Dialect.md)
 
 add_subdirectory(Unit)
+segfold_add_reference(passes.md Transforms/Passes.md)

@@ -10,6 +10,7 @@ namespace segfold::fold {
 struct PipelineOptions {
   ClipEdgesOptions clip;
   ChooseStrategyOptions choose;
+  BindOptions bind;
 };
 
 /// Adds the first half of `fold-to-llvm`, which ends in vector loops.

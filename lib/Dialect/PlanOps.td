@@ -60,7 +60,8 @@ def Fold_ResultOp : Fold_Op<"result", [Pure, Terminator, TableOnly,
   let summary = "Describes a table plan's result";
   let description = [{
     The result has a row per group. With keys, only the groups that the count
-    `groups` has seen exist; by default, those that any fold selects a row of.
+    `groups` has seen exist; by default, those that any fold in use selects a
+    row of.
     `having` then filters, `order` sorts, with nulls last unless `nulls_first`,
     and `limit` cuts.
 

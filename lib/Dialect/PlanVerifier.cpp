@@ -314,6 +314,16 @@ LogicalResult TablePlanVerifier::verify() {
   for (Operation &op : *plan.getBody())
     if (failed(verifyOp(&op)))
       return failure();
+
+  // Unused folds may be removed, so they cannot say which groups exist.
+  SetVector<Operation *> used;
+  used.insert(&plan.getBody()->back());
+  for (size_t i = 0; i < used.size(); ++i)
+    for (Value operand : used[i]->getOperands())
+      if (Operation *producer = operand.getDefiningOp())
+        used.insert(producer);
+  if (llvm::none_of(used, llvm::IsaPred<GroupOp>))
+    return used[0]->emitOpError("expected to use a fold, if only as 'groups'");
   return success();
 }
 

@@ -44,11 +44,13 @@ Compiler::Machine Compiler::borrowMachine() {
           }};
 }
 
-void Compiler::lower(PlanModule &plan, EmitStage stage) {
+void Compiler::lower(PlanModule &plan, EmitStage stage, bool isToRun) {
+  plan.getPlan().setSymName(kCompiledName);
   PassManager passes(&plan.getContext());
   passes.enableVerifier(false);
-  fold::addVectorPasses(
-      passes, {{options.tileRows}, {target.vectorBits, options.strategy}});
+  fold::addVectorPasses(passes, {{options.tileRows},
+                                 {target.vectorBits, options.strategy},
+                                 {/*entryOnly=*/isToRun}});
   if (stage != EmitStage::Vector)
     fold::addLLVMPasses(passes);
   plan.check(passes.run(plan.getModule()));
@@ -57,8 +59,6 @@ void Compiler::lower(PlanModule &plan, EmitStage stage) {
 std::unique_ptr<llvm::Module>
 Compiler::translate(PlanModule &plan, llvm::LLVMContext &context,
                     llvm::TargetMachine &machine) {
-  plan.getPlan().setSymName(kCompiledName);
-  lower(plan, EmitStage::LLVM);
   registerBuiltinDialectTranslation(plan.getContext());
   registerLLVMDialectTranslation(plan.getContext());
   auto module = translateModuleToLLVMIR(plan.getModule(), context, "plan");
@@ -69,6 +69,7 @@ Compiler::translate(PlanModule &plan, llvm::LLVMContext &context,
 
 std::shared_ptr<const Code> Compiler::compile(PlanModule &plan) {
   target.requireRunnable();
+  lower(plan, EmitStage::LLVM, /*isToRun=*/true);
   Machine machine = borrowMachine();
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module = translate(plan, context, *machine);
@@ -82,8 +83,8 @@ std::shared_ptr<const Code> Compiler::compile(PlanModule &plan) {
 }
 
 std::string Compiler::emit(PlanModule &plan, EmitStage stage) {
-  if (stage == EmitStage::Vector)
-    lower(plan, stage);
+  if (stage != EmitStage::Plan)
+    lower(plan, stage, /*isToRun=*/false);
   if (stage == EmitStage::Plan || stage == EmitStage::Vector)
     return plan.print();
   Machine machine = borrowMachine();

@@ -29,6 +29,7 @@ public:
                     llvm::ArrayRef<HostSymbol> symbols = {});
   ~Compiler();
 
+  /// For a table plan, compiles the stage that its shape names, or its entry.
   std::shared_ptr<const Code> compile(PlanModule &plan);
   std::string emit(PlanModule &plan, EmitStage stage);
 
@@ -37,7 +38,7 @@ private:
 
   /// Lends a target machine, which is slow to make and serves one thread.
   Machine borrowMachine();
-  void lower(PlanModule &plan, EmitStage stage);
+  void lower(PlanModule &plan, EmitStage stage, bool isToRun);
   std::unique_ptr<llvm::Module> translate(PlanModule &plan,
                                           llvm::LLVMContext &context,
                                           llvm::TargetMachine &machine);

@@ -1,3 +1,3 @@
 segfold_add_layer(SegfoldSupport
-  SOURCES Error.cpp
+  SOURCES ColumnType.cpp Error.cpp FileSystem.cpp Names.cpp
   USES LLVM Threads::Threads)

@@ -6,16 +6,22 @@ add_dependencies(segfold-generated SegfoldPassesIncGen)
 
 segfold_add_layer(SegfoldTransforms
   SOURCES
+    Bind.cpp
     Bundle.cpp
     ChooseStrategy.cpp
     ClipEdges.cpp
+    Describe.cpp
     Emitter.cpp
+    ExactArithmetic.cpp
     ExpandNulls.cpp
     FlattenAddresses.cpp
     FuseScans.cpp
+    Normalize.cpp
     Outline.cpp
     PartialLayout.cpp
     SinkFunctions.cpp
+    Staging.cpp
+    TypeBridge.cpp
   USES
     SegfoldDialect SegfoldSupport MLIRArithDialect MLIRControlFlowDialect
     MLIRFuncDialect MLIRPass MLIRSCFDialect MLIRVectorDialect

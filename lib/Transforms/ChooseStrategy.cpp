@@ -14,7 +14,7 @@ using namespace segfold::fold;
 /// The most words of partial results that pay, in vectors of eight rows: each
 /// costs an operation for every row, whatever the row's group.
 static uint64_t getRegisterBudget(unsigned vectorBits) {
-  return vectorBits >= 512 ? 32 : vectorBits >= 256 ? 4 : 1;
+  return vectorBits >= 512 ? 32 : vectorBits >= 256 ? 2 : 1;
 }
 
 /// Returns roughly the words that a row reads and writes in the sinks.

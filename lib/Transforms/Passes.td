@@ -9,6 +9,21 @@ class Fold_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
   ];
 }
 
+def Bind : Fold_Pass<"fold-bind"> {
+  let summary = "Turns a table plan into raw plans and an entry";
+  let description = [{
+    Each stage becomes a raw plan, whose arguments are what the runtime must
+    supply. Decimals and times become integers, as narrow as their range allows,
+    with a mark where they can overflow. A plan with a `shape` gives only that
+    stage. One without gives its entry, and each stage for plain columns that
+    may hold nulls.
+  }];
+  let options = [
+    Option<"entryOnly", "entry-only", "bool", "false",
+           "Leave out the stages of a plan that has no shape">
+  ];
+}
+
 def ExpandNulls : Fold_Pass<"fold-expand-nulls"> {
   let summary = "Turns nulls and overflow marks into plain masks";
   let description = [{

@@ -1,0 +1,45 @@
+// How a call on tables may use the machine.
+
+#ifndef SEGFOLD_RUNOPTIONS_H
+#define SEGFOLD_RUNOPTIONS_H
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace arrow {
+class MemoryPool;
+} // namespace arrow
+
+namespace segfold {
+
+/// None of these changes an answer, except that sums of floats may round
+/// differently on other threads or CPUs.
+struct RunOptions {
+  /// The most threads, the caller's among them. 0 means one for each core.
+  unsigned threads = 0;
+  /// Runs a task on another thread. Without it, the call starts its own. The
+  /// call never waits for a task that has not started.
+  std::function<void(std::function<void()>)> executor;
+  /// It outlives the results. Null means Arrow's default pool.
+  arrow::MemoryPool *pool = nullptr;
+  /// The most bytes of groups on each thread. Past it the call throws `Limit`.
+  uint64_t groupMemory = uint64_t{8} << 30;
+
+  /// Is told the rows done so far, on the caller's thread. What it throws stops
+  /// the call, and reaches the caller.
+  std::function<void(uint64_t rows)> progress;
+  /// A request to stop makes the call throw `Cancelled`.
+  std::stop_token cancellation;
+  /// Is told the seconds that each phase took, on the caller's thread.
+  std::function<void(std::string_view phase, double seconds)> timing;
+
+  /// LLVM's name for a CPU, such as "x86-64-v3". Empty means this machine's.
+  std::string cpu;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_RUNOPTIONS_H

@@ -1,0 +1,58 @@
+// The tables that plans read.
+
+#ifndef SEGFOLD_TABLE_H
+#define SEGFOLD_TABLE_H
+
+#include "segfold/Error.h"
+#include "segfold/Extent.h"
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace arrow {
+class RecordBatchReader;
+class Table;
+} // namespace arrow
+
+namespace segfold {
+
+struct TableOptions {
+  /// For data in memory: tells states that two tables are the same source. Each
+  /// needs the other. Without them, every `Table` is a source of its own.
+  std::optional<std::string> id, version;
+  /// For data in memory: whether ranges, the codes of text and links are kept
+  /// for later plans. Codes and links take up to four bytes for each row.
+  bool keepsColumns = true;
+};
+
+/// Rows in memory or in files. Copies share them, and any number of threads may
+/// use them at once. Failures throw `Error`.
+class SEGFOLD_EXPORT Table {
+public:
+  /// Borrows the table's buffers, which must not change afterwards.
+  explicit Table(const std::shared_ptr<arrow::Table> &table,
+                 const TableOptions &options = {});
+  /// Drains the stream, and borrows its buffers.
+  explicit Table(arrow::RecordBatchReader &stream,
+                 const TableOptions &options = {});
+  /// Names files, folders or globs. Each call that uses the table looks for
+  /// their files anew, and streams them.
+  explicit Table(std::vector<std::filesystem::path> paths,
+                 const TableOptions &options = {});
+
+  /// For segfold's own use.
+  struct Impl;
+
+private:
+  std::shared_ptr<const Impl> impl;
+};
+
+/// Tables by the names that a plan has for them, in any letter case.
+using Tables = std::map<std::string, Table>;
+
+} // namespace segfold
+
+#endif // SEGFOLD_TABLE_H

@@ -1,0 +1,12 @@
+# The halves differ in the headers that they precompile.
+segfold_add_layer(SegfoldAPICompiler
+  SOURCES PlanCompiler.cpp
+  USES SegfoldJIT SegfoldRuntime
+  HEADERS MLIR)
+
+segfold_add_layer(SegfoldAPI
+  SOURCES
+    Call.cpp
+    Plan.cpp
+  USES SegfoldAPICompiler
+  HEADERS Arrow)

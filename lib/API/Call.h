@@ -1,0 +1,45 @@
+// One call of a table plan.
+
+#ifndef SEGFOLD_API_CALL_H
+#define SEGFOLD_API_CALL_H
+
+#include "API/PlanCompiler.h"
+#include "Runtime/Fold.h"
+
+#include <chrono>
+#include <thread>
+
+namespace segfold {
+
+/// Hands the JIT's kernels to the runtime, and times the phases.
+class Call {
+public:
+  Call(const AnalyzedPlan &plan, const RunOptions &options);
+
+  /// Finds the sources of the tables that the plan uses.
+  std::vector<Snapshot> findTables(const Tables &tables);
+  Folded fold(std::vector<Snapshot> tables, std::optional<Extent> extent);
+  std::shared_ptr<arrow::Table> finalize(const Groups &groups);
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  /// Reports the time since the last report, apart from that spent compiling.
+  void report(std::string_view phase);
+  template <typename Compile>
+  auto timeCompiling(Compile compile);
+
+  const AnalyzedPlan &plan;
+  const RunOptions &options;
+  Clock::time_point start = Clock::now();
+  const std::thread::id caller = std::this_thread::get_id();
+  Clock::duration compiling{};
+  Execution execution;
+};
+
+/// Returns the table of that name, in any letter case.
+const Table &findTable(const Tables &tables, const std::string &name);
+
+} // namespace segfold
+
+#endif // SEGFOLD_API_CALL_H

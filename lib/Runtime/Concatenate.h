@@ -1,0 +1,22 @@
+// Brings the batches of a column together.
+
+#ifndef SEGFOLD_RUNTIME_CONCATENATE_H
+#define SEGFOLD_RUNTIME_CONCATENATE_H
+
+#include "Runtime/Column.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace segfold {
+
+/// Returns the batches as narrow codes into one array of their distinct values.
+std::vector<Column> shareLabels(llvm::ArrayRef<Column> batches,
+                                const ColumnType &type,
+                                arrow::MemoryPool *pool);
+
+/// Returns the batches as one column. It has codes if any of them has.
+Column concatenate(llvm::ArrayRef<Column> batches, const ColumnType &type,
+                   arrow::MemoryPool *pool);
+
+} // namespace segfold
+
+#endif // SEGFOLD_RUNTIME_CONCATENATE_H

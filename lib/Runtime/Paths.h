@@ -1,0 +1,18 @@
+// Finds the sources that paths stand for.
+
+#ifndef SEGFOLD_RUNTIME_PATHS_H
+#define SEGFOLD_RUNTIME_PATHS_H
+
+#include "Runtime/Source.h"
+
+#include <filesystem>
+
+namespace segfold {
+
+/// Returns the sources of files, folders and globs, in the order of their rows:
+/// the list as given, and each folder or glob in bytewise order.
+std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths);
+
+} // namespace segfold
+
+#endif // SEGFOLD_RUNTIME_PATHS_H

@@ -1,0 +1,116 @@
+// The parts that a table is made of: files, segments, or memory.
+
+#ifndef SEGFOLD_RUNTIME_SOURCE_H
+#define SEGFOLD_RUNTIME_SOURCE_H
+
+#include "Runtime/Column.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace segfold {
+
+class KeptColumns;
+
+/// The most rows in a batch. Its columns then stay in the cache from being
+/// measured to being folded.
+constexpr int64_t kBatchRows = 1 << 16;
+
+struct ColumnRequest {
+  std::string name;
+  ColumnType type;
+  /// Whether the plan works on its labels, so that codes would help.
+  bool wantsCodes = false;
+};
+
+struct Batch {
+  int64_t rows = 0;
+  /// One for each request.
+  std::vector<Column> columns;
+  /// If the table keeps what is derived from its batches: where, and under
+  /// which number.
+  KeptColumns *kept = nullptr;
+  size_t number = 0;
+};
+
+/// An open source. Its pieces are consecutive runs of rows, which any number of
+/// threads may read at once.
+class Reader {
+public:
+  virtual ~Reader() = default;
+
+  virtual size_t countPieces() const = 0;
+  virtual void read(size_t piece, llvm::function_ref<void(Batch)> consume) = 0;
+  /// Reads the piece, unless the format says how long it is.
+  virtual uint64_t countRows(size_t piece);
+};
+
+/// What a state records of a source.
+struct SourceIdentity {
+  enum class Kind { File, Memory };
+
+  Kind kind;
+  std::string id;
+  /// Differs whenever the rows under `id` do.
+  std::string version;
+  /// How messages refer to it.
+  std::string name;
+};
+
+class Source {
+public:
+  explicit Source(SourceIdentity identity) : identity(std::move(identity)) {}
+  virtual ~Source() = default;
+
+  /// `names` are those that the caller may look for. A format with no fixed
+  /// header needs them to find its own.
+  virtual std::shared_ptr<arrow::Schema>
+  getSchema(llvm::ArrayRef<std::string> names) = 0;
+
+  /// Reads only the requested columns. The source and the requests outlive the
+  /// reader.
+  virtual std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+                                       arrow::MemoryPool *pool) = 0;
+
+  /// Throws `VersionMismatch` if the source is no longer the identified one.
+  virtual void checkUnchanged() const {}
+
+  const SourceIdentity identity;
+};
+
+using SourcePtr = std::shared_ptr<Source>;
+
+/// Turns a source's arrays into the requested columns. It is thread-safe.
+class ColumnLoader {
+public:
+  /// Throws if `schema` lacks a column. Messages call the source `name`.
+  ColumnLoader(const arrow::Schema &schema,
+               llvm::ArrayRef<ColumnRequest> requests, std::string name,
+               arrow::MemoryPool *pool);
+
+  /// The distinct fields to read, in ascending order.
+  llvm::ArrayRef<int> getFields() const { return fields; }
+
+  /// Loads a record batch of those fields, in batches of at most `kBatchRows`.
+  void load(const arrow::RecordBatch &stored,
+            llvm::function_ref<void(Batch)> consume);
+  /// Loads one request's column from the array of its field.
+  Column load(size_t request, const std::shared_ptr<arrow::Array> &stored);
+  int getField(size_t request) const { return fields[positions[request]]; }
+
+private:
+  ValuesPtr convert(size_t request, std::shared_ptr<arrow::Array> stored);
+
+  llvm::ArrayRef<ColumnRequest> requests;
+  std::string name;
+  arrow::MemoryPool *pool;
+  std::vector<int> fields;
+  /// For each request, its place in `fields`.
+  std::vector<size_t> positions;
+  std::mutex mutex;
+  /// For each request, the last dictionary as it was stored and as loaded.
+  std::vector<std::pair<Data, ValuesPtr>> dictionaries;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_RUNTIME_SOURCE_H

@@ -1,0 +1,113 @@
+// Calls a compiled stage on one batch after another.
+
+#include "Runtime/StageCall.h"
+
+#include "Support/Fail.h"
+
+#include <arrow/buffer.h>
+
+using namespace segfold;
+
+StageCall::StageCall(const Execution &execution, unsigned stage)
+    : execution(execution), stage(stage) {}
+
+/// Returns the narrowest signed storage that holds wide integers, if any does.
+static Storage measure(const Values &values) {
+  Storage stored = values.getLane().storage;
+  if (stored.kind == Storage::Kind::Float || stored.bits < 32 ||
+      stored.bits > 64)
+    return {};
+  Range range = values.getRange();
+  for (uint8_t bits = 8; bits < stored.bits; bits *= 2)
+    if (int64_t limit = int64_t{1} << (bits - 1);
+        range.lo >= -limit && range.hi < limit)
+      return {Storage::Kind::Signed, bits};
+  return {};
+}
+
+static InputShape getShape(const Column &column, Stage::Need need) {
+  const Values::Lane &lane = column.values->getLane();
+  InputShape shape{.nullValues = lane.validity != nullptr};
+  if (need != Stage::Need::Validity)
+    shape.values = lane.storage;
+  if (need == Stage::Need::Range)
+    shape.fits = measure(*column.values);
+  if (!column.codes.empty()) {
+    shape.codes = column.codes[0]->getLane().storage;
+    shape.nullCodes = column.codes[0]->getLane().validity;
+  }
+  return shape;
+}
+
+static void widen(InputShape &shape, const InputShape &earlier) {
+  if (shape.values != earlier.values || shape.codes != earlier.codes)
+    return;
+  shape.nullValues |= earlier.nullValues;
+  shape.nullCodes |= earlier.nullCodes;
+  if (shape.fits && (!earlier.fits || earlier.fits.bits > shape.fits.bits))
+    shape.fits = earlier.fits;
+}
+
+void StageCall::adopt(Shape needed) {
+  if (shape)
+    for (auto [input, earlier] : llvm::zip(needed.inputs, shape->inputs))
+      widen(input, earlier);
+  if (needed == shape)
+    return;
+  code = execution.compile(needed, kernel);
+  shape = std::move(needed);
+}
+
+void StageCall::addValidity(const Values &values) {
+  const uint8_t *validity = values.getLane().validity;
+  if (!validity) {
+    BufferPtr &ones =
+        allValid.emplace_back(allocateBits(values.getLength(), execution.pool));
+    std::fill_n(ones->mutable_data(), ones->size(), 0xFF);
+    validity = ones->data();
+  }
+  addBuffer(validity, values.getLength());
+}
+
+void StageCall::begin(llvm::ArrayRef<Input> inputs, const Groups *groups,
+                      unsigned groupClass) {
+  frame.clear();
+  columns.clear();
+  allValid.clear();
+  collapsers.resize(inputs.size());
+  Shape needed{stage, groupClass};
+  for (auto [input, collapse] : llvm::zip_equal(inputs, collapsers)) {
+    columns.push_back(collapse(input.column, execution.pool));
+    needed.inputs.push_back(getShape(columns.back(), input.need));
+  }
+  adopt(needed);
+
+  if (groups)
+    addBuffer(groups->records->data(), groups->count);
+  auto addValues = [&](const Values &values) {
+    addBuffer(values.getLane().values, values.getLength());
+  };
+  for (auto [column, input] : llvm::zip_equal(columns, shape->inputs)) {
+    if (input.codes)
+      addValues(*column.codes[0]);
+    if (input.nullCodes)
+      addValidity(*column.codes[0]);
+    if (input.values)
+      addValues(*column.values);
+    if (input.nullValues)
+      addValidity(*column.values);
+  }
+}
+
+void StageCall::finish() {
+  const std::vector<std::string> &checks =
+      execution.program.stages[stage].checks;
+  llvm::SmallVector<uint64_t> counts(checks.size());
+  for (uint64_t &count : counts)
+    addBuffer(&count, 1);
+  kernel(frame.data());
+  for (auto [count, expression] : llvm::zip_equal(counts, checks))
+    if (count)
+      fail(ErrorCode::Overflow,
+           "overflow in {0}: a value does not fit its type", expression);
+}

@@ -1,0 +1,42 @@
+// What a `Table` holds, and the sources that it has at one moment.
+
+#ifndef SEGFOLD_RUNTIME_TABLEIMPL_H
+#define SEGFOLD_RUNTIME_TABLEIMPL_H
+
+#include "Runtime/MemorySource.h"
+#include "segfold/Table.h"
+
+namespace segfold {
+
+/// A table's sources, as they were when one call looked for them.
+struct Snapshot {
+  std::vector<SourcePtr> sources;
+  /// Set if the table is in memory. It is then the only source.
+  std::shared_ptr<MemorySource> memory;
+  /// If the table keeps columns: tells it from every other in this process.
+  std::string keptId;
+
+  KeptColumns *getKept() const { return memory ? memory->getKept() : nullptr; }
+
+  /// Opens one source. A column that only a later source lacks is a mismatch.
+  std::unique_ptr<Reader> open(size_t source,
+                               llvm::ArrayRef<ColumnRequest> requests,
+                               arrow::MemoryPool *pool) const;
+
+  /// Returns the first source's fields, in types that hold those of all.
+  std::shared_ptr<arrow::Schema>
+  getSchema(llvm::ArrayRef<std::string> names) const;
+};
+
+struct Table::Impl {
+  static Snapshot takeSnapshot(const Table &table);
+
+  std::vector<std::filesystem::path> paths;
+  std::shared_ptr<MemorySource> memory;
+  std::string keptId;
+  TableOptions options;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_RUNTIME_TABLEIMPL_H

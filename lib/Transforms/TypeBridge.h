@@ -1,0 +1,29 @@
+// Converts between the dialect's types and the runtime's.
+
+#ifndef SEGFOLD_TRANSFORMS_TYPEBRIDGE_H
+#define SEGFOLD_TRANSFORMS_TYPEBRIDGE_H
+
+#include "Dialect/FoldTypes.h"
+#include "Support/Program.h"
+
+namespace segfold::fold {
+
+ColumnType exportType(mlir::Type element);
+mlir::Type importType(mlir::MLIRContext *context, const ColumnType &type);
+
+/// Returns null for no storage.
+mlir::Type importStorage(mlir::MLIRContext *context, Storage storage);
+ShapeAttr importShape(mlir::MLIRContext *context, const Shape &shape);
+
+/// Returns the type of a column's values in Arrow's plain layout.
+inline mlir::Type getPlainStorage(mlir::Type element) {
+  return importStorage(element.getContext(), exportType(element).getStorage());
+}
+
+/// Returns the state in which a stage keeps a table plan's state. Its sums have
+/// at least 128 bits, so it has no row bound.
+StateType getRawState(StateType state);
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_TRANSFORMS_TYPEBRIDGE_H

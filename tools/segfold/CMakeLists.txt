@@ -1,0 +1,10 @@
+add_executable(segfold-cli
+  Output.cpp
+  QueryCommands.cpp
+  TextFormats.cpp
+  segfold.cpp)
+set_target_properties(segfold-cli PROPERTIES OUTPUT_NAME segfold)
+find_package(CLI11 REQUIRED)
+target_compile_definitions(segfold-cli PRIVATE SEGFOLD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(segfold-cli PRIVATE SegfoldAPI CLI11::CLI11)
+target_precompile_headers(segfold-cli PRIVATE <CLI/CLI.hpp>)

@@ -1,0 +1,18 @@
+// The subcommands of `segfold`.
+
+#ifndef SEGFOLD_TOOLS_COMMANDS_H
+#define SEGFOLD_TOOLS_COMMANDS_H
+
+#include <CLI/CLI.hpp>
+
+namespace segfold::cli {
+
+/// Adds `run`.
+void addQueryCommands(CLI::App &app);
+
+/// Prints a notice or an error on the standard error.
+void tell(std::string_view message);
+
+} // namespace segfold::cli
+
+#endif // SEGFOLD_TOOLS_COMMANDS_H

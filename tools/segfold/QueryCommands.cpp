@@ -1,0 +1,131 @@
+// The commands that run a plan on tables.
+
+#include "Commands.h"
+#include "Output.h"
+#include "Support/Fail.h"
+#include "segfold/Plan.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace segfold;
+using namespace segfold::cli;
+
+using llvm::StringRef;
+
+namespace {
+struct QueryOptions {
+  void addTo(CLI::App &command);
+  Tables getTables() const;
+  std::optional<Extent> getExtent() const;
+  void execute(const Plan &plan, const Tables &tables);
+
+  std::string source;
+  std::vector<std::string> tables;
+  std::string extent;
+  std::string emit;
+  bool showsTiming = false;
+  RunOptions run;
+  OutputOptions output;
+};
+} // namespace
+
+static const std::map<std::string, EmitStage> &getStages() {
+  static const std::map<std::string, EmitStage> stages = {
+      {"plan", EmitStage::Plan},
+      {"vector", EmitStage::Vector},
+      {"llvm", EmitStage::LLVM},
+      {"asm", EmitStage::Assembly}};
+  return stages;
+}
+
+void QueryOptions::addTo(CLI::App &command) {
+  command
+      .add_option("--table", tables,
+                  "A file, folder or glob; repeat a name to add files")
+      ->type_name("NAME=PATH")
+      ->allow_extra_args(false);
+  command
+      .add_option("--extent", extent,
+                  "Fold only these rows of the fact table, from 0")
+      ->type_name("LO:HI");
+  command
+      .add_option("--threads", run.threads,
+                  "The most threads; by default one for each core")
+      ->check(CLI::Range(1, 1 << 16).description(""))
+      ->type_name("N");
+  command
+      .add_option("--cpu", run.cpu, "Compile for this CPU, such as x86-64-v3")
+      ->type_name("NAME");
+  command
+      .add_option("--group-memory", run.groupMemory,
+                  "The most memory for groups on each thread; by default 8GiB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->type_name("SIZE");
+  output.addTo(command);
+  command
+      .add_option("--emit", emit, "Print this stage of compilation, and stop")
+      ->check(CLI::IsMember(getStages()))
+      ->excludes("-o", "--format");
+  command.add_flag("--timing", showsTiming,
+                   "Print the time of each phase on stderr");
+}
+
+Tables QueryOptions::getTables() const {
+  std::map<std::string, std::vector<std::filesystem::path>> paths;
+  for (StringRef table : tables) {
+    auto [name, path] = table.split('=');
+    if (name.empty() || path.empty())
+      throw CLI::ValidationError("--table", "expected NAME=PATH, got '" +
+                                                table.str() + "'");
+    paths[name.str()].emplace_back(path.str());
+  }
+  Tables named;
+  for (auto &[name, list] : paths)
+    named.emplace(name, Table(list));
+  return named;
+}
+
+std::optional<Extent> QueryOptions::getExtent() const {
+  if (extent.empty())
+    return std::nullopt;
+  Extent rows;
+  auto [lo, hi] = StringRef(extent).split(':');
+  if (lo.getAsInteger(10, rows.lo) || hi.getAsInteger(10, rows.hi))
+    throw CLI::ValidationError("--extent",
+                               "expected LO:HI, got '" + extent + "'");
+  return rows;
+}
+
+void QueryOptions::execute(const Plan &plan, const Tables &named) {
+  if (!emit.empty())
+    return print(plan.emit(getStages().at(emit), run.cpu));
+  output.getFormat();
+  if (showsTiming)
+    run.timing = [](std::string_view phase, double seconds) {
+      std::cerr << llvm::formatv("{0,-18}{1,10:F1} ms\n", phase, 1000 * seconds)
+                       .str();
+    };
+  writeResult(*plan.run(named, run, getExtent()), output);
+}
+
+static Plan readPlan(const std::string &path) {
+  auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!text)
+    fail(text.getError() == std::errc::no_such_file_or_directory
+             ? ErrorCode::NotFound
+             : ErrorCode::Io,
+         "cannot read '{0}': {1}", path, text.getError().message());
+  return Plan((*text)->getBuffer(), path);
+}
+
+void cli::addQueryCommands(CLI::App &app) {
+  auto options = std::make_shared<QueryOptions>();
+  CLI::App *run = app.add_subcommand("run", "Run a table plan");
+  run->add_option("plan", options->source, "The plan's file, or - for stdin")
+      ->type_name("PLAN.mlir")
+      ->required();
+  options->addTo(*run);
+  run->callback([options] {
+    Tables tables = options->getTables();
+    options->execute(readPlan(options->source), tables);
+  });
+}

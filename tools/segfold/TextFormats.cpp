@@ -1,0 +1,185 @@
+// Prints tables as text.
+
+#include "TextFormats.h"
+
+#include "Store/ArrowErrors.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Unicode.h"
+
+#include <arrow/api.h>
+#include <arrow/compute/api.h>
+
+using namespace segfold;
+
+using llvm::raw_ostream;
+using llvm::StringRef;
+
+std::string cli::escapeForTerminal(StringRef text) {
+  std::string shown;
+  while (!text.empty()) {
+    StringRef letter = text.take_front(llvm::getNumBytesForUTF8(text.front()));
+    if (llvm::sys::unicode::columnWidthUTF8(letter) >= 0) {
+      shown += letter;
+    } else {
+      letter = text.take_front();
+      shown += letter == "\n"   ? "\\n"
+               : letter == "\t" ? "\\t"
+                                : "\\x" + llvm::toHex(letter);
+    }
+    text = text.drop_front(letter.size());
+  }
+  return shown;
+}
+
+namespace {
+/// A column's values as text.
+class Cells {
+public:
+  explicit Cells(const arrow::ChunkedArray &column) : id(column.type()->id()) {
+    std::shared_ptr<arrow::Array> values =
+        check(arrow::Concatenate(column.chunks()));
+    if (arrow::is_decimal(id))
+      decimals = std::static_pointer_cast<arrow::Decimal128Array>(values);
+    texts = std::static_pointer_cast<arrow::LargeStringArray>(
+        check(arrow::compute::Cast(*values, arrow::large_utf8(),
+                                   arrow::compute::CastOptions::Unsafe())));
+  }
+
+  bool isNumber() const { return arrow::is_numeric(id) || decimals; }
+  bool isBoolean() const { return id == arrow::Type::BOOL; }
+
+  std::optional<std::string> operator[](int64_t row) const {
+    if (texts->IsNull(row))
+      return std::nullopt;
+    if (decimals)
+      return getDecimal(row);
+    std::string text = texts->GetString(row);
+    if (id != arrow::Type::BINARY && id != arrow::Type::LARGE_BINARY)
+      return text;
+    std::string spelled;
+    for (char byte : text)
+      spelled += llvm::isPrint(byte) && byte != '\\'
+                     ? std::string(1, byte)
+                     : "\\x" + llvm::toHex(StringRef(&byte, 1));
+    return spelled;
+  }
+
+private:
+  /// Arrow would print a small one with an exponent.
+  std::string getDecimal(int64_t row) const {
+    arrow::Decimal128 value(decimals->GetValue(row));
+    std::string digits =
+        arrow::Decimal128(arrow::Decimal128::Abs(value)).ToIntegerString();
+    if (size_t scale =
+            static_cast<const arrow::DecimalType &>(*decimals->type())
+                .scale()) {
+      digits.insert(0, std::max(digits.size(), scale + 1) - digits.size(), '0');
+      digits.insert(digits.size() - scale, ".");
+    }
+    return (value.IsNegative() ? "-" : "") + digits;
+  }
+
+  arrow::Type::type id;
+  std::shared_ptr<arrow::LargeStringArray> texts;
+  std::shared_ptr<arrow::Decimal128Array> decimals;
+};
+} // namespace
+
+static std::vector<Cells> getCells(const arrow::Table &table) {
+  std::vector<Cells> columns;
+  for (const auto &column : table.columns())
+    columns.emplace_back(*column);
+  return columns;
+}
+
+void cli::printAligned(const arrow::Table &table, raw_ostream &stream) {
+  std::vector<Cells> columns = getCells(table);
+  // Row -1 is the header.
+  auto show = [&](int column, int64_t row) {
+    return escapeForTerminal(row < 0 ? table.field(column)->name()
+                                     : columns[column][row].value_or("NULL"));
+  };
+  std::vector<int> widths(columns.size());
+  for (int column = 0; column < table.num_columns(); ++column)
+    for (int64_t row = -1; row < table.num_rows(); ++row)
+      widths[column] =
+          std::max(widths[column],
+                   llvm::sys::unicode::columnWidthUTF8(show(column, row)));
+
+  auto printLine = [&](llvm::function_ref<std::string(int)> getCell) {
+    std::string line;
+    for (int column = 0; column < table.num_columns(); ++column) {
+      std::string cell = getCell(column);
+      std::string gap(
+          widths[column] - llvm::sys::unicode::columnWidthUTF8(cell), ' ');
+      line += (columns[column].isNumber() ? gap + cell : cell + gap) + "  ";
+    }
+    stream << StringRef(line).rtrim(' ') << '\n';
+  };
+  printLine([&](int column) { return show(column, -1); });
+  printLine([&](int column) { return std::string(widths[column], '-'); });
+  for (int64_t row = 0; row < table.num_rows(); ++row)
+    printLine([&](int column) { return show(column, row); });
+}
+
+void cli::printCsv(const arrow::Table &table, raw_ostream &stream,
+                   bool isTerminal) {
+  auto printField = [&](std::optional<std::string> field) {
+    if (field && isTerminal)
+      field = escapeForTerminal(*field);
+    StringRef text = field ? StringRef(*field) : "";
+    if (!field || (!text.empty() && text == text.trim() &&
+                   text.find_first_of(",\"\r\n") == StringRef::npos)) {
+      stream << text;
+      return;
+    }
+    stream << '"' << llvm::join(llvm::split(text, '"'), "\"\"") << '"';
+  };
+  llvm::interleave(table.ColumnNames(), stream, printField, ",");
+  stream << '\n';
+  std::vector<Cells> columns = getCells(table);
+  for (int64_t row = 0; row < table.num_rows(); ++row) {
+    llvm::interleave(
+        columns, stream, [&](const Cells &cells) { printField(cells[row]); },
+        ",");
+    stream << '\n';
+  }
+}
+
+void cli::printJson(const arrow::Table &table, raw_ostream &stream) {
+  auto quote = [](StringRef text) {
+    return llvm::json::Value(
+        llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text));
+  };
+  // A repeated key would lose a column in most readers.
+  std::vector<llvm::json::Value> keys;
+  llvm::StringSet<> taken;
+  for (const std::string &name : table.ColumnNames()) {
+    std::string key = name;
+    for (int repeat = 1; !taken.insert(key).second; ++repeat)
+      key = name + "_" + std::to_string(repeat);
+    keys.push_back(quote(key));
+  }
+
+  std::vector<Cells> columns = getCells(table);
+  stream << '[';
+  for (int64_t row = 0; row < table.num_rows(); ++row) {
+    stream << (row ? ",\n{" : "\n{");
+    llvm::ListSeparator comma(",");
+    for (auto [key, cells] : llvm::zip_equal(keys, columns)) {
+      std::optional<std::string> text = cells[row];
+      stream << comma << key << ':';
+      // JSON has no number for NaN or an infinity.
+      if (!text || cells.isBoolean() ||
+          (cells.isNumber() && llvm::isDigit(text->back())))
+        stream << text.value_or("null");
+      else
+        stream << quote(*text);
+    }
+    stream << '}';
+  }
+  stream << "\n]\n";
+}

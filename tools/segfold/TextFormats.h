@@ -1,0 +1,25 @@
+// Prints tables as text.
+
+#ifndef SEGFOLD_TOOLS_TEXTFORMATS_H
+#define SEGFOLD_TOOLS_TEXTFORMATS_H
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <arrow/type_fwd.h>
+
+namespace segfold::cli {
+
+/// Spells out control characters and bytes that are not UTF-8, so that a
+/// terminal shows them and obeys none.
+std::string escapeForTerminal(llvm::StringRef text);
+
+void printAligned(const arrow::Table &table, llvm::raw_ostream &stream);
+/// Null is an empty field, and empty text is a pair of quotes.
+void printCsv(const arrow::Table &table, llvm::raw_ostream &stream,
+              bool isTerminal);
+/// Prints an array with an object for each row.
+void printJson(const arrow::Table &table, llvm::raw_ostream &stream);
+
+} // namespace segfold::cli
+
+#endif // SEGFOLD_TOOLS_TEXTFORMATS_H

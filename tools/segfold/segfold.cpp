@@ -1,0 +1,42 @@
+// The `segfold` command.
+
+#include "Commands.h"
+#include "Support/Fail.h"
+#include "TextFormats.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace segfold;
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+void cli::tell(std::string_view message) {
+  std::cerr << "segfold: ";
+  for (llvm::StringRef line : llvm::split(message, '\n'))
+    std::cerr << escapeForTerminal(line) << '\n';
+}
+
+int main(int argc, char **argv) try {
+  CLI::App app(
+      "Filtered, grouped aggregation over Parquet, Arrow and CSV files",
+      "segfold");
+  app.set_version_flag("--version", "segfold " SEGFOLD_VERSION);
+  app.require_subcommand(1);
+  cli::addQueryCommands(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::RuntimeError &status) {
+    return status.get_exit_code();
+  } catch (const CLI::ParseError &error) {
+    cli::tell(std::string(error.what()) +
+              "\nRun with --help for the commands and options.");
+    return kWrongUsage;
+  }
+  return 0;
+} catch (...) {
+  Error error = getCurrentError();
+  cli::tell(std::string(getName(error.code())) + ": " + error.what());
+  return kFailed;
+}
