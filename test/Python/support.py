@@ -1,0 +1,48 @@
+"""What the tests share: the command, and DuckDB as the oracle."""
+
+import math
+import subprocess
+from pathlib import Path
+
+import duckdb
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+
+def cli(*args, status=0, **options):
+    done = subprocess.run(
+        ["segfold", *map(str, args)], capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def rows(table):
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
+def duck(query, tables):
+    with duckdb.connect() as db:
+        for name, table in tables.items():
+            db.from_arrow(table).create(name)
+        return rows(db.execute(query).to_arrow_table())
+
+
+def _rank(row):
+    return [(2, 0) if x is None else (1, 0) if x != x else (0, x) for x in row]
+
+
+def _same(a, b):
+    if a is None or b is None or not (isinstance(a, float) or isinstance(b, float)):
+        return a == b
+    return (a != a and b != b) or math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9)
+
+
+def assert_rows(table, want, ordered=False):
+    got = rows(table)
+    if not ordered:
+        got, want = sorted(got, key=_rank), sorted(want, key=_rank)
+    assert len(got) == len(want)
+    for mine, theirs in zip(got, want, strict=True):
+        assert len(mine) == len(theirs), f"got {mine}, want {theirs}"
+        assert all(map(_same, mine, theirs)), f"got {mine}, want {theirs}"
