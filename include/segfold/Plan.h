@@ -4,10 +4,12 @@
 #define SEGFOLD_PLAN_H
 
 #include "segfold/Engine.h"
-#include "segfold/RunOptions.h"
+#include "segfold/State.h"
 #include "segfold/Table.h"
 
 namespace segfold {
+
+struct AnalyzedPlan;
 
 /// A table plan. It is immutable: copies share it, and any number of threads
 /// may use it at once. It is compiled when it first runs, and its code is
@@ -16,6 +18,11 @@ class SEGFOLD_EXPORT Plan {
 public:
   /// Parses and verifies a plan. Messages call its text `name`.
   explicit Plan(std::string_view text, std::string_view name = "plan");
+
+  /// Translates a query. It reads the tables' schemas, which for CSV means all
+  /// values of the columns that the query names.
+  static Plan fromSql(std::string_view query, const Tables &tables,
+                      const RunOptions &options = {});
 
   /// Returns text that parses back to this plan.
   const std::string &str() const;
@@ -29,11 +36,15 @@ public:
                                     const RunOptions &options = {},
                                     std::optional<Extent> extent = {}) const;
 
-  /// For segfold's own use.
-  struct Impl;
+  /// Likewise, but returns the raw state.
+  State fold(const Tables &tables, const RunOptions &options = {},
+             std::optional<Extent> extent = {}) const;
 
 private:
-  std::shared_ptr<const Impl> impl;
+  explicit Plan(std::shared_ptr<const AnalyzedPlan> plan)
+      : plan(std::move(plan)) {}
+
+  std::shared_ptr<const AnalyzedPlan> plan;
 };
 
 } // namespace segfold

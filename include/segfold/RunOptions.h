@@ -3,6 +3,8 @@
 #ifndef SEGFOLD_RUNOPTIONS_H
 #define SEGFOLD_RUNOPTIONS_H
 
+#include "segfold/CsvOptions.h"
+
 #include <cstdint>
 #include <functional>
 #include <stop_token>
@@ -15,8 +17,8 @@ class MemoryPool;
 
 namespace segfold {
 
-/// None of these changes an answer, except that sums of floats may round
-/// differently on other threads or CPUs.
+/// Apart from `csv` none of these changes an answer, except that sums of floats
+/// may round differently on other threads or CPUs.
 struct RunOptions {
   /// The most threads, the caller's among them. 0 means one for each core.
   unsigned threads = 0;
@@ -38,6 +40,8 @@ struct RunOptions {
 
   /// LLVM's name for a CPU, such as "x86-64-v3". Empty means this machine's.
   std::string cpu;
+  /// For the tables that a query or a plan names by their paths.
+  CsvOptions csv;
 };
 
 } // namespace segfold

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_TABLE_H
 #define SEGFOLD_TABLE_H
 
+#include "segfold/CsvOptions.h"
 #include "segfold/Error.h"
 #include "segfold/Extent.h"
 
@@ -26,6 +27,7 @@ struct TableOptions {
   /// For data in memory: whether ranges, the codes of text and links are kept
   /// for later plans. Codes and links take up to four bytes for each row.
   bool keepsColumns = true;
+  CsvOptions csv;
 };
 
 /// Rows in memory or in files. Copies share them, and any number of threads may

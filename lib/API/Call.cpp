@@ -9,9 +9,13 @@
 
 using namespace segfold;
 
-const Table &segfold::findTable(const Tables &tables, const std::string &name) {
+Table segfold::findTable(const Tables &tables, const std::string &name,
+                         const RunOptions &options) {
   auto names = llvm::to_vector(llvm::make_first_range(tables));
   llvm::SmallVector<size_t, 1> found = findName(names, name);
+  if (found.empty() && name.find_first_of("/.*") != std::string::npos)
+    return Table(std::vector<std::filesystem::path>{name},
+                 {.csv = options.csv});
   if (found.empty())
     fail(ErrorCode::NotFound, "no table '{0}' was given{1}", name,
          suggestName(names, name));
@@ -62,7 +66,8 @@ std::vector<Snapshot> Call::findTables(const Tables &tables) {
     if (!domain || llvm::any_of(program.supplies, [&](const Supply &supply) {
           return supply.domain == domain;
         }))
-      snapshots[domain] = Table::Impl::takeSnapshot(findTable(tables, name));
+      snapshots[domain] =
+          Table::Impl::takeSnapshot(findTable(tables, name, options));
   report("find files");
   return snapshots;
 }

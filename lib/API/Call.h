@@ -37,8 +37,10 @@ private:
   Execution execution;
 };
 
-/// Returns the table of that name, in any letter case.
-const Table &findTable(const Tables &tables, const std::string &name);
+/// Returns the table of that name, in any letter case. A name that no table has
+/// and that holds a `/`, `.` or `*` is a path.
+Table findTable(const Tables &tables, const std::string &name,
+                const RunOptions &options);
 
 } // namespace segfold
 

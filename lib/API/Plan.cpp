@@ -6,22 +6,18 @@
 
 using namespace segfold;
 
-struct Plan::Impl {
-  std::shared_ptr<const AnalyzedPlan> plan;
-};
-
 Plan::Plan(std::string_view text, std::string_view name)
-    : impl(std::make_shared<Impl>(AnalyzedPlan::parse(text, name))) {}
+    : plan(AnalyzedPlan::parse(text, name)) {}
 
-const std::string &Plan::str() const { return impl->plan->text; }
+const std::string &Plan::str() const { return plan->text; }
 
 std::string Plan::emit(EmitStage stage, const std::string &cpu) const {
-  return impl->plan->emit(cpu, stage);
+  return plan->emit(cpu, stage);
 }
 
 std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
                                         const RunOptions &options,
                                         std::optional<Extent> extent) const {
-  Call call(*impl->plan, options);
+  Call call(*plan, options);
   return call.finalize(call.fold(call.findTables(tables), extent).groups);
 }

@@ -1,4 +1,5 @@
 add_executable(segfold-cli
+  CsvFlags.cpp
   Output.cpp
   QueryCommands.cpp
   TextFormats.cpp

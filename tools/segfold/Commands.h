@@ -3,12 +3,16 @@
 #ifndef SEGFOLD_TOOLS_COMMANDS_H
 #define SEGFOLD_TOOLS_COMMANDS_H
 
+#include "segfold/CsvOptions.h"
+
 #include <CLI/CLI.hpp>
 
 namespace segfold::cli {
 
 /// Adds `run`.
 void addQueryCommands(CLI::App &app);
+
+void addCsvFlags(CLI::App &command, CsvOptions &options);
 
 /// Prints a notice or an error on the standard error.
 void tell(std::string_view message);

@@ -60,6 +60,7 @@ void QueryOptions::addTo(CLI::App &command) {
                   "The most memory for groups on each thread; by default 8GiB")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
       ->type_name("SIZE");
+  addCsvFlags(command, run.csv);
   output.addTo(command);
   command
       .add_option("--emit", emit, "Print this stage of compilation, and stop")
@@ -80,7 +81,7 @@ Tables QueryOptions::getTables() const {
   }
   Tables named;
   for (auto &[name, list] : paths)
-    named.emplace(name, Table(list));
+    named.emplace(name, Table(list, {.csv = run.csv}));
   return named;
 }
 

@@ -1,0 +1,25 @@
+// Settles what a CSV file leaves open.
+
+#ifndef SEGFOLD_CSVOPTIONS_H
+#define SEGFOLD_CSVOPTIONS_H
+
+#include <map>
+#include <string>
+
+namespace segfold {
+
+struct CsvOptions {
+  /// Types by column, such as "text", "int64" or "decimal(9,2)". The other
+  /// columns take theirs from the plan or the store, or else from their values.
+  std::map<std::string, std::string> types;
+  /// The separator. 0 means the one that yields the columns asked for.
+  char delimiter = 0;
+  /// Whether numbers are written as in 1,5.
+  bool decimalComma = false;
+  /// A name that iconv knows. Empty means UTF-8.
+  std::string encoding;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_CSVOPTIONS_H

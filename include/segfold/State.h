@@ -1,0 +1,45 @@
+// Raw results that know what they are.
+
+#ifndef SEGFOLD_STATE_H
+#define SEGFOLD_STATE_H
+
+#include "segfold/Error.h"
+#include "segfold/RunOptions.h"
+
+#include <memory>
+#include <span>
+
+namespace arrow {
+class Table;
+} // namespace arrow
+
+namespace segfold {
+
+/// What a plan folded from some rows, before it is finalized. It is immutable:
+/// copies share it, and any number of threads may use it at once. Failures
+/// throw `Error`, and change nothing.
+class SEGFOLD_EXPORT State {
+public:
+  /// Returns the state of the rows of all `states`, with the outputs of the
+  /// first. Throws `PlanMismatch` if they folded different things, `Overlap` if
+  /// they share a row, and `VersionMismatch` if they saw different versions of
+  /// a source or of the joined tables.
+  static State merge(std::span<const State> states,
+                     const RunOptions &options = {});
+
+  std::shared_ptr<arrow::Table> finalize(const RunOptions &options = {}) const;
+
+  /// Returns the fact rows that it covers, before any filter.
+  uint64_t getRows() const;
+
+  /// For segfold's own use.
+  struct Impl;
+  explicit State(std::shared_ptr<const Impl> impl) : impl(std::move(impl)) {}
+
+private:
+  std::shared_ptr<const Impl> impl;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_STATE_H

@@ -1,0 +1,38 @@
+// The options that say how to read CSV files.
+
+#include "Commands.h"
+
+using namespace segfold;
+
+void cli::addCsvFlags(CLI::App &command, CsvOptions &options) {
+  auto addTypes = [&](const std::vector<std::string> &types) {
+    for (const std::string &type : types) {
+      size_t equals = type.rfind('=');
+      if (equals == std::string::npos)
+        throw CLI::ValidationError("--type",
+                                   "expected COL=TYPE, got '" + type + "'");
+      options.types[type.substr(0, equals)] = type.substr(equals + 1);
+    }
+  };
+  auto setDelimiter = [&](const std::string &text) {
+    bool isTab = text == "\\t" || text == "tab";
+    if (!isTab && text.size() != 1)
+      throw CLI::ValidationError("--delimiter",
+                                 "expected one character, got '" + text + "'");
+    options.delimiter = isTab ? '\t' : text[0];
+  };
+  CLI::App &csv = *command.add_option_group("CSV");
+  csv.add_option_function<std::vector<std::string>>(
+         "--type", addTypes,
+         "A column's type, such as text, int64 or decimal(9,2)")
+      ->type_name("COL=TYPE")
+      ->allow_extra_args(false);
+  csv.add_option_function<std::string>("--delimiter", setDelimiter,
+                                       "The separator; \\t is a tab")
+      ->type_name("C");
+  csv.add_flag("--decimal-comma", options.decimalComma,
+               "Numbers are written as in 1,5");
+  csv.add_option("--encoding", options.encoding,
+                 "Such as latin1 or utf-16; by default UTF-8")
+      ->type_name("NAME");
+}
