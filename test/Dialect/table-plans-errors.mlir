@@ -283,3 +283,14 @@ fold.plan @p(%t: !fold.table) {
   // expected-error @below {{expected string}}
   fold.result n = %n : !fold.lane<si64>
 }
+
+// -----
+
+fold.plan @p(%t: !fold.table) {
+  %a = fold.column %t["a"] : !fold.lane<si32>
+  %by = fold.key %a : !fold.lane<si32>
+  %unused = fold.group count by %by
+  %label = fold.label %by : !fold.lane<si32>
+  // expected-error @below {{expected to use a fold, if only as 'groups'}}
+  fold.result "a" = %label : !fold.lane<si32>
+}
