@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.29)
 project(segfold VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SEGFOLD_BUILD_TESTS "Build the tests and the benchmarks" OFF)
+option(SEGFOLD_BUILD_PYTHON "Build the Python package" ${SEGFOLD_BUILD_TESTS})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -27,6 +27,9 @@ public:
   /// Returns text that parses back to this plan.
   const std::string &str() const;
 
+  /// Returns the names of the tables that it takes, the fact table's first.
+  const std::vector<std::string> &getTableNames() const;
+
   /// Returns the plan at a stage of compilation, for plain columns that may
   /// hold nulls. `cpu` need not be one that this machine can run.
   std::string emit(EmitStage stage, const std::string &cpu = {}) const;

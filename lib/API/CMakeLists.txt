@@ -8,5 +8,6 @@ segfold_add_layer(SegfoldAPI
   SOURCES
     Call.cpp
     Plan.cpp
+    State.cpp
   USES SegfoldAPICompiler
   HEADERS Arrow)

@@ -19,6 +19,9 @@ public:
   /// Finds the sources of the tables that the plan uses.
   std::vector<Snapshot> findTables(const Tables &tables);
   Folded fold(std::vector<Snapshot> tables, std::optional<Extent> extent);
+  std::vector<std::string> digestJoinedTables() const {
+    return execution.digestJoinedTables();
+  }
   std::shared_ptr<arrow::Table> finalize(const Groups &groups);
 
 private:

@@ -3,6 +3,7 @@
 #include "segfold/Plan.h"
 
 #include "API/Call.h"
+#include "API/StateImpl.h"
 
 using namespace segfold;
 
@@ -20,4 +21,17 @@ std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
                                         std::optional<Extent> extent) const {
   Call call(*plan, options);
   return call.finalize(call.fold(call.findTables(tables), extent).groups);
+}
+
+State Plan::fold(const Tables &tables, const RunOptions &options,
+                 std::optional<Extent> extent) const {
+  Call call(*plan, options);
+  auto [groups, coverage] = call.fold(call.findTables(tables), extent);
+  return State(std::make_shared<State::Impl>(
+      State::Impl{plan, std::move(groups), std::move(coverage),
+                  call.digestJoinedTables()}));
+}
+
+const std::vector<std::string> &Plan::getTableNames() const {
+  return plan->program.tables;
 }

@@ -5,6 +5,8 @@ segfold_add_layer(SegfoldRuntime
     Column.cpp
     Concatenate.cpp
     Context.cpp
+    Coverage.cpp
+    Digest.cpp
     Evaluator.cpp
     Execution.cpp
     FileSource.cpp

@@ -3,6 +3,7 @@
 #include "Runtime/Execution.h"
 
 #include "Runtime/Concatenate.h"
+#include "Runtime/Digest.h"
 #include "Runtime/Evaluator.h"
 #include "Store/ArrowErrors.h"
 #include "Support/Cancellation.h"
@@ -11,11 +12,14 @@
 
 using namespace segfold;
 
+arrow::MemoryPool *segfold::getPool(const RunOptions &options) {
+  return options.pool ? options.pool : arrow::default_memory_pool();
+}
+
 Execution::Execution(const Program &program, CompileStage compile,
                      const RunOptions &options)
     : program(program), compile(std::move(compile)), options(options),
-      pool(options.pool ? options.pool : arrow::default_memory_pool()),
-      prepared(program.supplies.size()) {
+      pool(getPool(options)), prepared(program.supplies.size()) {
   initializeArrow();
   for (auto [supply, ready] : llvm::zip_equal(program.supplies, prepared))
     if (supply.kind == Supply::Kind::Match)
@@ -51,6 +55,8 @@ Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
     for (size_t piece = 0; piece < reader->countPieces(); ++piece)
       reader->read(piece, [&](Batch batch) {
         checkCancelled(options.cancellation);
+        if (options.progress)
+          options.progress(0);
         whole.rows += batch.rows;
         for (auto [column, loaded] : llvm::zip_equal(parts, batch.columns))
           column.push_back(std::move(loaded));
@@ -114,4 +120,20 @@ void Execution::loadJoinedTables(llvm::ArrayRef<Snapshot> tables) {
     for (unsigned supply : own)
       prepared[supply].column = evaluator.get(supply);
   }
+}
+
+std::vector<std::string> Execution::digestJoinedTables() const {
+  std::vector<std::string> digests;
+  for (unsigned table = 1; table < program.tables.size(); ++table) {
+    std::vector<unsigned> columns = getRequests(table).second;
+    std::ranges::sort(columns, {}, [&](unsigned column) {
+      return std::pair(program.supplies[column].name,
+                       program.supplies[column].type.str());
+    });
+    Digest digest;
+    for (unsigned column : columns)
+      digest.add(*flatten(prepared[column].column, pool));
+    digests.push_back(digest.finish());
+  }
+  return digests;
 }

@@ -16,6 +16,8 @@ namespace segfold {
 using CompileStage = std::function<std::shared_ptr<const void>(
     const Shape &shape, segfold_rt_accumulate_fn &kernel)>;
 
+arrow::MemoryPool *getPool(const RunOptions &options);
+
 /// Set up before the workers start, and constant from then on.
 struct Execution {
   Execution(const Program &program, CompileStage compile,
@@ -24,6 +26,10 @@ struct Execution {
   /// Reads the used columns of the joined tables, and derives all that the plan
   /// needs of them. `tables` has an entry for each of the plan's.
   void loadJoinedTables(llvm::ArrayRef<Snapshot> tables);
+
+  /// Returns a digest of each joined table's used columns, once they are
+  /// loaded.
+  std::vector<std::string> digestJoinedTables() const;
 
   /// Returns the columns that the plan reads of a table, and their supplies.
   std::pair<std::vector<ColumnRequest>, std::vector<unsigned>>

@@ -31,7 +31,7 @@ public:
   /// Notes that so many rows of a task were folded.
   void record(const Task &task, uint64_t rows);
   uint64_t getFoldedRows() const { return foldedRows; }
-  std::vector<SourceRead> finish();
+  Coverage finish();
 
 private:
   void locate(Extent extent);
@@ -39,7 +39,8 @@ private:
   const Execution &execution;
   const Snapshot &table;
   std::vector<ColumnRequest> requests;
-  std::vector<SourceRead> sources;
+  /// Each has one extent.
+  std::vector<Covered> sources;
   /// With an extent: where each piece of each source starts, and the last ends.
   std::vector<std::vector<uint64_t>> starts;
   std::mutex mutex;
@@ -83,7 +84,7 @@ Dispatcher::Dispatcher(const Execution &execution, const Snapshot &table,
     : execution(execution), table(table),
       requests(execution.getRequests(0).first) {
   for (const SourcePtr &source : table.sources)
-    sources.push_back({source->identity});
+    sources.push_back({source->identity, 0, {Extent()}});
   if (extent)
     locate(*extent);
 }
@@ -98,7 +99,7 @@ void Dispatcher::locate(Extent extent) {
     for (size_t i = 0; i < counter->countPieces(); ++i)
       pieces.push_back(pieces.back() + counter->countRows(i));
     read.rows = pieces.back();
-    read.folded = clip(extent, first, first + read.rows);
+    read.extents[0] = clip(extent, first, first + read.rows);
     first += read.rows;
   }
   if (extent.lo > extent.hi || extent.hi > first)
@@ -110,7 +111,7 @@ void Dispatcher::locate(Extent extent) {
 std::optional<Dispatcher::Task> Dispatcher::next() {
   std::lock_guard lock(mutex);
   for (; source < sources.size(); ++source, piece = 0, reader.reset()) {
-    Extent wanted = sources[source].folded;
+    Extent wanted = sources[source].extents[0];
     if (!starts.empty() && wanted.lo == wanted.hi)
       continue;
     if (!reader)
@@ -136,13 +137,17 @@ void Dispatcher::record(const Task &task, uint64_t rows) {
   if (!starts.empty())
     return;
   std::lock_guard lock(mutex);
-  sources[task.source].folded.hi = sources[task.source].rows += rows;
+  sources[task.source].extents[0].hi = sources[task.source].rows += rows;
 }
 
-std::vector<SourceRead> Dispatcher::finish() {
+Coverage Dispatcher::finish() {
   for (const SourcePtr &source : table.sources)
     source->checkUnchanged();
-  return std::move(sources);
+  std::vector<const Covered *> touched;
+  for (const Covered &read : sources)
+    if (starts.empty() || read.extents[0].lo < read.extents[0].hi)
+      touched.push_back(&read);
+  return Coverage(touched);
 }
 
 //===----------------------------------------------------------------------===//

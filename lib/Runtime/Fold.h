@@ -3,21 +3,14 @@
 #ifndef SEGFOLD_RUNTIME_FOLD_H
 #define SEGFOLD_RUNTIME_FOLD_H
 
+#include "Runtime/Coverage.h"
 #include "Runtime/Execution.h"
 
 namespace segfold {
 
-/// The rows of one source that a fold read.
-struct SourceRead {
-  SourceIdentity source;
-  /// All that the source has.
-  uint64_t rows = 0;
-  Extent folded;
-};
-
 struct Folded {
   Groups groups;
-  std::vector<SourceRead> sources;
+  Coverage coverage;
 };
 
 /// Folds the table's rows in `extent`, or all of them.

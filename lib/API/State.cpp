@@ -1,0 +1,80 @@
+// Merges and finalizes states.
+
+#include "API/Call.h"
+#include "API/StateImpl.h"
+#include "Runtime/GroupTable.h"
+#include "Support/Cancellation.h"
+
+using namespace segfold;
+
+/// Returns a key or a fold that only `first` has, if there is one.
+static std::string findDifference(const Program &first, const Program &second) {
+  auto describe = [](const Program &program) {
+    std::vector<std::string> parts;
+    for (unsigned key : program.keys)
+      parts.push_back("groups by " + program.supplies[key].description +
+                      " as " + program.supplies[key].type.str());
+    for (const Slot &slot : program.slots)
+      parts.push_back("folds " + slot.description);
+    return parts;
+  };
+  std::vector<std::string> others = describe(second);
+  for (const std::string &part : describe(first))
+    if (!llvm::is_contained(others, part))
+      return part;
+  return {};
+}
+
+void segfold::requireSameFolds(const Program &first, const Program &second) {
+  if (first.identity == second.identity)
+    return;
+  std::string difference = findDifference(second, first);
+  if (difference.empty())
+    difference = findDifference(first, second);
+  fail(ErrorCode::PlanMismatch, "the plans differ: {0}",
+       difference.empty() ? "in a column's type, a join or a constant"
+                          : "only one " + difference);
+}
+
+State State::merge(std::span<const State> states, const RunOptions &options) {
+  if (states.empty())
+    fail(ErrorCode::InvalidArgument, "expected at least one state to merge");
+  const Impl &first = *states.front().impl;
+  const Program &program = first.plan->program;
+  std::vector<const Covered *> parts;
+  for (const State &state : states) {
+    requireSameFolds(program, state.impl->plan->program);
+    for (auto [name, mine, theirs] :
+         llvm::zip(llvm::drop_begin(program.tables), first.joined,
+                   state.impl->joined))
+      if (mine != theirs)
+        fail(ErrorCode::VersionMismatch,
+             "the states saw different contents of the joined table '{0}'",
+             name);
+    llvm::append_range(
+        parts, llvm::make_pointer_range(state.impl->coverage.getSources()));
+  }
+  Coverage coverage(parts);
+  if (states.size() == 1)
+    return State(std::make_shared<Impl>(
+        Impl{first.plan, first.groups, coverage, first.joined}));
+
+  AnalyzedPlan::Entry entry = first.plan->compileEntry(options.cpu);
+  GroupTable groups(program, {entry.seed, entry.merge}, getPool(options),
+                    options.groupMemory);
+  uint64_t rows = 0;
+  for (const State &state : states) {
+    checkCancelled(options.cancellation);
+    groups.merge(state.impl->groups);
+    if (options.progress)
+      options.progress(rows += state.getRows());
+  }
+  return State(std::make_shared<Impl>(
+      Impl{first.plan, groups.take(), std::move(coverage), first.joined}));
+}
+
+std::shared_ptr<arrow::Table> State::finalize(const RunOptions &options) const {
+  return Call(*impl->plan, options).finalize(impl->groups);
+}
+
+uint64_t State::getRows() const { return impl->coverage.countRows(); }

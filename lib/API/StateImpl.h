@@ -1,0 +1,28 @@
+// What a `State` holds.
+
+#ifndef SEGFOLD_API_STATEIMPL_H
+#define SEGFOLD_API_STATEIMPL_H
+
+#include "API/PlanCompiler.h"
+#include "Runtime/Coverage.h"
+#include "Runtime/Groups.h"
+#include "segfold/State.h"
+
+namespace segfold {
+
+struct State::Impl {
+  static const Impl &of(const State &state) { return *state.impl; }
+
+  std::shared_ptr<const AnalyzedPlan> plan;
+  Groups groups;
+  Coverage coverage;
+  /// For each joined table, a digest of its used columns.
+  std::vector<std::string> joined;
+};
+
+/// Throws `PlanMismatch` unless the two fold the same things.
+void requireSameFolds(const Program &first, const Program &second);
+
+} // namespace segfold
+
+#endif // SEGFOLD_API_STATEIMPL_H

@@ -1,0 +1,22 @@
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(segfold-python NB_DOMAIN segfold NB_SUPPRESS_WARNINGS NOSTRIP
+  Module.cpp)
+target_link_libraries(segfold-python PRIVATE SegfoldAPI)
+target_compile_definitions(segfold-python PRIVATE SEGFOLD_VERSION="${PROJECT_VERSION}")
+# Another MLIR in the process must not bind to this one.
+target_link_options(segfold-python PRIVATE LINKER:--exclude-libs,ALL)
+
+# The build folder holds an importable package, made of links to the sources.
+set(package ${PROJECT_BINARY_DIR}/python/segfold)
+set_target_properties(segfold-python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS segfold/*.py segfold/*.pyi segfold/py.typed)
+foreach(source ${sources})
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()

@@ -1,0 +1,166 @@
+// The extension module under the Python package, which checks the arguments.
+
+#include "Store/ArrowErrors.h"
+#include "segfold/Plan.h"
+
+#include <arrow/api.h>
+#include <arrow/c/bridge.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+
+using namespace segfold;
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+using Rows = std::optional<std::pair<uint64_t, uint64_t>>;
+using ReleaseGil = nb::call_guard<nb::gil_scoped_release>;
+
+constexpr const char *kStreamCapsule = "arrow_array_stream";
+
+namespace {
+/// Offers a table through Arrow's PyCapsule interface.
+struct Result {
+  nb::capsule exportStream(nb::handle /*requestedSchema*/) const {
+    auto stream = std::make_unique<ArrowArrayStream>();
+    check(arrow::ExportRecordBatchReader(
+        std::make_shared<arrow::TableBatchReader>(table), stream.get()));
+    return {stream.release(), kStreamCapsule, [](void *pointer) noexcept {
+              std::unique_ptr<ArrowArrayStream> owned(
+                  static_cast<ArrowArrayStream *>(pointer));
+              if (owned->release)
+                owned->release(owned.get());
+            }};
+  }
+
+  std::shared_ptr<arrow::Table> table;
+};
+} // namespace
+
+/// Returns options whose call stops on Ctrl-C. Taking the GIL can mean waiting
+/// for another thread, so it is done only a few times a second.
+static RunOptions getOptions(unsigned threads = 0) {
+  using Clock = std::chrono::steady_clock;
+  RunOptions options{threads};
+  options.progress = [last = Clock::now()](uint64_t) mutable {
+    if (Clock::now() - last < std::chrono::milliseconds(50))
+      return;
+    nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals())
+      throw nb::python_error();
+    last = Clock::now();
+  };
+  return options;
+}
+
+static std::optional<Extent> getExtent(Rows rows) {
+  return rows ? std::optional(Extent{rows->first, rows->second}) : std::nullopt;
+}
+
+static Table importTable(const nb::capsule &capsule,
+                         const TableOptions &options, bool isSchemaOnly) {
+  auto *stream = static_cast<ArrowArrayStream *>(
+      PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+  if (!stream)
+    throw nb::python_error();
+  // The producer may need the GIL on threads of its own.
+  nb::gil_scoped_release released;
+  auto reader =
+      check(arrow::ImportRecordBatchReader(stream), "cannot read the stream");
+  if (isSchemaOnly)
+    reader = check(arrow::RecordBatchReader::Make({}, reader->schema()));
+  return Table(*reader, options);
+}
+
+static void raise(const std::exception_ptr &exception, void *) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Error &error) {
+    std::string_view text = error.what();
+    nb::object message = nb::steal(PyUnicode_DecodeUTF8(
+        text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
+    nb::object type = nb::module_::import_("segfold").attr("Error");
+    PyErr_SetObject(type.ptr(), type(getName(error.code()), message).ptr());
+  }
+}
+
+static void defineTables(nb::module_ &module) {
+  nb::class_<CsvOptions>(module, "CsvOptions")
+      .def(nb::init<>())
+      .def_rw("types", &CsvOptions::types)
+      .def_rw("delimiter", &CsvOptions::delimiter)
+      .def_rw("decimal_comma", &CsvOptions::decimalComma)
+      .def_rw("encoding", &CsvOptions::encoding);
+  nb::class_<TableOptions>(module, "TableOptions")
+      .def(nb::init<std::optional<std::string>, std::optional<std::string>,
+                    bool, CsvOptions>(),
+           "id"_a.none(), "version"_a.none(), "keeps_columns"_a, "csv"_a);
+  nb::class_<Table>(module, "Table")
+      .def(nb::init<std::vector<std::filesystem::path>, const TableOptions &>())
+      .def_static("from_stream", importTable);
+  nb::class_<Result>(module, "Result")
+      .def("__arrow_c_stream__", &Result::exportStream,
+           "requested_schema"_a = nb::none());
+}
+
+static void definePlans(nb::module_ &module) {
+  nb::class_<Plan>(module, "Plan")
+      .def_static(
+          "parse", [](std::string_view text) { return Plan(text); },
+          ReleaseGil())
+      .def_static(
+          "from_sql",
+          [](std::string_view query, const Tables &tables) {
+            return Plan::fromSql(query, tables, getOptions());
+          },
+          ReleaseGil())
+      .def("text", &Plan::str)
+      .def("table_names", &Plan::getTableNames)
+      .def(
+          "run",
+          [](const Plan &plan, const Tables &tables, unsigned threads) {
+            return Result{plan.run(tables, getOptions(threads))};
+          },
+          ReleaseGil())
+      .def(
+          "fold",
+          [](const Plan &plan, const Tables &tables, unsigned threads,
+             Rows rows) {
+            return plan.fold(tables, getOptions(threads), getExtent(rows));
+          },
+          "tables"_a, "threads"_a, "rows"_a.none(), ReleaseGil());
+}
+
+static void defineStates(nb::module_ &module) {
+  nb::class_<State>(module, "State")
+      .def_static(
+          "merge",
+          [](const std::vector<State> &states) {
+            return State::merge(states, getOptions());
+          },
+          ReleaseGil())
+      .def(
+          "finalize",
+          [](const State &state) {
+            return Result{state.finalize(getOptions())};
+          },
+          ReleaseGil())
+      .def("rows", &State::getRows);
+}
+
+NB_MODULE(_core, module) {
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(raise);
+  module.attr("version") = SEGFOLD_VERSION;
+  defineTables(module);
+  definePlans(module);
+  defineStates(module);
+}

@@ -1,0 +1,11 @@
+"""Filtered, grouped aggregation over columnar data, compiled to vector code."""
+
+from . import _core
+from ._errors import Error
+from ._plan import Plan, sql
+from ._state import State, merge
+from ._table import Table
+
+__version__: str = _core.version
+
+__all__ = ["Error", "Plan", "State", "Table", "merge", "sql"]

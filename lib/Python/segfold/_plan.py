@@ -1,0 +1,80 @@
+"""Plans, and SQL."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import pyarrow as pa
+
+from . import _core
+from ._errors import Error, positive
+from ._state import State
+from ._table import Tables, bind, is_arrow, to_arrow
+
+
+def _threads(threads: int | None) -> int:
+    return positive("threads", threads, most=2**16)
+
+
+def _mentioned_in(query: str) -> Callable[[str], bool]:
+    text = query.replace('""', '"').replace("''", "'").casefold()
+    return lambda name: name.casefold() in text
+
+
+class Plan:
+    """A plan over tables, from its text. It is immutable, and it pickles."""
+
+    __module__ = "segfold"
+
+    def __init__(self, text: str) -> None:
+        self._plan = _core.Plan.parse(text)
+
+    @classmethod
+    def from_sql(cls, query: str, tables: Tables) -> Plan:
+        """Translates a query. It reads only the tables' schemas."""
+        plan = cls.__new__(cls)
+        plan._plan = _core.Plan.from_sql(query, bind(tables, _mentioned_in(query), True))
+        return plan
+
+    def __str__(self) -> str:
+        return self._plan.text()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plan, (str(self),)
+
+    def _bind(self, tables: Tables) -> dict[str, _core.Table]:
+        names = {name.casefold() for name in self._plan.table_names()}
+        return bind(tables, lambda name: name.casefold() in names)
+
+    def _find_fact(self, tables: Tables) -> str | None:
+        """Returns the name under which `tables` has the fact table."""
+        fact = self._plan.table_names()[0]
+        alike = (name for name in tables if name.casefold() == fact.casefold())
+        return fact if fact in tables else next(alike, None)
+
+    def run(self, tables: Tables, *, threads: int | None = None) -> pa.Table:
+        """Folds all rows, and returns the result."""
+        return to_arrow(self._plan.run(self._bind(tables), _threads(threads)))
+
+    def fold(
+        self, tables: Tables, *, extent: tuple[int, int] | None = None, threads: int | None = None
+    ) -> State:
+        """Folds the fact table's rows from `extent[0]` up to `extent[1]`, or all."""
+        if extent is not None:
+            lo, hi = map(operator.index, extent)
+            if not 0 <= lo <= hi < 2**63:
+                raise Error("ExtentOutOfRange", f"expected 0 <= lo <= hi, got {lo} to {hi}")
+            fact = self._find_fact(tables)
+            if fact is not None and is_arrow(tables[fact]):
+                message = f"an extent of '{fact}' needs a segfold.Table, so that overlaps show"
+                raise Error("InvalidArgument", message)
+            extent = (lo, hi)
+        return State(self._plan.fold(self._bind(tables), _threads(threads), extent))
+
+
+def sql(query: str, tables: Tables | None = None, *, threads: int | None = None) -> pa.Table:
+    """Runs a query on tables, which are given by name, and returns the result."""
+    bound = bind({} if tables is None else tables, _mentioned_in(query))
+    return to_arrow(_core.Plan.from_sql(query, bound).run(bound, _threads(threads)))

@@ -1,0 +1,143 @@
+"""Tables, from Arrow objects and from paths."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
+
+import pyarrow as pa
+
+from . import _core
+from ._errors import Error
+
+type Path = str | os.PathLike[str]
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+type Source = ArrowStream | Path | Iterable[Path]
+type Tables = Mapping[str, Table | Source]
+
+
+class Table:
+    """Rows in memory or in files.
+
+    `source` is an object with Arrow's PyCapsule interface, whose buffers are borrowed and whose
+    stream is drained once, or a file, folder or glob, or a list of those. A table in memory keeps
+    its ranges, codes and links for later plans, so its data must not change.
+
+    `id` and `version` tell states that two tables in memory are the same source. `csv` may have
+    the keys "types", "delimiter", "decimal_comma" and "encoding".
+    """
+
+    __module__ = "segfold"
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        id: str | None = None,
+        version: str | int | None = None,
+        csv: Mapping[str, Any] | None = None,
+    ) -> None:
+        named = None if version is None else str(version)
+        self._recipe = (as_paths(source), id, version, csv)
+        options = _core.TableOptions(id, named, True, _csv_options(csv or {}))
+        self._table = _make(self._recipe[0] or source, options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._recipe[0] is None:
+            raise TypeError("cannot pickle a Table in memory; pickle its data instead")
+        return _remake, self._recipe
+
+
+def _remake(paths: list[str], id: str | None, version: str | None, csv: Any) -> Table:
+    return Table(paths, id=id, version=version, csv=csv)
+
+
+def _csv_options(given: Mapping[str, Any]) -> _core.CsvOptions:
+    options = _core.CsvOptions()
+    for name, value in given.items():
+        if name == "types" and isinstance(value, Mapping):
+            value = {column: str(kind) for column, kind in value.items()}
+        try:
+            setattr(options, name, value)
+        except (AttributeError, TypeError):
+            known = ", ".join(key for key in dir(options) if not key.startswith("_"))
+            message = f"cannot use the CSV option {name}={value!r}; the options are {known}"
+            raise Error("InvalidArgument", message) from None
+    return options
+
+
+def is_arrow(source: object) -> bool:
+    return hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__")
+
+
+def as_paths(source: Any) -> list[str] | None:
+    """Returns the paths that a source is, or None for data in memory."""
+    if is_arrow(source):
+        return None
+    is_many = isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping)
+    try:
+        paths = [os.fsdecode(path) for path in (source if is_many else [source])]
+    except TypeError:
+        expected = "an Arrow-compatible table, a path or a list of paths"
+        message = f"expected {expected}, got {type(source).__name__}"
+        raise Error("InvalidArgument", message) from None
+    if not paths or any("\0" in path for path in paths):
+        raise Error("InvalidArgument", f"expected at least one valid path, got {paths}")
+    return paths
+
+
+def _as_stream(source: Any) -> Any:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(source, pandas.DataFrame):
+        unnamed = [level for level, name in enumerate(source.index.names) if name is None]
+        if 0 < len(unnamed) < source.index.nlevels:
+            source = source.droplevel(unnamed)
+        has_name = source.index.names[0] is not None
+        return pa.Table.from_pandas(source, preserve_index=has_name, nthreads=1)
+    return source if hasattr(source, "__arrow_c_stream__") else pa.record_batch(source)
+
+
+def _make(source: Any, options: _core.TableOptions, schema_only: bool = False) -> _core.Table:
+    if paths := as_paths(source):
+        return _core.Table(paths, options)
+    try:
+        capsule = _as_stream(source).__arrow_c_stream__()
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+        raise Error("TypeMismatch", "; ".join(map(str, error.args))) from error
+    return _core.Table.from_stream(capsule, options, schema_only)
+
+
+def bind_one(source: Table | Source, schema_only: bool = False) -> _core.Table:
+    """A source that is not a `Table` serves one call, so nothing is kept of it."""
+    if isinstance(source, Table):
+        return source._table
+    return _make(source, _core.TableOptions(None, None, False, _core.CsvOptions()), schema_only)
+
+
+def bind(
+    tables: Tables, is_used: Callable[[str], bool], schema_only: bool = False
+) -> dict[str, _core.Table]:
+    """Drains each used source once. The others stay only as names, for messages."""
+    if not isinstance(tables, Mapping) or not all(isinstance(name, str) for name in tables):
+        raise Error("InvalidArgument", "expected the tables as a dict from names to sources")
+    by_source: dict[int, _core.Table] = {}
+    bound = {}
+    for name, source in tables.items():
+        if not is_used(name):
+            bound[name] = bind_one(name or ".")
+            continue
+        if id(source) not in by_source:
+            by_source[id(source)] = bind_one(source, schema_only)
+        bound[name] = by_source[id(source)]
+    return bound
+
+
+def to_arrow(result: _core.Result) -> pa.Table:
+    return pa.RecordBatchReader.from_stream(result).read_all()

@@ -1,0 +1,76 @@
+// Joins what states have folded, and refuses a row that is there twice.
+
+#include "Runtime/Coverage.h"
+
+#include "Support/Fail.h"
+
+using namespace segfold;
+
+using Key = std::pair<SourceIdentity::Kind, std::string_view>;
+
+static Key getKey(const Covered &covered) {
+  return {covered.source.kind, covered.source.id};
+}
+
+std::vector<Extent> Covered::getGaps() const {
+  std::vector<Extent> gaps;
+  uint64_t next = 0;
+  for (Extent extent : extents)
+    gaps.push_back({std::exchange(next, extent.hi), extent.lo});
+  gaps.push_back({next, rows});
+  std::erase_if(gaps, [](Extent gap) { return gap.lo == gap.hi; });
+  return gaps;
+}
+
+static void joinExtents(Covered &covered) {
+  std::ranges::sort(covered.extents, {}, &Extent::lo);
+  std::vector<Extent> joined;
+  for (Extent extent : covered.extents) {
+    if (extent.lo == extent.hi)
+      continue;
+    if (!joined.empty() && extent.lo < joined.back().hi)
+      fail(ErrorCode::Overlap, "rows {0} to {1} of {2} would count twice",
+           extent.lo, std::min(extent.hi, joined.back().hi),
+           covered.source.name);
+    if (!joined.empty() && extent.lo == joined.back().hi)
+      joined.back().hi = extent.hi;
+    else
+      joined.push_back(extent);
+  }
+  covered.extents = std::move(joined);
+}
+
+Coverage::Coverage(llvm::ArrayRef<const Covered *> parts) {
+  std::vector<const Covered *> sorted = parts;
+  std::ranges::stable_sort(sorted, {},
+                           [](const Covered *part) { return getKey(*part); });
+  for (const Covered *part : sorted) {
+    if (sources.empty() || getKey(sources.back()) != getKey(*part)) {
+      sources.push_back(*part);
+      continue;
+    }
+    Covered &known = sources.back();
+    if (known.source.version != part->source.version ||
+        known.rows != part->rows)
+      fail(ErrorCode::VersionMismatch,
+           "the states saw different versions of {0}", known.source.name);
+    llvm::append_range(known.extents, part->extents);
+  }
+  for (Covered &covered : sources)
+    joinExtents(covered);
+}
+
+const Covered *Coverage::find(SourceIdentity::Kind kind,
+                              const std::string &id) const {
+  Key key{kind, id};
+  auto found = std::ranges::lower_bound(sources, key, {}, getKey);
+  return found != sources.end() && getKey(*found) == key ? &*found : nullptr;
+}
+
+uint64_t Coverage::countRows() const {
+  uint64_t rows = 0;
+  for (const Covered &covered : sources)
+    for (Extent extent : covered.extents)
+      rows += extent.hi - extent.lo;
+  return rows;
+}
