@@ -8,6 +8,7 @@ segfold_add_layer(SegfoldAPI
   SOURCES
     Call.cpp
     Plan.cpp
+    Sql.cpp
     State.cpp
-  USES SegfoldAPICompiler
+  USES SegfoldAPICompiler SegfoldSQL
   HEADERS Arrow)

@@ -108,18 +108,30 @@ void QueryOptions::execute(const Plan &plan, const Tables &named) {
   writeResult(*plan.run(named, run, getExtent()), output);
 }
 
-static Plan readPlan(const std::string &path) {
+static std::string readText(const std::string &path) {
   auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!text)
     fail(text.getError() == std::errc::no_such_file_or_directory
              ? ErrorCode::NotFound
              : ErrorCode::Io,
          "cannot read '{0}': {1}", path, text.getError().message());
-  return Plan((*text)->getBuffer(), path);
+  return (*text)->getBuffer().str();
 }
 
 void cli::addQueryCommands(CLI::App &app) {
   auto options = std::make_shared<QueryOptions>();
+  CLI::App *sql = app.add_subcommand("sql", "Run a query");
+  sql->add_option("query", options->source, "The query, or - for stdin")
+      ->type_name("QUERY")
+      ->required();
+  options->addTo(*sql);
+  sql->callback([options] {
+    Tables tables = options->getTables();
+    std::string query =
+        options->source == "-" ? readText("-") : options->source;
+    options->execute(Plan::fromSql(query, tables, options->run), tables);
+  });
+
   CLI::App *run = app.add_subcommand("run", "Run a table plan");
   run->add_option("plan", options->source, "The plan's file, or - for stdin")
       ->type_name("PLAN.mlir")
@@ -127,6 +139,6 @@ void cli::addQueryCommands(CLI::App &app) {
   options->addTo(*run);
   run->callback([options] {
     Tables tables = options->getTables();
-    options->execute(readPlan(options->source), tables);
+    options->execute(Plan(readText(options->source), options->source), tables);
   });
 }

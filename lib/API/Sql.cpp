@@ -1,0 +1,91 @@
+// Gives the SQL translator the tables' schemas, and remembers its plans.
+
+#include "API/Call.h"
+#include "SQL/Translate.h"
+#include "Store/ArrowErrors.h"
+#include "Store/Types.h"
+#include "Support/Cache.h"
+#include "segfold/Plan.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/BLAKE3.h"
+
+#include <arrow/api.h>
+#include <arrow/compute/api.h>
+
+using namespace segfold;
+
+/// As in DuckDB, a repeated time is the later one, and a skipped time has the
+/// offset from before the gap.
+static int64_t getOffset(const std::string &zone, int64_t seconds) {
+  using Options = arrow::compute::AssumeTimezoneOptions;
+  Options options(zone, Options::AMBIGUOUS_LATEST,
+                  Options::NONEXISTENT_EARLIEST);
+  auto call = [&](const char *function, const arrow::Datum &value,
+                  const Options *options) {
+    return check(arrow::compute::CallFunction(function, {value}, options),
+                 "cannot read a time in the zone '" + zone + "'");
+  };
+  arrow::Datum instant =
+      call("assume_timezone",
+           arrow::TimestampScalar(seconds, arrow::TimeUnit::SECOND), &options);
+  arrow::Datum shown = call("local_timestamp", instant, nullptr);
+  return shown.scalar_as<arrow::TimestampScalar>().value -
+         instant.scalar_as<arrow::TimestampScalar>().value;
+}
+
+static sql::Schema importSchema(const arrow::Schema &stored) {
+  sql::Schema schema{stored.field_names()};
+  for (const std::shared_ptr<arrow::Field> &field : stored.fields()) {
+    std::optional<ColumnType> type = getColumnType(*field->type());
+    schema.types.push_back(
+        {type, type ? type->str() : field->type()->ToString()});
+  }
+  return schema;
+}
+
+static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
+                                const RunOptions &options) {
+  std::vector<std::string> identifiers = query.getIdentifiers();
+  sql::Catalog catalog{{}, getOffset};
+  for (const sql::TableRef &reference : query.tables) {
+    std::optional<Table> table;
+    try {
+      table = findTable(tables, reference.name.text, options);
+    } catch (const Error &error) {
+      query.fail(error.code(), reference.name.at, error.what());
+    }
+    catalog.schemas.push_back(importSchema(
+        *Table::Impl::takeSnapshot(*table).getSchema(identifiers)));
+  }
+  return catalog;
+}
+
+/// Returns a digest of all that a translation depends on.
+static std::string getKey(const sql::Query &query,
+                          const sql::Catalog &catalog) {
+  llvm::BLAKE3 hash;
+  auto add = [&](llvm::StringRef text) {
+    hash.update(std::to_string(text.size()) + ":");
+    hash.update(text);
+  };
+  add(query.text);
+  for (const sql::Schema &schema : catalog.schemas) {
+    add(std::to_string(schema.names.size()));
+    for (auto [name, type] : llvm::zip_equal(schema.names, schema.types)) {
+      add(name);
+      add(type.name);
+    }
+  }
+  return llvm::toHex(hash.final<16>());
+}
+
+Plan Plan::fromSql(std::string_view text, const Tables &tables,
+                   const RunOptions &options) {
+  // It is never destroyed: other threads may still use it while one exits.
+  static auto *plans = new Cache<const AnalyzedPlan>(256);
+  sql::Query query(text);
+  sql::Catalog catalog = readCatalog(query, tables, options);
+  return Plan(plans->get(getKey(query, catalog), [&] {
+    return AnalyzedPlan::parse(sql::translate(query, catalog), "plan");
+  }));
+}

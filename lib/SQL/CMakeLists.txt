@@ -1,0 +1,28 @@
+find_package(BISON 3.8 REQUIRED)
+bison_target(SegfoldGrammar Grammar.y ${CMAKE_CURRENT_BINARY_DIR}/Grammar.cpp
+  DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/Grammar.h)
+add_custom_target(SegfoldGrammarGen DEPENDS ${BISON_SegfoldGrammar_OUTPUTS})
+add_dependencies(segfold-generated SegfoldGrammarGen)
+# Bison's skeleton counts errors, and never reads the count.
+set_source_files_properties(${BISON_SegfoldGrammar_OUTPUT_SOURCE}
+  PROPERTIES COMPILE_OPTIONS -Wno-unused-but-set-variable)
+
+segfold_add_layer(SegfoldSQL
+  SOURCES
+    ${BISON_SegfoldGrammar_OUTPUTS}
+    Aggregates.cpp
+    Arithmetic.cpp
+    Calendar.cpp
+    Conversions.cpp
+    Expressions.cpp
+    Lexer.cpp
+    Literals.cpp
+    Naming.cpp
+    Predicates.cpp
+    Query.cpp
+    Scope.cpp
+    TermBuilder.cpp
+    Translate.cpp
+  USES SegfoldDialect SegfoldSupport
+  HEADERS MLIR)
+add_dependencies(SegfoldSQL SegfoldGrammarGen)

@@ -1,0 +1,306 @@
+// The grammar of the SQL subset, with DuckDB's precedence.
+
+%require "3.8"
+%language "c++"
+%expect 0
+%define api.namespace {segfold::sql}
+%define api.parser.class {Parser}
+%define api.value.type variant
+%define api.value.automove
+%define api.token.constructor
+%define parse.error custom
+%define parse.lac full
+%param {Lexer &lexer}
+%parse-param {Query &query}
+
+%code requires {
+#include "SQL/Query.h"
+
+namespace segfold::sql {
+class Lexer;
+}
+}
+
+%code {
+#include "SQL/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace segfold::sql;
+using Kind = Expr::Kind;
+
+static Parser::symbol_type yylex(Lexer &lexer) { return lexer.next(); }
+
+static Expr *negateIf(bool isNegated, Expr *test) {
+  test->isNegated = isNegated;
+  return test;
+}
+}
+
+%token <Token>
+  NAME "a name" NUMBER "a number" STRING "a string" UNIT "a unit"
+  OPEN "'('" CLOSE "')'" COMMA "','" DOT "'.'" SEMICOLON "';'" COLONS "'::'"
+  STAR "'*'" SIGN DIVIDE COMPARE BOOL NULL_ "NULL" NOT_INFIX
+  GROUP_BY "GROUP BY" ORDER_BY "ORDER BY" LEFT_JOIN "LEFT JOIN"
+  NULLS_FIRST "NULLS FIRST" NULLS_LAST "NULLS LAST"
+  ALL AND AS ASC BETWEEN CASE CAST DESC ELSE END FILTER FROM HAVING IN INTERVAL
+  IS JOIN LIKE LIMIT NOT ON OR SELECT THEN WHEN WHERE
+  UNSUPPORTED
+
+%type <Expr *> expr operand primary callee call type subject otherwise
+%type <std::vector<Expr *>> list arms
+%type <std::optional<std::string>> alias
+%type <Token> table amount multiply
+%type <bool> join infix_not direction nulls
+
+%left OR
+%left AND
+%precedence NOT
+%precedence IS
+%nonassoc COMPARE
+%left SIGN
+%left STAR DIVIDE
+%precedence UNARY
+%precedence COLONS
+
+%%
+
+statement:
+  SELECT outputs comma from joins where group having order limit semicolon
+;
+
+comma: %empty | COMMA ;
+semicolon: %empty | SEMICOLON ;
+
+outputs: output | outputs COMMA output ;
+
+output:
+  expr alias {
+    Expr *value = $1;
+    query.outputs.push_back({value, $2});
+    query.checkLimit(query.outputs.size(), kMaxColumns, value->at, "outputs");
+  }
+| STAR { query.refuse($1.at, "SELECT *"); }
+;
+
+alias:
+  %empty { $$ = std::nullopt; }
+| NAME { $$ = $1.text; }
+| AS NAME { $$ = $2.text; }
+| AS STRING { $$ = $2.text; }
+;
+
+from:
+  FROM table alias { query.addTable({$2, $3.value_or("")}); }
+| YYEOF { query.refuse(0, "a SELECT without FROM"); }
+;
+
+table:
+  NAME { $$ = $1; }
+| STRING {
+    $$ = $1;
+    // That is how a plan tells a path from a name.
+    if ($$.text.find_first_of("/.*") == std::string::npos)
+      $$.text.insert(0, "./");
+  }
+| NAME OPEN { query.refuse($1.at, "a table function, in place of a quoted path,"); }
+| NAME DOT { query.refuse($1.at, "a schema, or a path without quotes,"); }
+;
+
+joins:
+  %empty
+| joins join table alias ON expr {
+    query.addTable({$3, $4.value_or(""), $6, $2});
+  }
+;
+
+join: JOIN { $$ = false; } | LEFT_JOIN { $$ = true; } ;
+
+where: %empty | WHERE expr { query.where = $2; } ;
+
+group:
+  %empty
+| GROUP_BY ALL { query.groupsByAll = true; }
+| GROUP_BY list comma { query.keys = $2; }
+;
+
+having: %empty | HAVING expr { query.having = $2; } ;
+
+order:
+  %empty
+| ORDER_BY ALL direction nulls { query.order.push_back({nullptr, $3, $4}); }
+| ORDER_BY orderings
+;
+
+orderings: ordering | orderings COMMA ordering ;
+
+ordering:
+  expr direction nulls {
+    Expr *value = $1;
+    query.order.push_back({value, $2, $3});
+    query.checkLimit(query.order.size(), kMaxColumns, value->at, "sort keys");
+  }
+;
+
+direction: %empty { $$ = false; } | ASC { $$ = false; } | DESC { $$ = true; } ;
+
+nulls:
+  %empty { $$ = false; }
+| NULLS_LAST { $$ = false; }
+| NULLS_FIRST { $$ = true; }
+;
+
+limit: %empty | LIMIT ALL | LIMIT expr { query.limit = $2; } ;
+
+list:
+  expr { $$.push_back($1); }
+| list COMMA expr { $$ = $1; $$.push_back($3); }
+;
+
+expr:
+  operand { $$ = $1; }
+| expr OR expr { $$ = query.makeLogic($2, $1, $3); }
+| expr AND expr { $$ = query.makeLogic($2, $1, $3); }
+| NOT expr { $$ = query.make(Kind::Not, $1, {$2}); }
+| expr COMPARE expr { $$ = query.make(Kind::Compare, $2, {$1, $3}); }
+| expr IS NULL_ { $$ = query.make(Kind::IsNull, $2, {$1}); }
+| expr IS NOT NULL_ { $$ = negateIf(true, query.make(Kind::IsNull, $2, {$1})); }
+| expr IS BOOL { query.refuse($2.at, "IS TRUE or IS FALSE"); }
+| expr IS NOT BOOL { query.refuse($2.at, "IS NOT TRUE or IS NOT FALSE"); }
+| operand infix_not LIKE operand {
+    $$ = negateIf($2, query.make(Kind::Like, $3, {$1, $4}));
+  }
+| operand infix_not BETWEEN operand AND operand {
+    $$ = query.make(Kind::Between, $3, {$1, $4, $6});
+    if ($2)
+      $$ = query.make(Kind::Not, {"", $$->at}, {$$});
+  }
+| operand infix_not IN OPEN list comma CLOSE {
+    $$ = negateIf($2, query.make(Kind::In, $3, {$1}));
+    for (Expr *item : std::vector($5))
+      query.append($$, item);
+  }
+;
+
+infix_not: %empty { $$ = false; } | NOT_INFIX { $$ = true; } ;
+
+operand:
+  primary { $$ = $1; }
+| operand SIGN operand { $$ = query.make(Kind::Arithmetic, $2, {$1, $3}); }
+| operand multiply operand %prec STAR {
+    $$ = query.make(Kind::Arithmetic, $2, {$1, $3});
+  }
+| SIGN operand %prec UNARY { $$ = query.makeSign($1, $2); }
+| operand COLONS type { $$ = query.append($3, $1); }
+;
+
+multiply: STAR { $$ = $1; } | DIVIDE { $$ = $1; } ;
+
+primary:
+  NAME { $$ = query.make(Kind::Column, $1); }
+| NAME DOT NAME {
+    Token table = $1;
+    $$ = query.make(Kind::Column, {$3.text, table.at});
+    $$->detail = table.text;
+  }
+| NAME DOT STAR { query.refuse($1.at, "SELECT *"); }
+| NAME DOT NAME DOT { query.refuse($1.at, "a name in three parts"); }
+| NUMBER { $$ = query.make(Kind::Number, $1); }
+| STRING { $$ = query.make(Kind::String, $1); }
+| BOOL { $$ = query.make(Kind::Bool, $1); }
+| NULL_ { $$ = query.make(Kind::Null, $1); }
+| NAME STRING { $$ = query.make(Kind::Cast, $1, {query.make(Kind::String, $2)}); }
+| INTERVAL STRING { $$ = query.make(Kind::Interval, {$2.text, $1.at}); }
+| INTERVAL amount UNIT {
+    $$ = query.make(Kind::Interval, {$2.text, $1.at});
+    $$->detail = llvm::StringRef($3.text).lower();
+  }
+| OPEN expr CLOSE { $$ = $2; }
+| OPEN expr COMMA list CLOSE {
+    $$ = query.make(Kind::Tuple, $1, {$2});
+    for (Expr *item : std::vector($4))
+      query.append($$, item);
+  }
+| CAST OPEN expr AS type CLOSE { $$ = query.append($5, $3); }
+| CASE subject arms otherwise END { $$ = query.makeCase($1, $2, $3, $4); }
+| call { $$ = $1; }
+| call FILTER OPEN filter_where expr CLOSE { $$ = query.addFilter($1, $5); }
+;
+
+filter_where: %empty | WHERE ;
+
+// Numbers and strings are named differently, so a string keeps its quotes.
+amount:
+  NUMBER { $$ = $1; }
+| STRING { $$.text = "'" + $1.text + "'"; }
+;
+
+// An unknown function is refused before its arguments, whose syntax may be odd.
+callee: NAME OPEN { $$ = query.makeCall($1); } ;
+
+call:
+  callee CLOSE { $$ = $1; }
+| callee STAR CLOSE { $$ = $1; }
+| callee list CLOSE {
+    $$ = $1;
+    for (Expr *argument : std::vector($2))
+      query.append($$, argument);
+  }
+| callee NAME FROM expr CLOSE {
+    $$ = query.append(query.append($1, query.make(Kind::String, $2)), $4);
+  }
+| callee list ORDER_BY { query.refuse($3.at, "ORDER BY in a call"); }
+;
+
+type:
+  NAME { $$ = query.make(Kind::Cast, $1); }
+| NAME OPEN NUMBER CLOSE {
+    $$ = query.make(Kind::Cast, $1);
+    $$->detail = $3.text;
+  }
+| NAME OPEN NUMBER COMMA NUMBER CLOSE {
+    $$ = query.make(Kind::Cast, $1);
+    $$->detail = $3.text + ", " + $5.text;
+  }
+;
+
+subject: %empty { $$ = nullptr; } | expr { $$ = $1; } ;
+otherwise: %empty { $$ = nullptr; } | ELSE expr { $$ = $2; } ;
+
+arms:
+  WHEN expr THEN expr { $$ = {$2, $4}; }
+| arms WHEN expr THEN expr { $$ = $1; $$.push_back($3); $$.push_back($5); }
+;
+
+%%
+
+void Parser::report_syntax_error(const context &state) const {
+  std::array<symbol_kind_type, symbol_kind::YYNTOKENS> symbols;
+  auto expected = llvm::ArrayRef(symbols).take_front(
+      state.expected_tokens(symbols.data(), symbols.size()));
+  if (state.token() == symbol_kind::S_COMMA &&
+      llvm::is_contained(expected, symbol_kind::S_JOIN))
+    query.refuse(state.lookahead().value.as<Token>().at,
+                 "a comma between tables, in place of JOIN,");
+  if (llvm::is_contained(expected, symbol_kind::S_CASE))
+    lexer.reject("an expression");
+
+  // An operator may follow any expression, so naming them all helps nobody.
+  std::vector<std::string> names;
+  for (symbol_kind_type symbol : expected)
+    if (!llvm::is_contained(
+            {symbol_kind::S_YYEOF, symbol_kind::S_SEMICOLON, symbol_kind::S_DOT,
+             symbol_kind::S_COLONS, symbol_kind::S_STAR, symbol_kind::S_SIGN,
+             symbol_kind::S_DIVIDE, symbol_kind::S_COMPARE, symbol_kind::S_BOOL,
+             symbol_kind::S_NOT_INFIX, symbol_kind::S_IS, symbol_kind::S_OR,
+             symbol_kind::S_IN, symbol_kind::S_LIKE, symbol_kind::S_BETWEEN,
+             symbol_kind::S_FILTER},
+            symbol) &&
+        !(llvm::is_contained(expected, symbol_kind::S_OR) &&
+          llvm::is_contained({symbol_kind::S_AND, symbol_kind::S_OPEN,
+                              symbol_kind::S_STRING},
+                             symbol)))
+      names.emplace_back(symbol_name(symbol));
+  lexer.reject(names.size() <= 5 ? llvm::join(names, " or ") : "");
+}
+
+void Parser::error(const std::string &) { lexer.reject(""); }

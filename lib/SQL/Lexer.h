@@ -1,0 +1,47 @@
+// Splits a query into the grammar's symbols.
+
+#ifndef SEGFOLD_SQL_LEXER_H
+#define SEGFOLD_SQL_LEXER_H
+
+#include "SQL/Grammar.h"
+
+namespace segfold::sql {
+
+/// Most of SQL's words may also name columns. The lexer tells which they are
+/// from their neighbours, and that keeps the grammar free of conflicts.
+class Lexer {
+public:
+  explicit Lexer(const Query &query) : query(query), ahead(scan()) {}
+
+  Parser::symbol_type next();
+
+  /// Fails at the last symbol, for which the grammar has no place.
+  [[noreturn]] void reject(const std::string &expected) const;
+
+private:
+  using Symbol = Parser::token::token_kind_type;
+
+  struct Lexeme {
+    Symbol symbol = Parser::token::YYEOF;
+    Token token;
+    /// In lower case, if it is a word without quotes.
+    std::string word;
+  };
+
+  void skipSpace();
+  std::string scanQuoted();
+  std::string scanNumber();
+  Lexeme scan();
+  Lexeme take() { return std::exchange(ahead, scan()); }
+  Symbol classify(Lexeme &lexeme);
+
+  const Query &query;
+  size_t position = 0;
+  unsigned openParentheses = 0;
+  bool isFirst = true;
+  Lexeme last, ahead;
+};
+
+} // namespace segfold::sql
+
+#endif // SEGFOLD_SQL_LEXER_H

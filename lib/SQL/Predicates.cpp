@@ -1,0 +1,211 @@
+// Builds comparisons, IN, LIKE and null tests.
+
+#include "SQL/Operators.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+using namespace segfold::sql;
+
+/// Past this many literals a hash lookup beats vector comparisons.
+constexpr size_t kMaxComparedLiterals = 16;
+
+static Predicate mirror(Predicate predicate) {
+  constexpr std::array mirrored = {Predicate::Eq, Predicate::Ne, Predicate::Gt,
+                                   Predicate::Ge, Predicate::Lt, Predicate::Le};
+  return mirrored[static_cast<size_t>(predicate)];
+}
+
+static bool holds(Predicate predicate, int order) {
+  std::array results = {order == 0, order != 0, order < 0,
+                        order <= 0, order > 0,  order >= 0};
+  return results[static_cast<size_t>(predicate)];
+}
+
+Value sql::buildIsValid(TermBuilder &b, const Term &term) {
+  if (term.form == Term::Form::Column)
+    return b.create<IsValidOp>(term.column);
+  return b.emitBool(!term.isNull());
+}
+
+/// Returns `result` where the term has a value, and null elsewhere.
+static Value buildKnown(TermBuilder &b, const Term &term, bool result) {
+  Value known = b.emitBool(result);
+  return b.create<NullIfOp>(known, b.create<NotOp>(buildIsValid(b, term)));
+}
+
+/// Returns null. It still uses the term, whose joins and folds must stay.
+static Value buildUnknown(TermBuilder &b, const Term &term) {
+  Value any = buildIsValid(b, term);
+  return b.create<NullIfOp>(any, b.emitBool(true));
+}
+
+static Value emitMatch(TermBuilder &b, const Term &subject, MatchKind kind,
+                       ArrayRef<Attribute> literals) {
+  return b.create<MatchOp>(subject.column, kind, b.ops.getArrayAttr(literals));
+}
+
+static Attribute getText(TermBuilder &b, const Term &subject,
+                         const Term &literal) {
+  if (literal.type.isBytes() && !literal.isString())
+    b.refuse("comparing two columns of text");
+  if (!literal.isString())
+    b.mismatch(literal, "a string to compare with " + b.describe(subject));
+  if (subject.is(TypeKind::Binary) &&
+      StringRef(literal.source->text).contains('\\'))
+    b.query.refuse(literal.source->at, "an escape in a string of bytes");
+  return b.ops.getStringAttr(literal.source->text);
+}
+
+static Value compareText(TermBuilder &b, Predicate predicate, const Term &lhs,
+                         const Term &rhs) {
+  Attribute literal = getText(b, lhs, rhs);
+  if (lhs.isString())
+    return b.emitBool(
+        holds(predicate, lhs.source->text.compare(rhs.source->text)));
+  bool isNegated =
+      holds(predicate, -1) + holds(predicate, 0) + holds(predicate, 1) == 2;
+  MatchKind kind = holds(predicate, 0) != isNegated    ? MatchKind::In
+                   : holds(predicate, -1) != isNegated ? MatchKind::Less
+                                                       : MatchKind::Greater;
+  Value match = emitMatch(b, lhs, kind, literal);
+  return isNegated ? b.create<NotOp>(match) : match;
+}
+
+/// Returns a constant in the units of `type`, rounded down, and whether that is
+/// its exact value.
+static std::pair<APInt, bool> rescale(TermBuilder &b, const Term &constant,
+                                      const ColumnType &type) {
+  Term local = b.localize(constant, type.zone);
+  APInt scaled = local.stored * getUnits(type), units = getUnits(local.type);
+  return {llvm::APIntOps::RoundingSDiv(scaled, units, APInt::Rounding::DOWN),
+          scaled.srem(units).isZero()};
+}
+
+/// Compares in the column's own type, which keeps vectors narrow and cannot
+/// overflow.
+static Value compareExact(TermBuilder &b, Predicate predicate,
+                          const Term &column, const Term &constant) {
+  auto [bound, isExact] = rescale(b, constant, column.type);
+  if (!fits(bound, column.type))
+    return buildKnown(b, column, holds(predicate, bound.isNegative() ? 1 : -1));
+  if (!isExact && holds(predicate, -1) == holds(predicate, 1))
+    return buildKnown(b, column, holds(predicate, 1));
+  if (!isExact)
+    predicate = holds(predicate, 1) ? Predicate::Gt : Predicate::Le;
+  Value values = b.emit(column);
+  return b.create<CompareOp>(predicate, values,
+                             b.emit(Term::constant(column.type, bound)));
+}
+
+Value sql::buildComparison(TermBuilder &b, StringRef symbol, Term lhs,
+                           Term rhs) {
+  Predicate predicate = llvm::StringSwitch<Predicate>(symbol)
+                            .Cases("=", "==", Predicate::Eq)
+                            .Cases("<>", "!=", Predicate::Ne)
+                            .Case("<", Predicate::Lt)
+                            .Case("<=", Predicate::Le)
+                            .Case(">", Predicate::Gt)
+                            .Default(Predicate::Ge);
+  if (lhs.isNull() || rhs.isNull())
+    return buildUnknown(b, lhs.isNull() ? rhs : lhs);
+  if (lhs.form > rhs.form) {
+    std::swap(lhs, rhs);
+    predicate = mirror(predicate);
+  }
+  if (lhs.type.isBytes())
+    return compareText(b, predicate, lhs, rhs);
+
+  rhs = b.readString(rhs, lhs.type);
+  ColumnType type = b.unify({lhs, rhs});
+  if (type.kind == TypeKind::Bool) {
+    if (holds(predicate, -1) == holds(predicate, 1)) {
+      Value first = b.emit(lhs);
+      Value differs = b.create<XorOp>(first, b.emit(rhs));
+      return predicate == Predicate::Ne ? differs : b.create<NotOp>(differs);
+    }
+    type = {TypeKind::Int, 8};
+  } else if (rhs.isConstant() && type.kind != TypeKind::Float &&
+             !lhs.is(TypeKind::Bool)) {
+    return compareExact(b, predicate, lhs, rhs);
+  }
+  Value first = b.emit(lhs, type);
+  return b.create<CompareOp>(predicate, first, b.emit(rhs, type));
+}
+
+/// Returns the distinct values among `literals` that the subject can equal, in
+/// an order that does not depend on theirs.
+static SmallVector<Attribute> getMembers(TermBuilder &b, const Term &subject,
+                                         ArrayRef<Term> literals) {
+  SmallVector<Attribute> members;
+  for (const Term &literal : literals) {
+    if (subject.type.isBytes()) {
+      members.push_back(getText(b, subject, literal));
+    } else if (subject.is(TypeKind::Float)) {
+      members.push_back(b.getAttribute(b.convert(literal, subject.type)));
+    } else if (auto [value, isExact] = rescale(b, literal, subject.type);
+               isExact && fits(value, subject.type)) {
+      members.push_back(b.getAttribute(Term::constant(subject.type, value)));
+    }
+  }
+  llvm::sort(members, [](Attribute a, Attribute b) {
+    if (auto text = dyn_cast<StringAttr>(a))
+      return text.compare(cast<StringAttr>(b)) < 0;
+    if (auto real = dyn_cast<FloatAttr>(a))
+      return real.getValue().bitcastToAPInt().ult(
+          cast<FloatAttr>(b).getValue().bitcastToAPInt());
+    return cast<IntegerAttr>(a).getAPSInt() < cast<IntegerAttr>(b).getAPSInt();
+  });
+  members.erase(llvm::unique(members), members.end());
+  return members;
+}
+
+static Value buildMembership(TermBuilder &b, Term subject,
+                             SmallVector<Term, 0> literals) {
+  if (!subject.type.isBytes()) {
+    literals.push_back(subject);
+    ColumnType common = b.unify(literals);
+    literals.pop_back();
+    if (common.kind == TypeKind::Float)
+      subject = b.convert(subject, common);
+  }
+  SmallVector<Attribute> members = getMembers(b, subject, literals);
+  if (members.empty())
+    return buildKnown(b, subject, false);
+  if (subject.type.isBytes() || members.size() > kMaxComparedLiterals)
+    return emitMatch(b, subject, MatchKind::In, members);
+  auto tests = llvm::map_to_vector(members, [&](Attribute member) {
+    return b.create<CompareOp>(Predicate::Eq, subject.column,
+                               b.create<ConstantOp>(subject.column.getType(),
+                                                    cast<TypedAttr>(member)));
+  });
+  return b.combine<OrOp>(tests);
+}
+
+Value sql::buildIn(TermBuilder &b, Term subject, ArrayRef<Term> items) {
+  bool hasMembers =
+      subject.form == Term::Form::Column && !subject.is(TypeKind::Bool);
+  SmallVector<Term, 0> literals;
+  SetVector<Value> tests;
+  for (const Term &item : items)
+    if (hasMembers && !item.is(TypeKind::Bool) &&
+        (item.isConstant() || item.isString()))
+      literals.push_back(b.readString(item, subject.type));
+    else
+      tests.insert(buildComparison(b, "=", subject, item));
+  if (!literals.empty())
+    tests.insert(buildMembership(b, std::move(subject), std::move(literals)));
+  return b.combine<OrOp>(tests.getArrayRef());
+}
+
+Value sql::buildLike(TermBuilder &b, const Term &subject, const Term &pattern) {
+  for (const Term &side : {subject, pattern})
+    if (!side.isNull() && !side.is(TypeKind::Text))
+      b.mismatch(side, "text for LIKE");
+  if (subject.isNull() || pattern.isNull())
+    return buildUnknown(b, subject);
+  if (subject.isString() || !pattern.isString())
+    b.refuse("LIKE, other than between a column and a string,");
+  return emitMatch(b, subject, MatchKind::Like, getText(b, subject, pattern));
+}

@@ -1,0 +1,161 @@
+// A parsed query.
+
+#ifndef SEGFOLD_SQL_QUERY_H
+#define SEGFOLD_SQL_QUERY_H
+
+#include "segfold/Error.h"
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/Twine.h"
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace segfold::sql {
+
+constexpr size_t kMaxQueryBytes = size_t{4} << 20;
+/// Everything that walks an expression recurses, so this bounds the stack.
+constexpr unsigned kMaxNesting = 300;
+constexpr size_t kMaxListItems = 100'000;
+constexpr size_t kMaxColumns = 4'000;
+constexpr size_t kMaxAggregates = 1'000;
+constexpr size_t kMaxKeys = 256;
+constexpr size_t kMaxJoins = 64;
+
+/// A word, a literal or a symbol without its quotes, and the byte it starts at.
+struct Token {
+  std::string text;
+  size_t at = 0;
+};
+
+/// What a call stands for, whichever of its names the query uses.
+enum class Function {
+  Count,
+  Sum,
+  Avg,
+  Min,
+  Max,
+  ArgMin,
+  ArgMax,
+  BoolOr,
+  BoolAnd,
+  Coalesce,
+  DateTrunc,
+  DatePart,
+  TimeBucket,
+  Extract,
+};
+
+struct Expr {
+  enum class Kind {
+    /// `text` is the name, and `detail` its table, if any.
+    Column,
+    Number,
+    String,
+    Bool,
+    Null,
+    /// `text` is the amount or the whole interval, and `detail` the unit.
+    Interval,
+    /// `text` is the operator.
+    Sign,
+    Arithmetic,
+    Compare,
+    Logic,
+    Not,
+    IsNull,
+    Between,
+    In,
+    Like,
+    /// Conditions and their results in turn, and last the default.
+    Case,
+    /// `text` is the type, and `detail` its parameters.
+    Cast,
+    /// `text` is the name in lower case.
+    Call,
+    Tuple,
+  };
+
+  bool isAggregate() const {
+    return kind == Kind::Call && function <= Function::BoolAnd;
+  }
+
+  Kind kind;
+  size_t at = 0;
+  std::string text, detail;
+  std::vector<Expr *> operands;
+  Function function = Function::Coalesce;
+  Expr *filter = nullptr;
+  /// Set for `IS NOT NULL`, `NOT IN` and `NOT LIKE`.
+  bool isNegated = false;
+  unsigned depth = 1;
+};
+
+struct Output {
+  Expr *value = nullptr;
+  std::optional<std::string> alias;
+};
+
+struct TableRef {
+  Token name;
+  std::string alias;
+  /// Null for the fact table.
+  Expr *on = nullptr;
+  bool isLeft = false;
+};
+
+struct Ordering {
+  /// Null for `ORDER BY ALL`.
+  Expr *value = nullptr;
+  bool isDescending = false, hasNullsFirst = false;
+};
+
+class Query {
+public:
+  /// Parses `text`, which must outlive the query.
+  explicit Query(llvm::StringRef text);
+  Query(const Query &) = delete;
+
+  /// Throws an error that shows the line around the byte `at`.
+  [[noreturn]] void fail(ErrorCode code, size_t at,
+                         const llvm::Twine &message) const;
+  [[noreturn]] void refuse(size_t at, const llvm::Twine &what) const;
+  void checkLimit(size_t count, size_t most, size_t at,
+                  llvm::StringRef what) const;
+
+  /// Returns each name that may stand for a column, once.
+  std::vector<std::string> getIdentifiers() const;
+
+  /// These build expressions for the grammar.
+  Expr *make(Expr::Kind kind, Token token, std::vector<Expr *> operands = {});
+  Expr *makeCall(const Token &name);
+  Expr *makeSign(Token sign, Expr *operand);
+  Expr *makeLogic(Token word, Expr *lhs, Expr *rhs);
+  Expr *makeCase(Token word, Expr *subject, std::vector<Expr *> arms,
+                 Expr *otherwise);
+  Expr *append(Expr *parent, Expr *operand);
+  Expr *addFilter(Expr *call, Expr *filter);
+  void addTable(TableRef table);
+
+  llvm::StringRef text;
+  std::vector<Output> outputs;
+  std::vector<TableRef> tables;
+  Expr *where = nullptr, *having = nullptr, *limit = nullptr;
+  std::vector<Expr *> keys;
+  bool groupsByAll = false;
+  std::vector<Ordering> order;
+
+private:
+  /// One flat owner, so that freeing a tree does not recurse.
+  std::deque<Expr> nodes;
+};
+
+/// Returns the name that DuckDB gives to an output without an alias.
+std::string getDefaultName(const Expr &expr);
+
+/// Whether DuckDB has such a keyword, in any letter case.
+bool isKeyword(llvm::StringRef word);
+
+} // namespace segfold::sql
+
+#endif // SEGFOLD_SQL_QUERY_H

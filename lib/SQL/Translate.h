@@ -1,0 +1,37 @@
+// Translates a query to a table plan.
+
+#ifndef SEGFOLD_SQL_TRANSLATE_H
+#define SEGFOLD_SQL_TRANSLATE_H
+
+#include "SQL/Query.h"
+#include "Support/ColumnType.h"
+
+#include <functional>
+
+namespace segfold::sql {
+
+struct Schema {
+  struct Type {
+    /// Nothing if no plan can use the column. `name` then says what it is.
+    std::optional<ColumnType> usable;
+    std::string name;
+  };
+
+  std::vector<std::string> names;
+  std::vector<Type> types;
+};
+
+/// What a translation needs to know of the world.
+struct Catalog {
+  /// One for each of the query's tables.
+  std::vector<Schema> schemas;
+  /// Returns a zone's seconds east of UTC when its clocks show `seconds`.
+  std::function<int64_t(const std::string &zone, int64_t seconds)> getOffset;
+};
+
+/// Returns the text of the plan.
+std::string translate(const Query &query, const Catalog &catalog);
+
+} // namespace segfold::sql
+
+#endif // SEGFOLD_SQL_TRANSLATE_H
