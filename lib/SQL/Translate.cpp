@@ -276,9 +276,9 @@ ResultOp Translator::addResult() {
 }
 
 static void eraseUnused(PlanOp plan) {
-  for (Operation &op : llvm::make_early_inc_range(
-           llvm::reverse(plan.getBody()->without_terminator())))
-    if (op.use_empty())
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(*plan.getBody())))
+    if (op.use_empty() && !isa<ResultOp>(op))
       op.erase();
 }
 
