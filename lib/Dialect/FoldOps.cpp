@@ -292,6 +292,9 @@ LogicalResult UpdateOp::verify() {
   if (!llvm::equal(expected, getElementTypes(getValues())))
     return emitOpError("expected values of (")
            << expected << "), got (" << getElementTypes(getValues()) << ")";
+  for (Type element : expected)
+    if (!element.isIntOrFloat())
+      return emitOpError("expected integers or floats, got ") << element;
   return success();
 }
 

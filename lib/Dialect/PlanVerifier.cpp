@@ -341,8 +341,8 @@ static LogicalResult verifyPlacement(Operation *op, bool inTablePlan) {
   // Dominance is checked only after this verifier, which follows operands.
   for (Value operand : op->getOperands()) {
     Operation *producer = operand.getDefiningOp();
-    if (operand.getParentBlock() != op->getBlock() ||
-        (producer && !producer->isBeforeInBlock(op)))
+    Operation *user = operand.getParentBlock()->findAncestorOpInBlock(*op);
+    if (!user || (producer && !producer->isBeforeInBlock(user)))
       return op->emitOpError("expected operands that are defined before it");
   }
   return success();
@@ -354,9 +354,11 @@ LogicalResult PlanOp::verifyRegions() {
            << getBody()->getNumArguments() << " arguments, got "
            << getNames().size();
   bool takesTables = isTablePlan();
-  for (Operation &op : *getBody())
-    if (failed(verifyPlacement(&op, takesTables)))
-      return failure();
+  auto place = [&](Operation *op) -> WalkResult {
+    return verifyPlacement(op, takesTables);
+  };
+  if (getBodyRegion().walk<WalkOrder::PreOrder>(place).wasInterrupted())
+    return failure();
   if (Operation *excess = findExcessOp(*this, getRecord() && !takesTables))
     return excess->emitOpError("is past the limits of a plan: ")
            << kMaxArguments << " arguments, " << kMaxOps << " ops, "

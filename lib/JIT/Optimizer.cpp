@@ -9,6 +9,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LoopRotation.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
@@ -18,18 +19,23 @@ void segfold::optimize(Module &module, TargetMachine &machine) {
   module.setDataLayout(machine.createDataLayout());
   module.setTargetTriple(machine.getTargetTriple());
 
+  LoopAnalysisManager loopAnalyses;
   FunctionAnalysisManager analyses;
+  CGSCCAnalysisManager callAnalyses;
   ModuleAnalysisManager moduleAnalyses;
   PassBuilder builder(&machine);
   builder.registerModuleAnalyses(moduleAnalyses);
   builder.registerFunctionAnalyses(analyses);
-  analyses.registerPass(
-      [&] { return ModuleAnalysisManagerFunctionProxy(moduleAnalyses); });
+  builder.registerLoopAnalyses(loopAnalyses);
+  builder.crossRegisterProxies(loopAnalyses, analyses, callAnalyses,
+                               moduleAnalyses);
 
   FunctionPassManager passes;
   passes.addPass(PromotePass());
   passes.addPass(EarlyCSEPass());
   passes.addPass(InstCombinePass());
+  // Tested at the bottom, a loop takes one branch for each turn.
+  passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
   passes.addPass(SimplifyCFGPass());
   for (Function &function : module) {
     if (function.isDeclaration())

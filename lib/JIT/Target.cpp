@@ -36,6 +36,8 @@ getSubtarget(const Triple &triple, StringRef cpu, StringRef features) {
 segfold::Target::Target(const std::string &cpu) : builder(detectHost()) {
   Triple triple = builder.getTargetTriple();
   builder.setRelocationModel(Reloc::PIC_).setCodeModel(CodeModel::Small);
+  // Many Intel CPUs decode a loop slowly if its branch crosses such a boundary.
+  builder.getOptions().LoopAlignment = 32;
   // LLVM prints a warning when it is given a name that it does not know.
   bool isKnown =
       cpu.empty() || getSubtarget(triple, "", "")->isCPUStringValid(cpu);

@@ -46,7 +46,8 @@ SmallVector<BufferOp> fold::getRowLanes(ValueRange columns) {
     Operation *op = reached[i].getDefiningOp();
     if (!op || !isa<LaneType, MaskType>(reached[i].getType()))
       continue;
-    if (isa<BufferOp>(op) && isa<LaneType>(reached[i].getType()))
+    if (isa<BufferOp>(op) && isa<LaneType>(reached[i].getType()) &&
+        getElementType(reached[i]).isIntOrFloat())
       lanes.push_back(cast<BufferOp>(op));
     for (OpOperand &use : op->getOpOperands())
       if (!isForeignUse(use))

@@ -58,3 +58,25 @@ func.func @f(%a: !fold.mask, %out: !fold.output<!fold.lane<f32>>, %rows: !fold.e
 func.func private @seed()
 // expected-error @below {{refers to an unknown function @merge}}
 fold.entry @late seed @seed merge @merge
+
+// -----
+
+func.func @f(%rows: !fold.extent, %s: !fold.state<max, !fold.date>, %d: !fold.lane<!fold.date>) {
+  fold.scan %rows {
+    // expected-error @below {{expected integers or floats, got '!fold.date'}}
+    fold.update %s (%d : !fold.lane<!fold.date>) : !fold.state<max, !fold.date>
+  }
+  return
+}
+
+// -----
+
+fold.plan @p(%v: !fold.lane<si32>, %rows: !fold.extent) {
+  %n = fold.sink : !fold.state<count>
+  fold.scan %rows {
+    // expected-error @below {{expected a table plan, got a raw plan}}
+    %by = fold.key %v : !fold.lane<si32>
+    fold.update %n by %by : !fold.address : !fold.state<count>
+  }
+  fold.return %n : !fold.state<count>
+}
