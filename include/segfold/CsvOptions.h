@@ -18,6 +18,10 @@ struct CsvOptions {
   bool decimalComma = false;
   /// A name that iconv knows. Empty means UTF-8.
   std::string encoding;
+  /// Whether digits are grouped as in 1,234, or 1.234 with decimal commas.
+  bool thousands = false;
+  /// "dmy" or "mdy": how to read 01/02/2024. Empty refuses such a date.
+  std::string dateOrder;
 };
 
 } // namespace segfold

@@ -3,6 +3,7 @@
 #include "API/Call.h"
 
 #include "Runtime/Context.h"
+#include "Runtime/CsvSource.h"
 #include "Runtime/Finalize.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
@@ -68,6 +69,14 @@ std::vector<Snapshot> Call::findTables(const Tables &tables) {
         }))
       snapshots[domain] =
           Table::Impl::takeSnapshot(findTable(tables, name, options));
+  std::vector<SourcePtr> sources;
+  for (const Snapshot &snapshot : snapshots)
+    llvm::append_range(sources, snapshot.sources);
+  // A table that is not read may have the column.
+  if (llvm::none_of(snapshots, [](const Snapshot &snapshot) {
+        return snapshot.sources.empty();
+      }))
+    checkCsvColumns(sources);
   report("find files");
   return snapshots;
 }

@@ -98,6 +98,8 @@ static void defineTables(nb::module_ &module) {
       .def_rw("types", &CsvOptions::types)
       .def_rw("delimiter", &CsvOptions::delimiter)
       .def_rw("decimal_comma", &CsvOptions::decimalComma)
+      .def_rw("thousands", &CsvOptions::thousands)
+      .def_rw("date_order", &CsvOptions::dateOrder)
       .def_rw("encoding", &CsvOptions::encoding);
   nb::class_<TableOptions>(module, "TableOptions")
       .def(nb::init<std::optional<std::string>, std::optional<std::string>,

@@ -1,3 +1,5 @@
+find_package(Iconv REQUIRED)
+
 segfold_add_layer(SegfoldRuntime
   SOURCES
     Calendar.cpp
@@ -6,6 +8,13 @@ segfold_add_layer(SegfoldRuntime
     Concatenate.cpp
     Context.cpp
     Coverage.cpp
+    CsvColumns.cpp
+    CsvHeader.cpp
+    CsvRows.cpp
+    CsvSource.cpp
+    CsvText.cpp
+    CsvTypes.cpp
+    CsvValues.cpp
     Digest.cpp
     Evaluator.cpp
     Execution.cpp
@@ -24,5 +33,5 @@ segfold_add_layer(SegfoldRuntime
     StageCall.cpp
     Table.cpp
     Workers.cpp
-  USES SegfoldStore
+  USES SegfoldStore Iconv::Iconv
   HEADERS Arrow)

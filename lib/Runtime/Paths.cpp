@@ -2,7 +2,7 @@
 
 #include "Runtime/Paths.h"
 
-#include "Runtime/FileSource.h"
+#include "Runtime/CsvSource.h"
 #include "Support/Fail.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -15,12 +15,16 @@ using namespace segfold;
 namespace fs = std::filesystem;
 
 namespace {
-enum class Format { Unknown, Parquet, Ipc };
+enum class Format { Unknown, Parquet, Ipc, Csv };
 } // namespace
 
 static Format getFormatByName(const fs::path &path) {
   std::string extension = llvm::StringRef(path.extension().string()).lower();
+  if (extension == ".gz")
+    return getFormatByName(path.stem()) == Format::Csv ? Format::Csv
+                                                       : Format::Unknown;
   return llvm::StringSwitch<Format>(extension)
+      .Cases(".csv", ".tsv", Format::Csv)
       .Cases(".parquet", ".parq", ".pq", Format::Parquet)
       .Cases(".arrow", ".arrows", ".feather", ".ipc", Format::Ipc)
       .Default(Format::Unknown);
@@ -35,7 +39,14 @@ static Format getFormat(const fs::path &path) {
   return llvm::StringSwitch<Format>(magic)
       .Case("PAR1", Format::Parquet)
       .Cases("ARRO", "\xFF\xFF\xFF\xFF", Format::Ipc)
-      .Default(Format::Unknown);
+      .Default(Format::Csv);
+}
+
+static SourcePtr makeSource(const fs::path &path, const CsvOptions &csv) {
+  Format format = getFormat(path);
+  if (format == Format::Csv)
+    return std::make_shared<CsvSource>(path, csv);
+  return format == Format::Ipc ? makeIpcSource(path) : makeParquetSource(path);
 }
 
 /// Writers mark their unfinished files and their notes this way.
@@ -90,35 +101,35 @@ static void addMatches(const fs::path &base, llvm::ArrayRef<fs::path> rest,
   }
 }
 
-static void addSources(const fs::path &path, std::vector<SourcePtr> &sources) {
+static void addSources(const fs::path &path, const CsvOptions &csv,
+                       std::vector<SourcePtr> &sources) {
   std::error_code ignored;
   std::vector<std::string> found;
   if (fs::is_directory(path, ignored)) {
     addFolder(path, found);
     if (found.empty())
-      fail(ErrorCode::NotFound, "the folder '{0}' has no Parquet or Arrow file",
-           path.string());
+      fail(ErrorCode::NotFound,
+           "the folder '{0}' has no Parquet, Arrow or CSV file", path.string());
   } else if (!fs::exists(path, ignored) &&
              path.string().find_first_of("*?[") != std::string::npos) {
     addMatches({}, std::vector<fs::path>(path.begin(), path.end()), found);
     if (found.empty())
       fail(ErrorCode::NotFound, "no file matches '{0}'", path.string());
   } else {
-    return sources.push_back(getFormat(path) == Format::Ipc
-                                 ? makeIpcSource(path)
-                                 : makeParquetSource(path));
+    return sources.push_back(makeSource(path, csv));
   }
   llvm::sort(found);
   found.erase(llvm::unique(found), found.end());
   for (const std::string &match : found)
-    addSources(match, sources);
+    addSources(match, csv, sources);
 }
 
-std::vector<SourcePtr> segfold::findSources(llvm::ArrayRef<fs::path> paths) {
+std::vector<SourcePtr> segfold::findSources(llvm::ArrayRef<fs::path> paths,
+                                            const CsvOptions &csv) {
   std::vector<SourcePtr> sources;
   try {
     for (const fs::path &path : paths)
-      addSources(path, sources);
+      addSources(path, csv, sources);
   } catch (const fs::filesystem_error &error) {
     fail(ErrorCode::Io, "cannot read '{0}': {1}", error.path1().string(),
          error.code().message());

@@ -4,6 +4,7 @@
 #define SEGFOLD_RUNTIME_PATHS_H
 
 #include "Runtime/Source.h"
+#include "segfold/CsvOptions.h"
 
 #include <filesystem>
 
@@ -11,7 +12,8 @@ namespace segfold {
 
 /// Returns the sources of files, folders and globs, in the order of their rows:
 /// the list as given, and each folder or glob in bytewise order.
-std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths);
+std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,
+                                   const CsvOptions &csv);
 
 } // namespace segfold
 

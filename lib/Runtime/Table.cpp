@@ -1,5 +1,7 @@
 // Makes tables, and finds their sources.
 
+#include "Runtime/CsvSource.h"
+#include "Runtime/CsvTypes.h"
 #include "Runtime/Paths.h"
 #include "Runtime/TableImpl.h"
 #include "Store/ArrowErrors.h"
@@ -43,6 +45,7 @@ Table::Table(std::vector<std::filesystem::path> paths,
   if (options.id || options.version)
     fail(ErrorCode::InvalidArgument,
          "expected no id or version for files, which have their own");
+  checkCsvOptions(options.csv);
   initializeArrow();
   impl = std::make_shared<Impl>(Impl{std::move(paths), nullptr, "", options});
 }
@@ -51,7 +54,7 @@ Snapshot Table::Impl::takeSnapshot(const Table &table) {
   const Impl &impl = *table.impl;
   if (impl.memory)
     return {{impl.memory}, impl.memory, impl.keptId};
-  return {findSources(impl.paths)};
+  return {findSources(impl.paths, impl.options.csv)};
 }
 
 std::unique_ptr<Reader> Snapshot::open(size_t source,
@@ -67,16 +70,50 @@ std::unique_ptr<Reader> Snapshot::open(size_t source,
   }
 }
 
+static std::shared_ptr<arrow::Schema>
+mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
+             llvm::function_ref<std::shared_ptr<arrow::Schema>(Source &)> get) {
+  // Inferred types yield to stored ones: 7 in a CSV file may well be text.
+  struct Types {
+    std::shared_ptr<arrow::DataType> stored, inferred;
+  };
+  std::shared_ptr<arrow::Schema> first = get(*sources.front());
+  arrow::FieldVector fields = first->fields();
+  std::vector<Types> types(fields.size(), {arrow::null(), arrow::null()});
+  for (auto [position, source] : llvm::enumerate(sources)) {
+    std::shared_ptr<arrow::Schema> schema = position ? get(*source) : first;
+    std::vector<std::string> names = schema->field_names();
+    bool isCsv = dynamic_cast<CsvSource *>(source.get());
+    auto add = [&](Types &seen, size_t index) {
+      const auto &type = schema->fields()[index]->type();
+      if (isCsv)
+        seen.inferred = widenInferred(seen.inferred, type);
+      else
+        seen.stored = widen(seen.stored, type);
+    };
+    for (auto [own, field, seen] : llvm::enumerate(fields, types)) {
+      if (!position)
+        add(seen, own);
+      else
+        for (size_t index : findName(names, field->name()))
+          add(seen, index);
+    }
+  }
+  for (auto [field, seen] : llvm::zip(fields, types))
+    field = field->WithType(widen(seen.stored, seen.inferred));
+  return arrow::schema(fields);
+}
+
 std::shared_ptr<arrow::Schema>
 Snapshot::getSchema(llvm::ArrayRef<std::string> names) const {
-  arrow::FieldVector fields = sources.front()->getSchema(names)->fields();
-  for (const SourcePtr &source : llvm::drop_begin(sources)) {
-    std::shared_ptr<arrow::Schema> other = source->getSchema(names);
-    std::vector<std::string> otherNames = other->field_names();
-    for (std::shared_ptr<arrow::Field> &field : fields)
-      for (size_t index : findName(otherNames, field->name()))
-        field = field->WithType(
-            widen(field->type(), other->fields()[index]->type()));
-  }
-  return arrow::schema(fields);
+  return mergeSchemas(sources,
+                      [&](Source &source) { return source.getSchema(names); });
+}
+
+std::shared_ptr<arrow::Schema> Snapshot::getWholeSchema() const {
+  checkCsvColumns(sources);
+  return mergeSchemas(sources, [](Source &source) {
+    auto *csv = dynamic_cast<CsvSource *>(&source);
+    return csv ? csv->getWholeSchema() : source.getSchema({});
+  });
 }

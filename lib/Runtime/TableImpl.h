@@ -26,6 +26,8 @@ struct Snapshot {
   /// Returns the first source's fields, in types that hold those of all.
   std::shared_ptr<arrow::Schema>
   getSchema(llvm::ArrayRef<std::string> names) const;
+  /// As `getSchema`, but infers the type of every column of a CSV file.
+  std::shared_ptr<arrow::Schema> getWholeSchema() const;
 };
 
 struct Table::Impl {

@@ -32,6 +32,11 @@ void cli::addCsvFlags(CLI::App &command, CsvOptions &options) {
       ->type_name("C");
   csv.add_flag("--decimal-comma", options.decimalComma,
                "Numbers are written as in 1,5");
+  csv.add_flag("--thousands", options.thousands,
+               "Digits are grouped as in 1,234");
+  csv.add_option("--date-order", options.dateOrder,
+                 "Whether 01/02/2024 starts with the day or the month")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
   csv.add_option("--encoding", options.encoding,
                  "Such as latin1 or utf-16; by default UTF-8")
       ->type_name("NAME");

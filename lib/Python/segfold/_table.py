@@ -31,7 +31,7 @@ class Table:
     its ranges, codes and links for later plans, so its data must not change.
 
     `id` and `version` tell states that two tables in memory are the same source. `csv` may have
-    the keys "types", "delimiter", "decimal_comma" and "encoding".
+    the keys "types", "delimiter", "decimal_comma", "thousands", "date_order" and "encoding".
     """
 
     __module__ = "segfold"

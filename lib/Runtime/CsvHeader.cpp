@@ -1,0 +1,203 @@
+// Finds a CSV file's separator and its header line.
+
+#include "Runtime/CsvHeader.h"
+
+#include "Runtime/CsvValues.h"
+#include "Store/ArrowErrors.h"
+#include "Support/Names.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <arrow/csv/parser.h>
+
+using namespace segfold;
+
+using llvm::ArrayRef;
+using llvm::StringRef;
+
+/// The header is among so many rows at the top.
+constexpr size_t kSampleRows = 64;
+
+namespace {
+/// A row that is not empty.
+struct Row {
+  CsvHeader header;
+  /// The offset after it.
+  size_t end = 0;
+  /// Its fields that are not empty; those that are numbers, dates or times; and
+  /// those that are neither that nor a mark for null.
+  size_t filled = 0, values = 0, words = 0;
+  bool precedesGap = false;
+
+  size_t getWidth() const { return header.names.size(); }
+};
+
+/// The first rows, as one separator splits them.
+struct Sample {
+  std::vector<Row> rows;
+  /// The row that looks like the header.
+  size_t header = 0;
+  /// The rows below it that have another number of fields.
+  size_t misfits = 0;
+
+  bool isTable() const {
+    return !rows.empty() && rows[header].getWidth() > 1 &&
+           2 * misfits < rows.size() - header;
+  }
+};
+} // namespace
+
+static void addField(Row &row, StringRef field, bool isQuoted,
+                     const CsvOptions &options) {
+  StringRef name = trimField(field);
+  row.header.isPadded |= !isQuoted && name.size() < field.size();
+  row.header.names.push_back(name.str());
+  row.filled += !name.empty();
+  if (isNullMark(name))
+    return;
+  llvm::SmallString<32> digits;
+  bool isValue =
+      llvm::any_of(name, llvm::isDigit) &&
+      (scanNumber(name, options, digits) || scanMoment(name, options));
+  ++(isValue ? row.values : row.words);
+}
+
+static std::vector<Row> split(StringRef text, char delimiter,
+                              const CsvOptions &options) {
+  arrow::csv::ParseOptions syntax;
+  syntax.delimiter = delimiter;
+  syntax.newlines_in_values = true;
+  syntax.ignore_empty_lines = false;
+  std::vector<Row> rows;
+  for (size_t offset = 0; rows.size() < kSampleRows;) {
+    arrow::csv::BlockParser parser(syntax, -1, -1, /*max_num_rows=*/1);
+    uint32_t size = 0;
+    if (!parser.Parse(text.drop_front(offset), &size).ok() ||
+        !parser.num_rows())
+      break;
+    Row row{{delimiter}, offset += size};
+    check(parser.VisitLastRow(
+        [&](const uint8_t *data, uint32_t length, bool isQuoted) {
+          addField(row, llvm::toStringRef({data, length}), isQuoted, options);
+          return arrow::Status::OK();
+        }));
+    if (row.filled)
+      rows.push_back(std::move(row));
+    else if (!rows.empty())
+      rows.back().precedesGap = true;
+  }
+  return rows;
+}
+
+/// Returns the usual number of fields, and how many of them a full row fills.
+static std::pair<size_t, size_t> measure(ArrayRef<Row> rows) {
+  // A long title could outnumber the rows of a short table.
+  std::map<size_t, std::vector<size_t>> fillings;
+  size_t width = rows.back().getWidth();
+  for (const Row &row : rows)
+    fillings[row.getWidth()].push_back(row.filled);
+  for (const auto &[other, filled] : fillings)
+    if (other > 1 && (width == 1 || filled.size() > fillings[width].size()))
+      width = other;
+  std::vector<size_t> &filled = fillings[width];
+  llvm::sort(filled);
+  return {width, filled[filled.size() * 3 / 4]};
+}
+
+/// Returns the number of rows above the header: those that are much shorter
+/// than the table's, or that an empty line sets apart from it.
+static size_t countTitles(ArrayRef<Row> rows) {
+  auto [width, full] = measure(rows);
+  auto isTitle = [&](size_t index) {
+    const Row &row = rows[index], &next = rows[index + 1];
+    if (row.getWidth() != width)
+      return row.precedesGap || 2 * row.filled <= width ||
+             (next.words == width && !row.values && row.filled <= 2);
+    // pandas leaves the names of index columns empty.
+    if (!row.header.names.front().empty() && 2 * row.filled <= full)
+      return true;
+    return row.precedesGap && !next.precedesGap && next.words == width &&
+           index + 2 < rows.size() && rows[index + 2].values;
+  };
+  size_t titles = 0;
+  while (titles + 1 < rows.size() && isTitle(titles))
+    ++titles;
+  return rows[titles].words ? titles : 0;
+}
+
+static Sample takeSample(StringRef text, char delimiter,
+                         const CsvOptions &options) {
+  Sample sample{split(text, delimiter, options)};
+  if (sample.rows.empty())
+    return sample;
+  sample.header = countTitles(sample.rows);
+  for (const Row &row : llvm::drop_begin(sample.rows, sample.header))
+    sample.misfits += row.getWidth() != sample.rows[sample.header].getWidth();
+  return sample;
+}
+
+/// Returns a sample for each separator, with the likeliest first.
+static std::vector<Sample> takeSamples(StringRef text,
+                                       const CsvOptions &options) {
+  // Commas also occur in values, so they lose ties between tables.
+  std::string delimiters = "\t;|,";
+  if (options.delimiter)
+    delimiters = {options.delimiter};
+  std::vector<Sample> samples;
+  for (char delimiter : delimiters)
+    if (Sample sample = takeSample(text, delimiter, options);
+        !sample.rows.empty())
+      samples.push_back(std::move(sample));
+  auto rank = [&](const Sample &sample) -> std::array<size_t, 4> {
+    const Row &row = sample.rows[sample.header];
+    if (sample.isTable())
+      return {0, sample.misfits, row.end, SIZE_MAX - row.getWidth()};
+    // Rows that do not fit a header are an error, not a single column.
+    return {1, row.getWidth() == 1,
+            row.header.delimiter != (options.decimalComma ? ';' : ',')};
+  };
+  std::ranges::stable_sort(samples, {}, rank);
+  return samples;
+}
+
+/// Returns the positions in `wanted` of the names that a row has.
+static std::vector<size_t> findWanted(const Row &row,
+                                      ArrayRef<std::string> wanted) {
+  std::vector<size_t> found;
+  for (const std::string &name : row.header.names)
+    llvm::append_range(found, findName(wanted, name));
+  llvm::sort(found);
+  found.erase(llvm::unique(found), found.end());
+  return found;
+}
+
+CsvHeader segfold::takeHeader(CsvText &text, const CsvOptions &options,
+                              ArrayRef<std::string> wanted) {
+  std::vector<Sample> samples = takeSamples(text.get(), options);
+  if (samples.empty())
+    fail(ErrorCode::Corrupt, "{0}: expected a header line, got {1}", text.name,
+         text.get().contains('"') ? "a quote that is left open" : "none");
+
+  const Row *best = &samples[0].rows[samples[0].header];
+  std::vector<size_t> yield = findWanted(*best, wanted);
+  for (const Sample &sample : samples)
+    for (auto [index, row] : llvm::enumerate(sample.rows)) {
+      if (yield.size() == wanted.size() ||
+          (index > sample.header && row.values))
+        continue;
+      // A value may happen to equal an alias, so no name is traded for others.
+      std::vector<size_t> found = findWanted(row, wanted);
+      if (found.size() > yield.size() && std::ranges::includes(found, yield)) {
+        best = &row;
+        yield = std::move(found);
+      }
+    }
+  // pandas numbers the columns that have no names.
+  const std::vector<std::string> &names = best->header.names;
+  if (yield.empty() && best->values == best->getWidth() &&
+      names.back() != std::to_string(names.size() - 1))
+    fail(ErrorCode::Corrupt,
+         "{0}: expected a header line that names the columns, got only values",
+         text.locate(best->end, 1));
+  text.drop(best->end);
+  return best->header;
+}

@@ -1,0 +1,26 @@
+// Finds a CSV file's separator and its header line.
+
+#ifndef SEGFOLD_RUNTIME_CSVHEADER_H
+#define SEGFOLD_RUNTIME_CSVHEADER_H
+
+#include "Runtime/CsvText.h"
+#include "segfold/CsvOptions.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace segfold {
+
+struct CsvHeader {
+  char delimiter;
+  std::vector<std::string> names;
+  /// Whether spaces pad the names. They then pad the text below as well.
+  bool isPadded;
+};
+
+/// Drops the header and what is above it from `text`. The shape of the first
+/// rows proposes a header; another one must yield more of the `wanted` names.
+CsvHeader takeHeader(CsvText &text, const CsvOptions &options,
+                     llvm::ArrayRef<std::string> wanted);
+
+} // namespace segfold
+
+#endif // SEGFOLD_RUNTIME_CSVHEADER_H

@@ -1,0 +1,102 @@
+// Splits the text below a CSV header into rows, a block at a time.
+
+#include "Runtime/CsvRows.h"
+
+#include "Runtime/Source.h"
+#include "Store/ArrowErrors.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace segfold;
+
+namespace csv = arrow::csv;
+using llvm::StringRef;
+
+CsvRows::CsvRows(std::unique_ptr<CsvText> text, const CsvOptions &options,
+                 llvm::ArrayRef<std::string> wanted, arrow::MemoryPool *pool)
+    : text(std::move(text)), header(takeHeader(*this->text, options, wanted)),
+      pool(pool) {}
+
+std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
+                                                 uint32_t &bytes) const {
+  std::string misfit;
+  csv::ParseOptions syntax;
+  syntax.delimiter = header.delimiter;
+  syntax.newlines_in_values = true;
+  syntax.invalid_row_handler = [&](const csv::InvalidRow &row) {
+    // Old Windows programs end their files with Ctrl-Z.
+    std::string filler = std::string(" \t\x1A") + header.delimiter;
+    if (row.text.find_first_not_of(filler) == std::string_view::npos)
+      return csv::InvalidRowResult::Skip;
+    misfit = llvm::formatv(
+        "{0}: expected {1} fields as in the header, got {2}; quote values that "
+        "hold the separator, or name another with --delimiter",
+        text->locate(row.text.data() - text->get().data()),
+        row.expected_columns, row.actual_columns);
+    return csv::InvalidRowResult::Error;
+  };
+  auto parser = std::make_unique<csv::BlockParser>(
+      pool, syntax, header.names.size(), /*first_row=*/-1, rows);
+  arrow::Status status = parser->Parse(text->get(), &bytes);
+  if (!misfit.empty())
+    throw Error(ErrorCode::Corrupt, misfit);
+  check(status, "cannot read " + text->name, ErrorCode::Corrupt);
+  return parser;
+}
+
+void CsvRows::findData() {
+  enum : uint8_t { kEmpty = 1, kHeader = 2 };
+  // With one column, "" is how a null is written, and any word may be a value.
+  bool isSingle = header.names.size() == 1;
+  std::vector<uint8_t> suspicions(block->num_rows(),
+                                  isSingle ? kEmpty : kEmpty | kHeader);
+  // The first column nearly always clears every row.
+  uint8_t remaining = kEmpty;
+  for (int column = 0; remaining && column < block->num_cols(); ++column) {
+    remaining = 0;
+    visitAll(column, [&](StringRef field, bool isQuoted, size_t row) {
+      field = trimField(field);
+      if (!field.empty() || (isSingle && isQuoted))
+        suspicions[row] &= kHeader;
+      // Files that were joined end to end keep their byte-order marks.
+      field.consume_front("\uFEFF");
+      if (field != header.names[column])
+        suspicions[row] &= kEmpty;
+      remaining |= suspicions[row];
+    });
+  }
+  isData.clear();
+  for (uint8_t suspicion : suspicions)
+    isData.push_back(!suspicion);
+}
+
+bool CsvRows::next() {
+  while (true) {
+    text->drop(blockBytes);
+    block = parse(kBatchRows, blockBytes);
+    if (block->num_rows()) {
+      findData();
+      return true;
+    }
+    if (blockBytes || text->extend())
+      continue;
+    if (text->get().empty())
+      return false;
+    fail(ErrorCode::Corrupt,
+         "{0}: expected a closing quote, got the file's end", text->locate(0));
+  }
+}
+
+std::string CsvRows::locate(size_t row, int column) const {
+  // The parser counts rows, not lines, so find the row's end and go back.
+  uint32_t end = 0;
+  size_t lines = 1;
+  int index = 0;
+  check(parse(row + 1, end)
+            ->VisitLastRow([&](const uint8_t *data, uint32_t size, bool) {
+              if (index++ >= column)
+                lines += CsvText::countLines(llvm::toStringRef({data, size}));
+              return arrow::Status::OK();
+            }));
+  return llvm::formatv("{0}, column '{1}'", text->locate(end, lines),
+                       header.names[column]);
+}
