@@ -102,6 +102,7 @@ table:
     if ($$.text.find_first_of("/.*") == std::string::npos)
       $$.text.insert(0, "./");
   }
+| OPEN { query.refuse($1.at, "a subquery, or a table in parentheses,"); }
 | NAME OPEN { query.refuse($1.at, "a table function, in place of a quoted path,"); }
 | NAME DOT { query.refuse($1.at, "a schema, or a path without quotes,"); }
 ;

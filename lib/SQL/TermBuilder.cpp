@@ -103,7 +103,10 @@ std::string TermBuilder::describe(const Term &term) {
     name = "'" + term.source->text + "'";
   if (name.empty() || name.size() > kLongest)
     name = "a value";
-  return term.isString() ? name : name + " of type " + term.type.str();
+  return term.isString()
+             ? name
+             : name + " of type " + term.type.str() +
+                   (term.reason.empty() ? "" : " (" + term.reason.str() + ")");
 }
 
 void TermBuilder::mismatch(const Term &term, const Twine &expected) {

@@ -47,6 +47,8 @@ struct Term {
   Interval interval;
   /// For messages. It also holds a string's text.
   const Expr *source = nullptr;
+  /// For messages: why a stored column has its type.
+  llvm::StringRef reason;
 };
 
 /// Returns an integer wide enough for the product of any two stored values.

@@ -66,6 +66,7 @@ Term Translator::read(const Expr &name, Field field) {
       b.create<ColumnOp>(b.getColumn(*type.usable),
                          b.plan.getBody()->getArgument(field.table), column));
   term.source = &name;
+  term.reason = type.reason;
   return term;
 }
 

@@ -15,6 +15,8 @@ struct Schema {
     /// Nothing if no plan can use the column. `name` then says what it is.
     std::optional<ColumnType> usable;
     std::string name;
+    /// Why it has this type, if that was inferred. For messages.
+    std::string reason;
   };
 
   std::vector<std::string> names;

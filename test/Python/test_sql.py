@@ -1,0 +1,273 @@
+"""The SQL subset: its syntax, names and types against DuckDB, its refusals and its limits."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime
+from decimal import Decimal
+
+import duckdb
+import pyarrow as pa
+import pytest
+import segfold
+from support import assert_rows, duck, refused, rows
+
+T = pa.table(
+    {
+        "i": pa.array([1, 2, 2, None, -7], pa.int32()),
+        "Big": [2**62, 5, None, 0, -1],
+        "x": [0.5, float("nan"), -0.0, None, 2.5],
+        "m": pa.array([Decimal("1.25"), None, 3, -4, 0], pa.decimal128(9, 2)),
+        "ok": [True, False, None, True, False],
+        "name": ["ash", "elm", "ash", None, "it's"],
+        "day": [date(2024, 1, 31), None, date(1969, 12, 31), date(2024, 2, 29), date(2000, 1, 3)],
+        "ts": [datetime(2024, 3, 1, 9, m) for m in (7, 1, 4, 5, 2)],
+        "oslo": pa.array([0, 3600, 7200, None, 1711846800], pa.timestamp("s", "Europe/Oslo")),
+        "tags": [[1], [], None, [2], [3]],
+        "over": [1, 2, 3, 4, 5],
+        "a b": [1, 1, 2, 2, 3],
+    }
+)
+D = pa.table({"i": [1, 2, 3], "zone": ["north", "south", "south"]})
+TABLES = {"t": T, "d": D}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'select COUNT(), count(1), count(NULL), sum(big), Max("a b"), min(t.day), FROM t;',
+        "SELECT /* a /* nested */ comment */ sum(ok) -- to the end\nFROM t WHERE i",
+        "SELECT name, NAME IS NULL, name < 'b' AS early, count(*) FROM t GROUP BY name",
+        "SELECT name FROM t GROUP BY (name, ok) ORDER BY ALL DESC",
+        "SELECT 1 AS one, NULL, 1.50, .5, 1e3, -007, true, count(*) FROM t GROUP BY ALL",
+        "SELECT 1 AS one, count(*) FROM t GROUP BY one",
+        "SELECT 1 FROM t HAVING count(*) > 9",
+        "SELECT i + 1 AS j, count(*) AS n, n + 1 FROM t WHERE j > 0 GROUP BY j",
+        "SELECT i, count(name) AS name FROM t GROUP BY i HAVING name > 1",
+        "SELECT i // 2 AS i, count(*) FROM t GROUP BY i // 2 HAVING i // 2 < 0",
+        "SELECT -i AS i, count(*) FROM t GROUP BY i ORDER BY i",
+        "SELECT t.i, count(*) FROM t JOIN d ON t.i = d.i GROUP BY 1 ORDER BY i DESC",
+        "SELECT zone, count(*) FROM t LEFT JOIN d ON d.i = t.i + 1 GROUP BY 1 ORDER BY sum(t.i), 1",
+        "SELECT count(*) FROM t JOIN d ON m = d.i",
+        "SELECT count(*) FILTER (i = '2'), count(*) FILTER (WHERE day >= '2024-1-31 10:00') FROM t",
+        "SELECT count(*) FROM t WHERE x = 'NaN' OR x IN (0, 2.5) OR ok = 'true' OR 'a' > 'b'",
+        "SELECT i NOT IN (1, NULL), i IN (big, 2), NOT i = 2, ok = 1, count(*) FROM t GROUP BY ALL",
+        "SELECT sum(x // 0), sum(i // 0), sum(m % 0), max(i / 0), sum(i + NULL) FROM t",
+        "SELECT max(m::INT), max(x::DOUBLE PRECISION), sum(ok::INT), max(ts::DATE) FROM t",
+        "SELECT extract(year FROM day), date_part('month', ts), min_by(i, ts) FROM t GROUP BY 1, 2",
+        "SELECT time_bucket(INTERVAL '7 months', day), max(ts - INTERVAL '1 day 2h') FROM t GROUP BY 1",
+        "SELECT year(max(day)), max(day) - min(day), date_trunc('week', min(ts)) FROM t",
+        "SELECT count(*) FROM t WHERE oslo >= TIMESTAMPTZ '1970-01-01 03:00:00+02'",
+        "SELECT count(*) FROM t WHERE i < 99999999999999999999 AND m > -1e40 AND big <> 0.5",
+    ],
+)
+def test_agrees_with_duckdb(query):
+    result = segfold.sql(query, TABLES)
+    assert_rows(result, duck(query, TABLES), ordered="ORDER BY" in query)
+    with duckdb.connect() as db:
+        for name, table in TABLES.items():
+            db.register(name, table)
+        assert result.column_names == db.execute(query).to_arrow_table().column_names
+
+
+@pytest.mark.parametrize(
+    ("output", "type"),
+    [
+        ("sum(i)", pa.int64()),
+        ("sum(big)", pa.decimal128(38, 0)),
+        ("sum(m)", pa.decimal128(38, 2)),
+        ("avg(m)", pa.float64()),
+        ("min(i)", pa.int32()),
+        ("min(i + 1)", pa.int64()),
+        ("min(coalesce(i, 0))", pa.int32()),
+        ("min(m + 1)", pa.decimal128(13, 2)),
+        ("min(m * m)", pa.decimal128(18, 4)),
+        ("min(m * over)", pa.decimal128(28, 2)),
+        ("min(i::FLOAT / 2)", pa.float32()),
+        ("min(day + 1)", pa.date32()),
+        ("min(date_trunc('month', day))", pa.timestamp("us")),
+        ("min(date_trunc('month', oslo))", pa.timestamp("s", "Europe/Oslo")),
+    ],
+)
+def test_types(output, type):
+    assert segfold.sql(f"SELECT {output} FROM t", TABLES).schema.types == [type]
+
+
+REFUSALS = {
+    "Unsupported": [
+        ("SELECT DISTINCT i FROM t", "1:8: DISTINCT"),
+        ("SELECT * FROM t", "SELECT *"),
+        ("SELECT i FROM t", "no aggregate"),
+        ("SELECT 1", "without FROM"),
+        ("SELECT median(i) FROM t", "1:8: the function 'median'"),
+        ("SELECT sum(i) OVER () FROM t", "window"),
+        ("SELECT sum(i ORDER BY i) FROM t", "ORDER BY in a call"),
+        ("SELECT count(*) FROM (SELECT 1)", "subquery"),
+        ("SELECT count(*) FROM t WHERE i IN (SELECT 1)", "1:36: a subquery"),
+        ("WITH u AS (SELECT 1) SELECT count(*) FROM u", "WITH"),
+        ("DELETE FROM t", "DELETE"),
+        ("SELECT count(*) FROM t; SELECT 1", "more than one statement"),
+        ("SELECT count(*) FROM t UNION SELECT 1", "UNION"),
+        ("SELECT count(*) FROM t LIMIT 1 OFFSET 1", "OFFSET"),
+        ("SELECT count(*) FROM t LIMIT 1 + 1", "LIMIT"),
+        ("SELECT count(*) FROM t, d", "comma"),
+        ("SELECT count(*) FROM read_csv('a')", "table function"),
+        ("SELECT count(*) FROM main.t", "schema"),
+        ("SELECT count(*) FROM t RIGHT JOIN d ON t.i = d.i", "RIGHT JOIN"),
+        ("SELECT count(*) FROM t ANTI JOIN d ON t.i = d.i", "ANTI JOIN"),
+        ("SELECT count(*) FROM t JOIN d USING (i)", "USING"),
+        ("SELECT count(*) FROM t JOIN d ON t.i < d.i", "one equality"),
+        ("SELECT count(*) FROM t JOIN d ON t.i = d.i AND ok", "one equality"),
+        ("SELECT count(*) FROM t JOIN d ON t.i = big", "a column of 'd'"),
+        ("SELECT count(*) FROM t GROUP BY ROLLUP (i)", "ROLLUP"),
+        ("SELECT max(i) isnull FROM t", "ISNULL"),
+        ("SELECT count(*) FROM t WHERE name ILIKE 'a'", "ILIKE"),
+        ("SELECT count(*) FROM t WHERE name LIKE 'a' ESCAPE 'b'", "ESCAPE"),
+        ("SELECT count(*) FROM t WHERE name LIKE name", "LIKE"),
+        ("SELECT count(*) FROM t WHERE ok IS TRUE", "IS TRUE"),
+        ("SELECT count(name || 'a') FROM t", "'||'"),
+        ("SELECT count(name = name) FROM t", "two columns of text"),
+        ("SELECT count(coalesce(name, 'a')) FROM t", "text"),
+        ("SELECT count(CASE WHEN ok THEN 'a' END) FROM t", "text"),
+        ("SELECT 'a', count(*) FROM t", "a string"),
+        ("SELECT min(name) FROM t", "min of 'name'"),
+        ("SELECT max(i, 2) FROM t", "2 arguments"),
+        ("SELECT arg_min(i, (i, i, i)) FROM t", "more than two"),
+        ("SELECT count((i, i)) FROM t", "tuple"),
+        ("SELECT avg(ts) FROM t", "average"),
+        ("SELECT count(i::VARCHAR) FROM t", "VARCHAR"),
+        ("SELECT count(name::INT) FROM t", "'name'"),
+        ("SELECT count(tags) FROM t", "list"),
+        ("SELECT count(tags.size) FROM t", "a field"),
+        ("SELECT max(ts - ts) FROM t", "subtracting"),
+        ("SELECT max(ts + INTERVAL '1.5 days') FROM t", "whole units"),
+        ("SELECT max(oslo + INTERVAL 1 DAY) FROM t", "vary in length"),
+        ("SELECT count(oslo < ts) FROM t", "Europe/Oslo"),
+        ("SELECT max(date_trunc('century', ts)) FROM t", "century"),
+        ("SELECT max(extract(dow FROM ts)) FROM t", "dow"),
+    ],
+    "InvalidPlan": [
+        ("", "expected SELECT"),
+        ("SELECT count(*) FROM t WHERE", "expected an expression"),
+        ("SELECT count(*) FROM t WHERE name = 'a", "1:37: this quote"),
+        ("SELECT count(*) FROM t /* WHERE", "this comment"),
+        ("SELECT sum(0x10) FROM t", "expected a number"),
+        ("SELECT sum(i, i) FROM t", "expected 1 argument"),
+        ("SELECT sum(*) FROM t", "expected 1 argument"),
+        ("SELECT sum(sum(i)) FROM t", "1:12: expected no aggregate"),
+        ("SELECT count(*) AS n FROM t WHERE n > 1", "WHERE"),
+        ("SELECT count(*) FROM t GROUP BY 1", "GROUP BY"),
+        ("SELECT count(*) FROM t ORDER BY 2", "from 1 to 1"),
+        ("SELECT count(*) FROM t ORDER BY i", "'i'"),
+        ("SELECT count(*) FROM t LIMIT -1", "LIMIT"),
+        ("SELECT year(ts) FILTER (ok) FROM t", "before FILTER"),
+        ("SELECT sum(i) FROM t JOIN d ON t.i = d.i", "ambiguous"),
+        ("SELECT max(time_bucket(INTERVAL 0 DAY, ts)) FROM t", "positive"),
+    ],
+    "NotFound": [
+        ("SELECT count(nane) FROM t", "did you mean 'name'?"),
+        ("SELECT count(*) FROM u", "1:22: no table 'u'"),
+        ("SELECT count(u.i) FROM t", "no table is called 'u'"),
+        ("SELECT count(*) FROM 'nowhere'", "nowhere"),
+    ],
+    "TypeMismatch": [
+        ("SELECT sum(day) FROM t", "'day' of type date"),
+        ("SELECT sum(name + 1) FROM t", "'name'"),
+        ("SELECT bool_or(i) FROM t", "Boolean"),
+        ("SELECT max(year(i)) FROM t", "a date or a timestamp"),
+        ("SELECT count(*) FROM t WHERE name", "condition"),
+        ("SELECT count(*) FROM t WHERE name = 1", "a string"),
+        ("SELECT count(*) FROM t WHERE i = '1.5'", "int32"),
+        ("SELECT count(*) FROM t WHERE i LIKE '1'", "text"),
+        ("SELECT count(*) FROM t WHERE day < 2024", "'day'"),
+        ("SELECT count(*) FROM t WHERE day < DATE '2023-02-29'", "2023-02-29"),
+        ("SELECT count(*) FROM t JOIN d ON t.i = zone", "'zone'"),
+    ],
+    "Overflow": [
+        ("SELECT sum(big * 2) FROM t", "Big * 2"),
+        ("SELECT max(big::INT) FROM t", "Big"),
+        ("SELECT sum(i * 1e999) FROM t", "too large"),
+        ("SELECT sum(m * 0.0000000000000000000000000000000000001) FROM t", "38 digits"),
+    ],
+    "DuplicateKey": [("SELECT count(*) FROM t LEFT JOIN d ON name = zone", "zone")],
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "query", "naming"), [(code, *case) for code in REFUSALS for case in REFUSALS[code]]
+)
+def test_refusals(code, query, naming):
+    with refused(code, naming):
+        segfold.sql(query, TABLES)
+
+
+def repeat(pattern, count, separator=", "):
+    return separator.join(pattern.format(i) for i in range(count))
+
+
+def on_a_small_stack(query):
+    before = threading.stack_size(1 << 20)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(segfold.sql, query, TABLES, threads=1).result()
+    finally:
+        threading.stack_size(before)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "want"),
+    [
+        pytest.param(f"count(*) FILTER (i IN ({repeat('{}', 100_000)}))", [3], id="numbers"),
+        pytest.param(
+            f"count(*) FILTER (name IN ({repeat("'{}'", 20_000)}, 'ash'))", [2], id="text"
+        ),
+        pytest.param(f"count(*) FILTER ({repeat('i = {}', 1_200, ' OR ')})", [3], id="or"),
+        pytest.param(f"sum({repeat('i', 290, ' + ')})", [-580], id="chain"),
+        pytest.param(f"sum({'(' * 290}i{')' * 290})", [-2], id="parentheses"),
+        pytest.param(repeat("count(*) FILTER (i > {})", 250), [3, 2] + [0] * 248, id="aggregates"),
+    ],
+)
+def test_large_queries(outputs, want):
+    assert rows(on_a_small_stack(f"SELECT {outputs} FROM t")) == [tuple(want)]
+
+
+@pytest.mark.parametrize(
+    ("query", "naming"),
+    [
+        (" " * (4 << 20) + "SELECT", "bytes"),
+        ("SELECT " + "(" * 100_000, "300 levels"),
+        (f"SELECT sum({repeat('i', 100_000, '+')}) FROM t", "300 levels"),
+        (f"SELECT count({'NOT ' * 100_000}ok) FROM t", "300 levels"),
+        (f"SELECT i a0, {', '.join(f'a{i} a{i + 1}' for i in range(400))} FROM t", "300 levels"),
+        (f"SELECT count(i IN ({repeat('{}', 100_001)})) FROM t", "100000 items"),
+        (f"SELECT count({repeat('i = {}', 50_000, ' OR ')}) FROM t", "operations in a plan"),
+        (f"SELECT sum(CASE i {repeat('WHEN {0} THEN {0}', 1_500, ' ')} END) FROM t", "in a chain"),
+        (f"SELECT {repeat('sum(i + {})', 1_001)} FROM t", "1000 aggregates"),
+        (f"SELECT {repeat('1', 4_001)} FROM t", "4000 outputs"),
+        (f"SELECT count(*) FROM t GROUP BY {repeat('i + {}', 257)}", "256 keys"),
+        (f"SELECT count(*) FROM t {repeat('JOIN d d{0} ON t.i = d{0}.i', 65, ' ')}", "64 joins"),
+    ],
+    ids=lambda text: text[:24].strip(),
+)
+def test_limits(query, naming):
+    with refused("Limit", naming):
+        on_a_small_stack(query)
+
+
+def test_spelling_is_no_part_of_a_states_identity():
+    tables = {name: segfold.Table(table) for name, table in TABLES.items()}
+
+    def fold(query, extent):
+        return segfold.Plan.from_sql(query, tables).fold(tables, extent=extent)
+
+    query = "SELECT name, sum(i) FROM t WHERE i > 0 AND i < 9 AND x < 'inf' GROUP BY 1"
+    respelt = "select NAME n, SUM((u.i)) s from t u where I>0 and (i<9 and (x<'inf')) group by n"
+    first = fold(query, (0, 2))
+    assert rows(segfold.merge([first, fold(respelt, (2, 5))]).finalize()) == [("ash", 3)]
+    with refused("PlanMismatch"):
+        segfold.merge([first, fold(query.replace("9", "8"), (2, 5))])
+
+
+def test_a_repeated_query_follows_its_tables_types():
+    query = "SELECT max(v) FROM t"
+    assert rows(segfold.sql(query, {"t": pa.table({"v": [1, 2]})})) == [(2,)]
+    assert rows(segfold.sql(query, {"t": pa.table({"v": [0.5]})})) == [(0.5,)]
