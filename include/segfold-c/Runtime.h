@@ -46,6 +46,9 @@ typedef int32_t (*segfold_rt_entry_fn)(segfold_rt_context *context);
 int32_t segfold_rt_require_version(segfold_rt_context *context,
                                    int32_t version);
 
+/* Compacts the stores of the plan's `index`th `fold.merge_segments`. */
+int32_t segfold_rt_merge_segments(segfold_rt_context *context, int32_t index);
+
 /* Walks the fact table's segments on the worker threads, merges the workers'
  * sinks, and leaves the result in the context. The context supplies the scan,
  * compiled for the shape that the data turns out to have. */

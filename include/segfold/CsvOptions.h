@@ -22,6 +22,9 @@ struct CsvOptions {
   bool thousands = false;
   /// "dmy" or "mdy": how to read 01/02/2024. Empty refuses such a date.
   std::string dateOrder;
+  /// "skip" or "keep": what to do with a last row that starts with "Total".
+  /// Empty refuses such a row.
+  std::string totalRow;
 };
 
 } // namespace segfold

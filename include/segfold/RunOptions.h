@@ -35,6 +35,8 @@ struct RunOptions {
   std::function<void(uint64_t rows)> progress;
   /// A request to stop makes the call throw `Cancelled`.
   std::stop_token cancellation;
+  /// Is told what is worth a notice but is no failure, on the caller's thread.
+  std::function<void(std::string_view message)> log;
   /// Is told the seconds that each phase took, on the caller's thread.
   std::function<void(std::string_view phase, double seconds)> timing;
 

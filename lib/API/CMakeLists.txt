@@ -10,5 +10,6 @@ segfold_add_layer(SegfoldAPI
     Plan.cpp
     Sql.cpp
     State.cpp
+    Store.cpp
   USES SegfoldAPICompiler SegfoldSQL
   HEADERS Arrow)

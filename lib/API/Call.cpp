@@ -68,7 +68,7 @@ std::vector<Snapshot> Call::findTables(const Tables &tables) {
           return supply.domain == domain;
         }))
       snapshots[domain] =
-          Table::Impl::takeSnapshot(findTable(tables, name, options));
+          Table::Impl::takeSnapshot(findTable(tables, name, options), options);
   std::vector<SourcePtr> sources;
   for (const Snapshot &snapshot : snapshots)
     llvm::append_range(sources, snapshot.sources);
@@ -77,15 +77,26 @@ std::vector<Snapshot> Call::findTables(const Tables &tables) {
         return snapshot.sources.empty();
       }))
     checkCsvColumns(sources);
-  report("find files");
   return snapshots;
 }
 
-Folded Call::fold(std::vector<Snapshot> tables, std::optional<Extent> extent) {
+void Call::requireNoWrites() const {
+  if (!plan.program.compactions.empty())
+    fail(ErrorCode::InvalidPlan,
+         "only 'run' accepts a plan that holds 'fold.merge_segments'");
+}
+
+Folded Call::fold(const Tables &tables, std::optional<Extent> extent,
+                  std::function<std::vector<Snapshot>()> chooseSources) {
+  if (!chooseSources)
+    chooseSources = [&] { return findTables(tables); };
+  auto find = [&](unsigned table) {
+    return findTable(tables, plan.program.tables[table], options);
+  };
   AnalyzedPlan::Entry entry =
       timeCompiling([&] { return plan.compileEntry(options.cpu); });
   Folded folded =
-      segfold_rt_context{execution, std::move(tables), extent}.run(entry.run);
+      segfold_rt_context{execution, find, chooseSources, extent}.run(entry.run);
   report("fold");
   return folded;
 }

@@ -18,7 +18,11 @@ public:
 
   /// Finds the sources of the tables that the plan uses.
   std::vector<Snapshot> findTables(const Tables &tables);
-  Folded fold(std::vector<Snapshot> tables, std::optional<Extent> extent);
+  /// `chooseSources` may stand in for `findTables`.
+  Folded fold(const Tables &tables, std::optional<Extent> extent,
+              std::function<std::vector<Snapshot>()> chooseSources = nullptr);
+  /// Throws unless the plan only reads, as one that gives a state must.
+  void requireNoWrites() const;
   std::vector<std::string> digestJoinedTables() const {
     return execution.digestJoinedTables();
   }

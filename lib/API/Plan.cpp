@@ -20,13 +20,14 @@ std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
                                         const RunOptions &options,
                                         std::optional<Extent> extent) const {
   Call call(*plan, options);
-  return call.finalize(call.fold(call.findTables(tables), extent).groups);
+  return call.finalize(call.fold(tables, extent).groups);
 }
 
 State Plan::fold(const Tables &tables, const RunOptions &options,
                  std::optional<Extent> extent) const {
   Call call(*plan, options);
-  auto [groups, coverage] = call.fold(call.findTables(tables), extent);
+  call.requireNoWrites();
+  auto [groups, coverage] = call.fold(tables, extent);
   return State(std::make_shared<State::Impl>(
       State::Impl{plan, std::move(groups), std::move(coverage),
                   call.digestJoinedTables()}));

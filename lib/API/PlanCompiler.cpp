@@ -23,8 +23,9 @@ struct Jit {
 
   std::shared_ptr<Compiler> getCompiler(const std::string &cpu) {
     return compilers.get(cpu, [&] {
-      std::array<HostSymbol, 2> runtime = {{
+      std::array<HostSymbol, 3> runtime = {{
           {"segfold_rt_require_version", &segfold_rt_require_version},
+          {"segfold_rt_merge_segments", &segfold_rt_merge_segments},
           {"segfold_rt_fold_segments", &segfold_rt_fold_segments},
       }};
       return std::make_shared<Compiler>(EngineOptions{cpu}, runtime);
@@ -59,7 +60,8 @@ std::shared_ptr<const AnalyzedPlan> AnalyzedPlan::parse(std::string_view text,
 
 AnalyzedPlan::Entry AnalyzedPlan::compileEntry(const std::string &cpu) const {
   // An entry depends on little, so plans with the same records share one.
-  std::string records = "entry " + cpu;
+  std::string records =
+      llvm::formatv("entry {0} {1}", cpu, program.compactions.size());
   for (const Slot &slot : program.slots)
     records +=
         llvm::formatv(" {0} {1} {2}", slot.kind, slot.bytes, slot.isFloat);

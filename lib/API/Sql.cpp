@@ -1,10 +1,12 @@
 // Gives the SQL translator the tables' schemas, and remembers its plans.
 
 #include "API/Call.h"
+#include "Runtime/CsvTypes.h"
 #include "SQL/Translate.h"
 #include "Store/ArrowErrors.h"
 #include "Store/Types.h"
 #include "Support/Cache.h"
+#include "Support/Cancellation.h"
 #include "segfold/Plan.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -39,6 +41,8 @@ static sql::Schema importSchema(const arrow::Schema &stored) {
     std::optional<ColumnType> type = getColumnType(*field->type());
     schema.types.push_back(
         {type, type ? type->str() : field->type()->ToString()});
+    if (field->metadata())
+      schema.types.back().reason = field->metadata()->Get(kWhyText).ValueOr("");
   }
   return schema;
 }
@@ -54,8 +58,9 @@ static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
     } catch (const Error &error) {
       query.fail(error.code(), reference.name.at, error.what());
     }
-    catalog.schemas.push_back(importSchema(
-        *Table::Impl::takeSnapshot(*table).getSchema(identifiers)));
+    catalog.schemas.push_back(
+        importSchema(*Table::Impl::takeSnapshot(*table).getSchema(
+            identifiers, [&] { Progress(options).add(0); })));
   }
   return catalog;
 }

@@ -3,6 +3,7 @@
 #include "API/Call.h"
 #include "API/StateImpl.h"
 #include "Runtime/GroupTable.h"
+#include "Store/ArrowErrors.h"
 #include "Support/Cancellation.h"
 
 using namespace segfold;

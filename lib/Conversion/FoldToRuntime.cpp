@@ -48,6 +48,8 @@ static LogicalResult lowerEntry(EntryOp op, ModuleOp module) {
         e.equal(status, 0),
         [&] { return callRuntime(e, module, name, arguments); }, status);
   };
+  for (uint32_t index = 0; index < op.getCompactions(); ++index)
+    then("segfold_rt_merge_segments", {context, e.get(e.getI32Type(), index)});
   then("segfold_rt_fold_segments",
        {context, addressOf(seed), addressOf(merge)});
   e.create<func::ReturnOp>(status);

@@ -224,13 +224,17 @@ def Fold_EntryOp : Fold_LoweredOp<"entry", [Symbol, HasParent<"::mlir::ModuleOp"
   let summary = "Lowered: the function that runs a table plan";
   let description = [{
     It has the runtime fold the fact table's segments, with the two functions
-    that seed and merge the plan's records.
+    that seed and merge the plan's records. Before that it runs the plan's
+    `compactions`, which the runtime knows by number.
 
     ```mlir
     fold.entry @late seed @late.seed merge @late.merge
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$seed,
-                       FlatSymbolRefAttr:$merge);
-  let assemblyFormat = "$sym_name `seed` $seed `merge` $merge attr-dict";
+                       FlatSymbolRefAttr:$merge,
+                       DefaultValuedAttr<ConfinedAttr<I32Attr, [IntNonNegative, IntMaxValue<20000>]>, "0">:$compactions);
+  let assemblyFormat = [{
+    $sym_name (`compactions` $compactions^)? `seed` $seed `merge` $merge attr-dict
+  }];
 }

@@ -101,3 +101,20 @@ def Fold_LabelOp : Fold_TableOp<"label"> {
   let results = (outs Fold_Column:$result);
   let assemblyFormat = "$key attr-dict `:` type($result)";
 }
+
+def Fold_MergeSegmentsOp : Fold_Op<"merge_segments", [
+    TableOnly, MemoryEffects<[MemWrite]>]> {
+  let summary = "Compacts a store, and yields the merged table";
+  let description = [{
+    The table is an argument that is bound to one or more stores. Without
+    `parted_by` each keeps its order. All merges happen before any row is read,
+    and change no table's rows. Only `run` accepts a plan that holds one.
+
+    ```mlir
+    %day = fold.merge_segments %trades parted_by ["sym"]
+    ```
+  }];
+  let arguments = (ins Fold_TableType:$table, OptionalAttr<StrArrayAttr>:$parted_by);
+  let results = (outs Fold_TableType:$result);
+  let assemblyFormat = "$table (`parted_by` $parted_by^)? attr-dict";
+}

@@ -2,6 +2,8 @@
 
 #include "Store/ArrowErrors.h"
 #include "segfold/Plan.h"
+#include "segfold/Store.h"
+#include "llvm/Support/JSON.h"
 
 #include <arrow/api.h>
 #include <arrow/c/bridge.h>
@@ -12,6 +14,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <chrono>
@@ -45,8 +48,8 @@ struct Result {
 };
 } // namespace
 
-/// Returns options whose call stops on Ctrl-C. Taking the GIL can mean waiting
-/// for another thread, so it is done only a few times a second.
+/// Returns options whose call warns, and stops on Ctrl-C. Taking the GIL can
+/// mean waiting for another thread, so it is done only a few times a second.
 static RunOptions getOptions(unsigned threads = 0) {
   using Clock = std::chrono::steady_clock;
   RunOptions options{threads};
@@ -57,6 +60,12 @@ static RunOptions getOptions(unsigned threads = 0) {
     if (PyErr_CheckSignals())
       throw nb::python_error();
     last = Clock::now();
+  };
+  options.log = [](std::string_view notice) {
+    nb::gil_scoped_acquire gil;
+    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%s",
+                         std::string(notice).c_str()))
+      throw nb::python_error();
   };
   return options;
 }
@@ -100,6 +109,7 @@ static void defineTables(nb::module_ &module) {
       .def_rw("decimal_comma", &CsvOptions::decimalComma)
       .def_rw("thousands", &CsvOptions::thousands)
       .def_rw("date_order", &CsvOptions::dateOrder)
+      .def_rw("total_row", &CsvOptions::totalRow)
       .def_rw("encoding", &CsvOptions::encoding);
   nb::class_<TableOptions>(module, "TableOptions")
       .def(nb::init<std::optional<std::string>, std::optional<std::string>,
@@ -158,6 +168,51 @@ static void defineStates(nb::module_ &module) {
       .def("rows", &State::getRows);
 }
 
+static void defineStores(nb::module_ &module) {
+  using Name = std::optional<std::string>;
+  nb::class_<Segment>(module, "Segment")
+      .def_ro("path", &Segment::path)
+      .def_ro("rows", &Segment::rows)
+      .def_ro("bytes", &Segment::bytes);
+  nb::class_<CompactOptions>(module, "CompactOptions")
+      .def(nb::init<>())
+      .def_rw("parted_by", &CompactOptions::partedBy)
+      .def_rw("limit_rows", &CompactOptions::limitRows)
+      .def_rw("limit_bytes", &CompactOptions::limitBytes)
+      .def_rw("batch_segments", &CompactOptions::batchSegments)
+      .def_rw("memory", &CompactOptions::memory);
+  auto append = [](const Store &store, const Table &rows, const Name &id,
+                   const Name &splitBy, const Name &byFirstChar) {
+    RunOptions run = getOptions();
+    run.log = nullptr;
+    return store.append(rows, {id, splitBy, byFirstChar}, run);
+  };
+  auto compact = [](const Store &store, CompactOptions options, int method) {
+    options.method = static_cast<CompactOptions::Method>(method);
+    // A warning can be an exception, which must not stop the compaction.
+    std::vector<std::string> notices;
+    RunOptions run = getOptions();
+    run.log = [&](std::string_view notice) {
+      notices.push_back(llvm::json::isUTF8(notice)
+                            ? std::string(notice)
+                            : llvm::json::fixUTF8(notice));
+    };
+    CompactReport report = store.compact(options, run);
+    return std::tuple(report.batches, report.byColumn, report.skipped, notices);
+  };
+  nb::class_<Store>(module, "Store")
+      .def(nb::init<std::filesystem::path>())
+      .def("append", append, "rows"_a, "id"_a.none(), "split_by"_a.none(),
+           "by_first_char"_a.none(), ReleaseGil())
+      .def(
+          "pending",
+          [](const Store &store) {
+            return store.inspect(getOptions()).pending;
+          },
+          ReleaseGil())
+      .def("compact", compact, ReleaseGil());
+}
+
 NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(raise);
@@ -165,4 +220,5 @@ NB_MODULE(_core, module) {
   defineTables(module);
   definePlans(module);
   defineStates(module);
+  defineStores(module);
 }

@@ -31,6 +31,7 @@ segfold_add_layer(SegfoldRuntime
     Paths.cpp
     Source.cpp
     StageCall.cpp
+    StoreSource.cpp
     Table.cpp
     Workers.cpp
   USES SegfoldStore Iconv::Iconv

@@ -2,6 +2,7 @@
 
 #include "Runtime/Context.h"
 
+#include "Store/Compact.h"
 #include "Support/Fail.h"
 
 using namespace segfold;
@@ -34,12 +35,29 @@ int32_t segfold_rt_require_version(segfold_rt_context *context,
   });
 }
 
+int32_t segfold_rt_merge_segments(segfold_rt_context *context, int32_t index) {
+  return guard(context, [&] {
+    const Execution &execution = context->execution;
+    const auto &[table, partedBy] = execution.program.compactions.at(index);
+    std::vector<std::filesystem::path> stores =
+        Table::Impl::getPaths(context->findTable(table));
+    if (stores.empty() || !llvm::all_of(stores, Directory::isStore))
+      fail(ErrorCode::InvalidArgument,
+           "expected the table '{0}' to be a store, or a list of them",
+           execution.program.tables[table]);
+    for (const std::filesystem::path &store : stores)
+      compactStore(Directory(FileSystem::getReal(), store, execution.options),
+                   {partedBy});
+  });
+}
+
 int32_t segfold_rt_fold_segments(segfold_rt_context *context,
                                  segfold_rt_seed_fn seed,
                                  segfold_rt_merge_fn merge) {
   return guard(context, [&] {
-    context->execution.loadJoinedTables(context->tables);
-    context->folded = foldTable(context->execution, {seed, merge},
-                                context->tables[0], context->extent);
+    std::vector<Snapshot> tables = context->findSources();
+    context->execution.loadJoinedTables(tables);
+    context->folded = foldTable(context->execution, {seed, merge}, tables[0],
+                                context->extent);
   });
 }

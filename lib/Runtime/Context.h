@@ -10,8 +10,11 @@ struct segfold_rt_context {
   segfold::Folded run(segfold_rt_entry_fn entry);
 
   segfold::Execution &execution;
-  /// One for each of the plan's tables. An unused one has no sources.
-  std::vector<segfold::Snapshot> tables;
+  /// Finds one of the plan's tables.
+  std::function<segfold::Table(unsigned)> findTable;
+  /// Gives the sources of each table, and none for an unused one. It is called
+  /// after any compaction, which they would keep from cleaning up.
+  std::function<std::vector<segfold::Snapshot>()> findSources;
   std::optional<segfold::Extent> extent;
 
   segfold::Folded folded = {};

@@ -3,6 +3,7 @@
 #include "Runtime/Coverage.h"
 
 #include "Support/Fail.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace segfold;
 
@@ -40,7 +41,8 @@ static void joinExtents(Covered &covered) {
   covered.extents = std::move(joined);
 }
 
-Coverage::Coverage(llvm::ArrayRef<const Covered *> parts) {
+static std::vector<Covered> joinSources(llvm::ArrayRef<const Covered *> parts) {
+  std::vector<Covered> sources;
   std::vector<const Covered *> sorted = parts;
   std::ranges::stable_sort(sorted, {},
                            [](const Covered *part) { return getKey(*part); });
@@ -58,6 +60,34 @@ Coverage::Coverage(llvm::ArrayRef<const Covered *> parts) {
   }
   for (Covered &covered : sources)
     joinExtents(covered);
+  return sources;
+}
+
+Coverage::Coverage(llvm::ArrayRef<const Covered *> parts) {
+  using enum SourceIdentity::Kind;
+  // A whole partition is its segments, which later partitions hold too.
+  std::vector<Covered> plain;
+  for (Covered &covered : joinSources(parts)) {
+    if (covered.source.kind != Partition || !covered.getGaps().empty())
+      plain.push_back(std::move(covered));
+    else
+      for (const auto &[id, rows] : covered.source.segments)
+        plain.push_back(
+            {{Segment, id, "", "a segment of " + covered.source.name},
+             rows,
+             {{0, rows}}});
+  }
+  sources = joinSources(llvm::to_vector(llvm::make_pointer_range(plain)));
+
+  // Its rows are sorted, so a part of one may hold rows of any of them.
+  llvm::StringSet<> claimed;
+  for (const Covered &covered : sources)
+    for (const auto &[id, rows] : covered.source.segments)
+      if (find(Segment, id) || !claimed.insert(id).second)
+        fail(ErrorCode::Overlap,
+             "an extent of {0} may share rows with the other states, which saw "
+             "its segments before or after a compaction",
+             covered.source.name);
 }
 
 const Covered *Coverage::find(SourceIdentity::Kind kind,

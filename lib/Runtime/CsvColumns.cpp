@@ -6,7 +6,6 @@
 #include "Store/ArrowErrors.h"
 #include "Store/Types.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
@@ -87,12 +86,7 @@ private:
 } // namespace
 
 void Converter::refuse(StringRef field, size_t row) const {
-  constexpr size_t kShown = 60;
-  size_t size = std::min(field.size(), kShown);
-  while (!llvm::json::isUTF8(field.take_front(size)))
-    --size;
-  std::string shown =
-      field.take_front(size).str() + (size < field.size() ? "..." : "");
+  std::string shown = CsvRows::abridge(field);
   const std::string &name = rows.getHeader().names[column];
   if (doubt)
     fail(ErrorCode::InvalidArgument,

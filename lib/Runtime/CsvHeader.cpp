@@ -108,15 +108,19 @@ static std::pair<size_t, size_t> measure(ArrayRef<Row> rows) {
 static size_t countTitles(ArrayRef<Row> rows) {
   auto [width, full] = measure(rows);
   auto isTitle = [&](size_t index) {
-    const Row &row = rows[index], &next = rows[index + 1];
+    const Row &row = rows[index];
+    size_t below = index + 1;
+    while (below < rows.size() && rows[below].getWidth() != width)
+      ++below;
+    bool precedesHeader = below + 1 < rows.size() &&
+                          rows[below].words == width && rows[below + 1].values;
     if (row.getWidth() != width)
-      return row.precedesGap || 2 * row.filled <= width ||
-             (next.words == width && !row.values && row.filled <= 2);
+      return row.precedesGap || 2 * row.filled <= width || precedesHeader;
     // pandas leaves the names of index columns empty.
     if (!row.header.names.front().empty() && 2 * row.filled <= full)
       return true;
-    return row.precedesGap && !next.precedesGap && next.words == width &&
-           index + 2 < rows.size() && rows[index + 2].values;
+    return precedesHeader && rows[below - 1].precedesGap &&
+           !rows[below].precedesGap;
   };
   size_t titles = 0;
   while (titles + 1 < rows.size() && isTitle(titles))

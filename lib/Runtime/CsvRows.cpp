@@ -5,6 +5,7 @@
 #include "Runtime/Source.h"
 #include "Store/ArrowErrors.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 
 using namespace segfold;
 
@@ -14,7 +15,7 @@ using llvm::StringRef;
 CsvRows::CsvRows(std::unique_ptr<CsvText> text, const CsvOptions &options,
                  llvm::ArrayRef<std::string> wanted, arrow::MemoryPool *pool)
     : text(std::move(text)), header(takeHeader(*this->text, options, wanted)),
-      pool(pool) {}
+      totalRow(options.totalRow), pool(pool) {}
 
 std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
                                                  uint32_t &bytes) const {
@@ -69,12 +70,41 @@ void CsvRows::findData() {
     isData.push_back(!suspicion);
 }
 
+/// A spreadsheet's row of totals would double each sum.
+void CsvRows::checkTotal() {
+  if (totalRow == "keep" || header.names.size() == 1)
+    return;
+  StringRef label;
+  size_t last = 0;
+  visitColumn(0, [&](StringRef field, size_t row) {
+    label = field;
+    last = row;
+  });
+  label = trimField(label).rtrim(':');
+  if (!label.equals_insensitive("total") &&
+      !label.equals_insensitive("totals") &&
+      !label.equals_insensitive("grand total"))
+    return;
+  std::string filler = std::string(" \t\r\n\"\x1A") + header.delimiter;
+  do {
+    if (text->get().find_first_not_of(filler, blockBytes) != StringRef::npos)
+      return;
+  } while (text->extend());
+  if (totalRow.empty())
+    fail(ErrorCode::InvalidArgument,
+         "{0}: '{1}' is ambiguous in the last row; pass --total-row skip if "
+         "that row sums the others, or --total-row keep if it is data",
+         locate(last, 0), label);
+  isData[last] = false;
+}
+
 bool CsvRows::next() {
   while (true) {
     text->drop(blockBytes);
     block = parse(kBatchRows, blockBytes);
     if (block->num_rows()) {
       findData();
+      checkTotal();
       return true;
     }
     if (blockBytes || text->extend())
@@ -84,6 +114,13 @@ bool CsvRows::next() {
     fail(ErrorCode::Corrupt,
          "{0}: expected a closing quote, got the file's end", text->locate(0));
   }
+}
+
+std::string CsvRows::abridge(StringRef field) {
+  StringRef shown = field.take_front(60);
+  while (!llvm::json::isUTF8(shown))
+    shown = shown.drop_back();
+  return shown.str() + (shown.size() < field.size() ? "..." : "");
 }
 
 std::string CsvRows::locate(size_t row, int column) const {

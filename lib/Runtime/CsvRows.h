@@ -32,6 +32,8 @@ public:
     });
   }
 
+  /// Shortens a field for a message.
+  static std::string abridge(llvm::StringRef field);
   /// Returns the file, line and column of a field, for a message.
   std::string locate(size_t row, int column) const;
 
@@ -53,9 +55,11 @@ private:
   std::unique_ptr<arrow::csv::BlockParser> parse(size_t rows,
                                                  uint32_t &bytes) const;
   void findData();
+  void checkTotal();
 
   std::unique_ptr<CsvText> text;
   CsvHeader header;
+  std::string totalRow;
   arrow::MemoryPool *pool;
   std::unique_ptr<arrow::csv::BlockParser> block;
   uint32_t blockBytes = 0;

@@ -78,10 +78,10 @@ private:
 } // namespace
 
 static std::string describe(const CsvOptions &options) {
-  std::string text =
-      llvm::formatv("csv {0} {1} {2} '{3}' '{4}'",
-                    static_cast<int>(options.delimiter), options.decimalComma,
-                    options.thousands, options.dateOrder, options.encoding);
+  std::string text = llvm::formatv(
+      "csv {0} {1} {2} '{3}' '{4}' '{5}'", static_cast<int>(options.delimiter),
+      options.decimalComma, options.thousands, options.dateOrder,
+      options.totalRow, options.encoding);
   for (const auto &[name, type] : options.types)
     text += llvm::formatv(" '{0}'={1}", name, parseCsvType(type).str());
   return text;
@@ -105,17 +105,19 @@ CsvSource::getColumns(ArrayRef<std::string> names) const {
 }
 
 std::shared_ptr<arrow::Schema>
-CsvSource::getSchema(ArrayRef<std::string> names) {
+CsvSource::infer(ArrayRef<std::string> names,
+                 llvm::function_ref<void()> poll) const {
   CsvRows rows = openRows(names, arrow::default_memory_pool());
   std::vector<int> columns;
   for (auto [column, name] : llvm::enumerate(rows.getHeader().names))
     if (!findName(names, name).empty())
       columns.push_back(static_cast<int>(column));
-  return inferSchema(rows, columns, options);
+  return inferSchema(rows, columns, options, poll);
 }
 
-std::shared_ptr<arrow::Schema> CsvSource::getWholeSchema() {
-  return getSchema(getColumns({}));
+std::shared_ptr<arrow::Schema>
+CsvSource::getSchema(ArrayRef<std::string> names) {
+  return infer(names, nullptr);
 }
 
 std::unique_ptr<Reader> CsvSource::open(ArrayRef<ColumnRequest> requests,
@@ -129,6 +131,10 @@ void segfold::checkCsvOptions(const CsvOptions &options) {
   if (!llvm::is_contained({"", "dmy", "mdy"}, options.dateOrder))
     fail(ErrorCode::InvalidArgument,
          "expected the date order dmy or mdy, got '{0}'", options.dateOrder);
+  if (!llvm::is_contained({"", "skip", "keep"}, options.totalRow))
+    fail(ErrorCode::InvalidArgument,
+         "expected skip or keep for a row of totals, got '{0}'",
+         options.totalRow);
   if (llvm::is_contained({'"', '\r', '\n'}, options.delimiter) ||
       static_cast<unsigned char>(options.delimiter) > 127)
     fail(ErrorCode::InvalidArgument,

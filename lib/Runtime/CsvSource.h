@@ -19,8 +19,9 @@ public:
   /// Infers the types of `names` from the whole file. Other columns are text.
   std::shared_ptr<arrow::Schema>
   getSchema(llvm::ArrayRef<std::string> names) override;
-  /// Infers the types of all columns.
-  std::shared_ptr<arrow::Schema> getWholeSchema();
+  /// The same, with a call of `poll` for each block.
+  std::shared_ptr<arrow::Schema> infer(llvm::ArrayRef<std::string> names,
+                                       llvm::function_ref<void()> poll) const;
   /// Reads only the header that yields `names`.
   std::vector<std::string> getColumns(llvm::ArrayRef<std::string> names) const;
 

@@ -161,29 +161,43 @@ static Guess guess(StringRef field, const CsvOptions &options) {
   return Guess::Date;
 }
 
-std::shared_ptr<arrow::Schema> segfold::inferSchema(CsvRows &rows,
-                                                    std::vector<int> columns,
-                                                    const CsvOptions &options) {
+std::shared_ptr<arrow::Schema>
+segfold::inferSchema(CsvRows &rows, std::vector<int> columns,
+                     const CsvOptions &options,
+                     llvm::function_ref<void()> poll) {
   const CsvHeader &header = rows.getHeader();
   auto declared = getDeclaredTypes(header, options);
   llvm::erase_if(columns, [&](int column) { return declared[column]; });
   std::vector<Guess> guesses(header.names.size(), Guess::Text);
   for (int column : columns)
     guesses[column] = Guess::Null;
+  std::vector<std::shared_ptr<arrow::KeyValueMetadata>> notes(guesses.size());
   while (!columns.empty() && rows.next()) {
+    if (poll)
+      poll();
     for (int column : columns)
-      rows.visitColumn(column,
-                       [&, &seen = guesses[column]](StringRef field, size_t) {
-                         if (seen != Guess::Text)
-                           seen = join(seen, guess(trimField(field), options));
-                       });
+      rows.visitColumn(column, [&](StringRef field, size_t row) {
+        Guess &seen = guesses[column];
+        if (seen == Guess::Text)
+          return;
+        seen = join(seen, guess(trimField(field), options));
+        if (seen == Guess::Text)
+          notes[column] = arrow::key_value_metadata(
+              {kWhyText},
+              {llvm::formatv(
+                   "{0} has '{1}'; correct that, or pass --type {2}=TYPE",
+                   rows.locate(row, column), CsvRows::abridge(field),
+                   header.names[column])
+                   .str()});
+      });
     llvm::erase_if(columns,
                    [&](int column) { return guesses[column] == Guess::Text; });
   }
   arrow::FieldVector fields;
-  for (auto [name, type, seen] : llvm::zip(header.names, declared, guesses))
-    fields.push_back(
-        arrow::field(name, type ? getArrowType(*type) : getType(seen)));
+  for (auto [name, type, seen, note] :
+       llvm::zip(header.names, declared, guesses, notes))
+    fields.push_back(arrow::field(
+        name, type ? getArrowType(*type) : getType(seen), true, note));
   return arrow::schema(fields);
 }
 

@@ -15,10 +15,16 @@ ColumnType parseCsvType(llvm::StringRef name);
 std::vector<std::optional<ColumnType>>
 getDeclaredTypes(const CsvHeader &header, const CsvOptions &options);
 
+/// The key of a field's metadata that says which value made the column text.
+constexpr const char *kWhyText = "segfold.why_text";
+
 /// Reads the rows to infer the types of `columns`. One with only nulls has the
 /// null type. The others keep the type in the options, or are called text.
-std::shared_ptr<arrow::Schema>
-inferSchema(CsvRows &rows, std::vector<int> columns, const CsvOptions &options);
+/// `poll` is called for each block, and may throw.
+std::shared_ptr<arrow::Schema> inferSchema(CsvRows &rows,
+                                           std::vector<int> columns,
+                                           const CsvOptions &options,
+                                           llvm::function_ref<void()> poll);
 
 /// Returns the type that inference would give two files' columns together.
 std::shared_ptr<arrow::DataType>

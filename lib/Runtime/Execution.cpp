@@ -12,10 +12,6 @@
 
 using namespace segfold;
 
-arrow::MemoryPool *segfold::getPool(const RunOptions &options) {
-  return options.pool ? options.pool : arrow::default_memory_pool();
-}
-
 Execution::Execution(const Program &program, CompileStage compile,
                      const RunOptions &options)
     : program(program), compile(std::move(compile)), options(options),

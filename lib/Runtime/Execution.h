@@ -16,8 +16,6 @@ namespace segfold {
 using CompileStage = std::function<std::shared_ptr<const void>(
     const Shape &shape, segfold_rt_accumulate_fn &kernel)>;
 
-arrow::MemoryPool *getPool(const RunOptions &options);
-
 /// Set up before the workers start, and constant from then on.
 struct Execution {
   Execution(const Program &program, CompileStage compile,

@@ -4,6 +4,7 @@
 #define SEGFOLD_RUNTIME_FILESOURCE_H
 
 #include "Runtime/Source.h"
+#include "Store/ParquetFile.h"
 
 #include <arrow/io/type_fwd.h>
 
@@ -33,10 +34,9 @@ SourcePtr makeParquetSource(const std::filesystem::path &path);
 /// Reads Arrow's IPC format, as a file or as a stream.
 SourcePtr makeIpcSource(const std::filesystem::path &path);
 
-std::unique_ptr<Reader>
-openParquet(std::shared_ptr<arrow::io::RandomAccessFile> file,
-            const std::string &name, llvm::ArrayRef<ColumnRequest> requests,
-            arrow::MemoryPool *pool);
+std::unique_ptr<Reader> openParquet(ParquetFile file, const std::string &name,
+                                    llvm::ArrayRef<ColumnRequest> requests,
+                                    arrow::MemoryPool *pool);
 
 } // namespace segfold
 

@@ -1,7 +1,6 @@
 // Reads Parquet files, with a piece for each row group.
 
 #include "Runtime/FileSource.h"
-#include "Store/ParquetFile.h"
 
 #include <arrow/api.h>
 
@@ -10,11 +9,9 @@ using namespace segfold;
 namespace {
 class ParquetReader : public Reader {
 public:
-  ParquetReader(std::shared_ptr<arrow::io::RandomAccessFile> input,
-                const std::string &name, llvm::ArrayRef<ColumnRequest> requests,
-                arrow::MemoryPool *pool)
-      : file(std::move(input), name, pool), name(name), requests(requests),
-        pool(pool) {
+  ParquetReader(ParquetFile file, const std::string &name,
+                llvm::ArrayRef<ColumnRequest> requests, arrow::MemoryPool *pool)
+      : file(std::move(file)), name(name), requests(requests), pool(pool) {
     // A missing column is an error even in a file with no rows.
     makeLoader();
   }
@@ -60,14 +57,16 @@ public:
 
   std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
                                arrow::MemoryPool *pool) override {
-    return openParquet(openFile(pool), identity.name, requests, pool);
+    return openParquet({openFile(pool), identity.name, pool}, identity.name,
+                       requests, pool);
   }
 };
 } // namespace
 
-std::unique_ptr<Reader> segfold::openParquet(
-    std::shared_ptr<arrow::io::RandomAccessFile> file, const std::string &name,
-    llvm::ArrayRef<ColumnRequest> requests, arrow::MemoryPool *pool) {
+std::unique_ptr<Reader>
+segfold::openParquet(ParquetFile file, const std::string &name,
+                     llvm::ArrayRef<ColumnRequest> requests,
+                     arrow::MemoryPool *pool) {
   return std::make_unique<ParquetReader>(std::move(file), name, requests, pool);
 }
 

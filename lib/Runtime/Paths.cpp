@@ -3,6 +3,8 @@
 #include "Runtime/Paths.h"
 
 #include "Runtime/CsvSource.h"
+#include "Runtime/StoreSource.h"
+#include "Store/Directory.h"
 #include "Support/Fail.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -66,7 +68,9 @@ static void addFolder(const fs::path &folder, std::vector<std::string> &files) {
   for (const fs::path &entry : list(folder)) {
     if (isHidden(entry))
       continue;
-    if (fs::is_directory(entry))
+    if (Directory::isStore(entry))
+      files.push_back(entry);
+    else if (fs::is_directory(entry))
       addFolder(entry, files);
     else if (getFormatByName(entry) != Format::Unknown)
       files.push_back(entry);
@@ -102,7 +106,10 @@ static void addMatches(const fs::path &base, llvm::ArrayRef<fs::path> rest,
 }
 
 static void addSources(const fs::path &path, const CsvOptions &csv,
+                       const RunOptions &options,
                        std::vector<SourcePtr> &sources) {
+  if (Directory::isStore(path))
+    return llvm::append_range(sources, findStoreSources(path, options));
   std::error_code ignored;
   std::vector<std::string> found;
   if (fs::is_directory(path, ignored)) {
@@ -121,22 +128,23 @@ static void addSources(const fs::path &path, const CsvOptions &csv,
   llvm::sort(found);
   found.erase(llvm::unique(found), found.end());
   for (const std::string &match : found)
-    addSources(match, csv, sources);
+    addSources(match, csv, options, sources);
 }
 
 std::vector<SourcePtr> segfold::findSources(llvm::ArrayRef<fs::path> paths,
-                                            const CsvOptions &csv) {
+                                            const CsvOptions &csv,
+                                            const RunOptions &options) {
   std::vector<SourcePtr> sources;
   try {
     for (const fs::path &path : paths)
-      addSources(path, csv, sources);
+      addSources(path, csv, options, sources);
   } catch (const fs::filesystem_error &error) {
     fail(ErrorCode::Io, "cannot read '{0}': {1}", error.path1().string(),
          error.code().message());
   }
   llvm::StringSet<> ids;
   for (const SourcePtr &source : sources)
-    if (!ids.insert(source->identity.id).second)
+    if (!source->identity.id.empty() && !ids.insert(source->identity.id).second)
       fail(ErrorCode::Overlap, "{0} is in the table twice",
            source->identity.name);
   return sources;

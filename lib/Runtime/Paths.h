@@ -4,16 +4,17 @@
 #define SEGFOLD_RUNTIME_PATHS_H
 
 #include "Runtime/Source.h"
-#include "segfold/CsvOptions.h"
+#include "segfold/RunOptions.h"
 
 #include <filesystem>
 
 namespace segfold {
 
-/// Returns the sources of files, folders and globs, in the order of their rows:
-/// the list as given, and each folder or glob in bytewise order.
+/// Returns the sources of files, folders, globs and stores, in the order of
+/// their rows: the list as given, and each folder or glob in bytewise order.
 std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,
-                                   const CsvOptions &csv);
+                                   const CsvOptions &csv,
+                                   const RunOptions &options);
 
 } // namespace segfold
 

@@ -46,7 +46,7 @@ public:
 
 /// What a state records of a source.
 struct SourceIdentity {
-  enum class Kind { File, Memory };
+  enum class Kind { File, Memory, Segment, Partition };
 
   Kind kind;
   std::string id;
@@ -54,6 +54,8 @@ struct SourceIdentity {
   std::string version;
   /// How messages refer to it.
   std::string name;
+  /// For a partition: the ids and rows of the segments that it stands for.
+  std::vector<std::pair<std::string, uint64_t>> segments = {};
 };
 
 class Source {

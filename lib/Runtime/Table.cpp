@@ -50,11 +50,12 @@ Table::Table(std::vector<std::filesystem::path> paths,
   impl = std::make_shared<Impl>(Impl{std::move(paths), nullptr, "", options});
 }
 
-Snapshot Table::Impl::takeSnapshot(const Table &table) {
+Snapshot Table::Impl::takeSnapshot(const Table &table,
+                                   const RunOptions &options) {
   const Impl &impl = *table.impl;
   if (impl.memory)
     return {{impl.memory}, impl.memory, impl.keptId};
-  return {findSources(impl.paths, impl.options.csv)};
+  return {findSources(impl.paths, impl.options.csv, options)};
 }
 
 std::unique_ptr<Reader> Snapshot::open(size_t source,
@@ -76,6 +77,7 @@ mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
   // Inferred types yield to stored ones: 7 in a CSV file may well be text.
   struct Types {
     std::shared_ptr<arrow::DataType> stored, inferred;
+    std::shared_ptr<const arrow::KeyValueMetadata> note;
   };
   std::shared_ptr<arrow::Schema> first = get(*sources.front());
   arrow::FieldVector fields = first->fields();
@@ -90,6 +92,8 @@ mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
         seen.inferred = widenInferred(seen.inferred, type);
       else
         seen.stored = widen(seen.stored, type);
+      if (isCsv && !seen.note)
+        seen.note = schema->fields()[index]->metadata();
     };
     for (auto [own, field, seen] : llvm::enumerate(fields, types)) {
       if (!position)
@@ -99,21 +103,35 @@ mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
           add(seen, index);
     }
   }
-  for (auto [field, seen] : llvm::zip(fields, types))
+  for (auto [field, seen] : llvm::zip(fields, types)) {
     field = field->WithType(widen(seen.stored, seen.inferred));
+    if (seen.note)
+      field = field->WithMetadata(seen.note);
+  }
   return arrow::schema(fields);
 }
 
 std::shared_ptr<arrow::Schema>
-Snapshot::getSchema(llvm::ArrayRef<std::string> names) const {
-  return mergeSchemas(sources,
-                      [&](Source &source) { return source.getSchema(names); });
+Snapshot::getSchema(llvm::ArrayRef<std::string> names,
+                    llvm::function_ref<void()> poll) const {
+  return mergeSchemas(sources, [&](Source &source) {
+    auto *csv = dynamic_cast<CsvSource *>(&source);
+    return csv ? csv->infer(names, poll) : source.getSchema(names);
+  });
 }
 
-std::shared_ptr<arrow::Schema> Snapshot::getWholeSchema() const {
+std::shared_ptr<arrow::Schema>
+Snapshot::getWholeSchema(llvm::function_ref<void()> poll) const {
   checkCsvColumns(sources);
-  return mergeSchemas(sources, [](Source &source) {
-    auto *csv = dynamic_cast<CsvSource *>(&source);
-    return csv ? csv->getWholeSchema() : source.getSchema({});
-  });
+  std::shared_ptr<arrow::Schema> noted =
+      mergeSchemas(sources, [&](Source &source) {
+        auto *csv = dynamic_cast<CsvSource *>(&source);
+        return csv ? csv->infer(csv->getColumns({}), poll)
+                   : source.getSchema({});
+      });
+  arrow::FieldVector fields = noted->fields();
+  for (std::shared_ptr<arrow::Field> &field : fields)
+    if (field->metadata() && field->metadata()->Contains(kWhyText))
+      field = field->RemoveMetadata();
+  return arrow::schema(fields);
 }

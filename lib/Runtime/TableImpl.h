@@ -4,6 +4,7 @@
 #define SEGFOLD_RUNTIME_TABLEIMPL_H
 
 #include "Runtime/MemorySource.h"
+#include "segfold/RunOptions.h"
 #include "segfold/Table.h"
 
 namespace segfold {
@@ -23,15 +24,23 @@ struct Snapshot {
                                llvm::ArrayRef<ColumnRequest> requests,
                                arrow::MemoryPool *pool) const;
 
-  /// Returns the first source's fields, in types that hold those of all.
+  /// Returns the first source's fields, in types that hold those of all. That
+  /// takes a pass over CSV files, which `poll` may stop by throwing.
   std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string> names) const;
+  getSchema(llvm::ArrayRef<std::string> names,
+            llvm::function_ref<void()> poll = nullptr) const;
   /// As `getSchema`, but infers the type of every column of a CSV file.
-  std::shared_ptr<arrow::Schema> getWholeSchema() const;
+  std::shared_ptr<arrow::Schema>
+  getWholeSchema(llvm::function_ref<void()> poll = nullptr) const;
 };
 
 struct Table::Impl {
-  static Snapshot takeSnapshot(const Table &table);
+  static const std::vector<std::filesystem::path> &
+  getPaths(const Table &table) {
+    return table.impl->paths;
+  }
+  static Snapshot takeSnapshot(const Table &table,
+                               const RunOptions &options = {});
 
   std::vector<std::filesystem::path> paths;
   std::shared_ptr<MemorySource> memory;

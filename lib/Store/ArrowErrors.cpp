@@ -23,6 +23,10 @@ void segfold::check(const arrow::Status &status, std::string_view subject,
   fail(code, "{0}{1}{2}", subject, subject.empty() ? "" : ": ", message);
 }
 
+arrow::MemoryPool *segfold::getPool(const RunOptions &options) {
+  return options.pool ? options.pool : arrow::default_memory_pool();
+}
+
 void segfold::initializeArrow() {
   static const arrow::Status status = arrow::compute::Initialize();
   check(status);

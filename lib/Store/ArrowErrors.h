@@ -4,8 +4,11 @@
 #define SEGFOLD_STORE_ARROWERRORS_H
 
 #include "Support/Fail.h"
+#include "segfold/RunOptions.h"
 
 #include <arrow/result.h>
+#include <arrow/type_fwd.h>
+#include <parquet/exception.h>
 
 namespace segfold {
 
@@ -20,6 +23,22 @@ T check(arrow::Result<T> result, std::string_view subject = {},
   check(result.status(), subject, code);
   return result.MoveValueUnsafe();
 }
+
+/// Runs a step that calls Parquet, which reports some failures as statuses and
+/// some as exceptions.
+template <typename Step>
+auto checkParquet(Step step, std::string_view subject, ErrorCode code) {
+  try {
+    return check(step(), subject, code);
+  } catch (const parquet::ParquetStatusException &error) {
+    check(error.status(), subject, code);
+    throw;
+  } catch (const parquet::ParquetException &error) {
+    fail(code, "{0}: {1}", subject, error.what());
+  }
+}
+
+arrow::MemoryPool *getPool(const RunOptions &options);
 
 /// Registers Arrow's compute kernels, on the first call.
 void initializeArrow();

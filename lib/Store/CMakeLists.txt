@@ -1,7 +1,16 @@
 segfold_add_layer(SegfoldStore
   SOURCES
+    Append.cpp
     ArrowErrors.cpp
+    Batching.cpp
+    Compact.cpp
+    Directory.cpp
+    Merge.cpp
+    Metadata.cpp
     ParquetFile.cpp
+    Runs.cpp
+    StoreFile.cpp
+    Streams.cpp
     Types.cpp
   USES
     SegfoldSupport Arrow::arrow_shared ArrowCompute::arrow_compute_shared

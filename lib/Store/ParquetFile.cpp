@@ -6,24 +6,14 @@
 
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/exception.h>
 
 using namespace segfold;
 
 using parquet::arrow::FileReader;
 
-/// Parquet reports some failures as statuses, and some as exceptions.
 template <typename Step>
-static auto guard(std::string_view name, Step step) {
-  std::string subject = llvm::formatv("cannot read {0}", name);
-  try {
-    return check(step(), subject, ErrorCode::Corrupt);
-  } catch (const parquet::ParquetStatusException &error) {
-    check(error.status(), subject, ErrorCode::Corrupt);
-    throw;
-  } catch (const parquet::ParquetException &error) {
-    fail(ErrorCode::Corrupt, "{0}: {1}", subject, error.what());
-  }
+static auto guard(const std::string &name, Step step) {
+  return checkParquet(step, "cannot read " + name, ErrorCode::Corrupt);
 }
 
 static arrow::Result<std::unique_ptr<FileReader>>

@@ -1,3 +1,3 @@
 segfold_add_layer(SegfoldSupport
-  SOURCES ColumnType.cpp Error.cpp FileSystem.cpp Names.cpp
+  SOURCES ColumnType.cpp Error.cpp FileSystem.cpp Json.cpp Names.cpp
   USES LLVM Threads::Threads)

@@ -4,8 +4,7 @@
 #define SEGFOLD_SUPPORT_CANCELLATION_H
 
 #include "Support/Fail.h"
-
-#include <stop_token>
+#include "segfold/RunOptions.h"
 
 namespace segfold {
 
@@ -13,6 +12,23 @@ inline void checkCancelled(const std::stop_token &token) {
   if (token.stop_requested())
     fail(ErrorCode::Cancelled, "the call was cancelled");
 }
+
+/// Counts rows for the host's progress callback, and stops if the host asks.
+class Progress {
+public:
+  explicit Progress(const RunOptions &options) : options(options) {}
+
+  void add(uint64_t rows) {
+    checkCancelled(options.cancellation);
+    done += rows;
+    if (options.progress)
+      options.progress(done);
+  }
+
+private:
+  const RunOptions &options;
+  uint64_t done = 0;
+};
 
 } // namespace segfold
 

@@ -6,6 +6,8 @@
 #include "llvm/Support/Errno.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 using namespace segfold;
@@ -22,15 +24,30 @@ static Result require(Result result, const char *action, const Path &path) {
 }
 
 namespace {
-class OpenFile : public FileSystem::WritableFile {
+class OpenFile : public FileSystem::WritableFile,
+                 public FileSystem::ReadableFile,
+                 public FileSystem::Lock {
 public:
-  OpenFile(const Path &path, int flags)
-      : path(path),
-        descriptor(require(
-            RetryAfterSignal(-1, ::open, path.c_str(), flags | O_CLOEXEC, 0666),
-            flags & O_CREAT ? "create" : "open", path)) {}
+  /// Returns null if the path does not exist, and is not to be created.
+  static std::unique_ptr<OpenFile> open(const Path &path, int flags) {
+    int descriptor =
+        RetryAfterSignal(-1, ::open, path.c_str(), flags | O_CLOEXEC, 0666);
+    if (descriptor < 0 && !(flags & O_CREAT) &&
+        (errno == ENOENT || errno == ENOTDIR))
+      return nullptr;
+    return std::make_unique<OpenFile>(
+        path, require(descriptor, flags & O_CREAT ? "create" : "open", path));
+  }
+
+  OpenFile(Path path, int descriptor)
+      : path(std::move(path)), descriptor(descriptor) {}
   OpenFile(const OpenFile &) = delete;
-  ~OpenFile() override { ::close(descriptor); }
+  ~OpenFile() override {
+    // A forked child would otherwise keep the lock alive.
+    if (isLocked)
+      ::flock(descriptor, LOCK_UN);
+    ::close(descriptor);
+  }
 
   void append(std::string_view bytes) override {
     while (!bytes.empty())
@@ -43,9 +60,31 @@ public:
     require(RetryAfterSignal(-1, ::fsync, descriptor), "sync", path);
   }
 
+  uint64_t getSize() override {
+    return require(::lseek(descriptor, 0, SEEK_END), "read", path);
+  }
+
+  size_t read(uint64_t offset, std::span<char> into) override {
+    size_t done = 0;
+    for (ssize_t count = 1; count && done < into.size(); done += count)
+      count =
+          require(RetryAfterSignal(-1, ::pread, descriptor, into.data() + done,
+                                   into.size() - done, offset + done),
+                  "read", path);
+    return done;
+  }
+
+  bool lock(int operation) {
+    isLocked = !RetryAfterSignal(-1, ::flock, descriptor, operation);
+    if (!isLocked && errno != EWOULDBLOCK)
+      require(-1, "lock", path);
+    return isLocked;
+  }
+
 private:
   Path path;
   int descriptor;
+  bool isLocked = false;
 };
 } // namespace
 
@@ -55,7 +94,40 @@ FileSystem &FileSystem::getReal() {
 }
 
 std::unique_ptr<FileSystem::WritableFile> FileSystem::create(const Path &path) {
-  return std::make_unique<OpenFile>(path, O_WRONLY | O_CREAT | O_EXCL);
+  return OpenFile::open(path, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+std::unique_ptr<FileSystem::ReadableFile> FileSystem::open(const Path &path) {
+  return OpenFile::open(path, O_RDONLY);
+}
+
+std::vector<std::string> FileSystem::list(const Path &directory) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(directory, error), end;
+       !error && entry != end; entry.increment(error))
+    names.push_back(entry->path().filename());
+  if (error && error != std::errc::no_such_file_or_directory &&
+      error != std::errc::not_a_directory)
+    fail(ErrorCode::Io, "cannot list '{0}': {1}", directory.string(),
+         error.message());
+  llvm::sort(names);
+  return names;
+}
+
+std::unique_ptr<FileSystem::Lock> FileSystem::lock(const Path &directory,
+                                                   Locking how) {
+  std::unique_ptr<OpenFile> file =
+      OpenFile::open(directory, O_RDONLY | O_DIRECTORY);
+  int operation = how == Locking::Shared      ? LOCK_SH
+                  : how == Locking::Exclusive ? LOCK_EX
+                                              : LOCK_EX | LOCK_NB;
+  return file && file->lock(operation) ? std::move(file) : nullptr;
+}
+
+void FileSystem::createDirectory(const Path &directory) {
+  if (::mkdir(directory.c_str(), 0777) && errno != EEXIST)
+    require(-1, "create", directory);
 }
 
 void FileSystem::rename(const Path &from, const Path &to) {
@@ -63,12 +135,14 @@ void FileSystem::rename(const Path &from, const Path &to) {
 }
 
 void FileSystem::remove(const Path &path) {
-  if (::remove(path.c_str()) && errno != ENOENT)
+  if (::remove(path.c_str()) && errno != ENOENT && errno != ENOTEMPTY)
     require(-1, "remove", path);
 }
 
 void FileSystem::syncDirectory(const Path &directory) {
-  OpenFile(directory.empty() ? "." : directory, O_RDONLY | O_DIRECTORY).sync();
+  auto file = OpenFile::open(directory.empty() ? "." : directory,
+                             O_RDONLY | O_DIRECTORY);
+  file ? file->sync() : void(require(-1, "sync", directory));
 }
 
 void FileSystem::replace(const Path &path, std::string_view contents) {

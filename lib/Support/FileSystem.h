@@ -1,10 +1,12 @@
-// The seam through which every write reaches the disk.
+// The seam through which every write, and all of a store, reaches the disk.
 
 #ifndef SEGFOLD_SUPPORT_FILESYSTEM_H
 #define SEGFOLD_SUPPORT_FILESYSTEM_H
 
 #include <filesystem>
 #include <memory>
+#include <span>
+#include <vector>
 
 namespace segfold {
 
@@ -22,13 +24,38 @@ public:
     virtual void sync() = 0;
   };
 
+  /// Any number of threads may read at once.
+  class ReadableFile {
+  public:
+    virtual ~ReadableFile() = default;
+    virtual uint64_t getSize() = 0;
+    /// Returns the bytes read, which are fewer only at the end of the file.
+    virtual size_t read(uint64_t offset, std::span<char> into) = 0;
+  };
+
+  /// It is released with this object, or when its process dies.
+  class Lock {
+  public:
+    virtual ~Lock() = default;
+  };
+  enum class Locking { Shared, Exclusive, ExclusiveIfFree };
+
   virtual ~FileSystem() = default;
   static FileSystem &getReal();
 
   /// Creates a file that does not exist.
   virtual std::unique_ptr<WritableFile> create(const Path &path);
+  /// Returns null if there is no such file.
+  virtual std::unique_ptr<ReadableFile> open(const Path &path);
+  /// Returns a directory's names in bytewise order, and none if there is no
+  /// such directory.
+  virtual std::vector<std::string> list(const Path &directory);
+  /// Returns null if there is no such directory, or if it is not free.
+  virtual std::unique_ptr<Lock> lock(const Path &directory, Locking how);
+  /// Does nothing if it exists.
+  virtual void createDirectory(const Path &directory);
   virtual void rename(const Path &from, const Path &to);
-  /// Removes a file or an empty directory, if it exists.
+  /// Removes a file, or a directory if it is empty. Neither need exist.
   virtual void remove(const Path &path);
   virtual void syncDirectory(const Path &directory);
 

@@ -90,7 +90,13 @@ struct Program {
     bool isDescending, nullsFirst;
   };
 
+  struct Compaction {
+    unsigned table;
+    std::optional<std::vector<std::string>> partedBy;
+  };
+
   std::vector<std::string> tables;
+  std::vector<Compaction> compactions;
   std::vector<Supply> supplies;
   std::vector<Stage> stages;
 

@@ -311,7 +311,7 @@ static void buildEntry(PlanOp plan, Staging &staging) {
   StringRef name = plan.getSymName();
   StringRef seed = emitSeedFunction(e, name + ".seed", states).getSymName();
   StringRef merge = emitMergeFunction(e, name + ".merge", states).getSymName();
-  e.create<EntryOp>(name, seed, merge);
+  e.create<EntryOp>(name, seed, merge, staging.program.compactions.size());
 }
 
 namespace {

@@ -251,7 +251,19 @@ void Staging::stageResult(ResultOp result) {
   program.limit = result.getLimit();
 }
 
-Staging::Staging(PlanOp plan) : half(normalize(plan)) {
+Staging::Staging(PlanOp plan) {
+  for (auto merge :
+       llvm::make_early_inc_range(plan.getOps<MergeSegmentsOp>())) {
+    Program::Compaction &compaction =
+        program.compactions.emplace_back(getDomain(merge.getTable()));
+    if (ArrayAttr names = merge.getPartedByAttr()) {
+      auto range = names.getAsValueRange<StringAttr>();
+      compaction.partedBy.emplace(range.begin(), range.end());
+    }
+    merge.replaceAllUsesWith(merge.getTable());
+    merge.erase();
+  }
+  half = normalize(plan);
   for (StringRef name : plan.getNames().getAsValueRange<StringAttr>())
     program.tables.push_back(name.str());
   program.identity = half.identity;

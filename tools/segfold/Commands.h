@@ -12,6 +12,13 @@ namespace segfold::cli {
 /// Adds `run`.
 void addQueryCommands(CLI::App &app);
 
+/// Adds `append` and `compact`.
+void addStoreCommands(CLI::App &app);
+/// Adds `inspect`.
+void addStateCommands(CLI::App &app);
+
+std::string describeStore(const std::string &path);
+
 void addCsvFlags(CLI::App &command, CsvOptions &options);
 
 /// Prints a notice or an error on the standard error.

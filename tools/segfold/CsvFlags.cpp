@@ -37,6 +37,9 @@ void cli::addCsvFlags(CLI::App &command, CsvOptions &options) {
   csv.add_option("--date-order", options.dateOrder,
                  "Whether 01/02/2024 starts with the day or the month")
       ->check(CLI::IsMember({"dmy", "mdy"}));
+  csv.add_option("--total-row", options.totalRow,
+                 "What to do with a last row that starts with Total")
+      ->check(CLI::IsMember({"skip", "keep"}));
   csv.add_option("--encoding", options.encoding,
                  "Such as latin1 or utf-16; by default UTF-8")
       ->type_name("NAME");

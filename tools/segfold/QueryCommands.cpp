@@ -100,6 +100,7 @@ void QueryOptions::execute(const Plan &plan, const Tables &named) {
   if (!emit.empty())
     return print(plan.emit(getStages().at(emit), run.cpu));
   output.getFormat();
+  run.log = tell;
   if (showsTiming)
     run.timing = [](std::string_view phase, double seconds) {
       std::cerr << llvm::formatv("{0,-18}{1,10:F1} ms\n", phase, 1000 * seconds)

@@ -5,6 +5,8 @@
 #include "TextFormats.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <csignal>
+
 using namespace segfold;
 
 constexpr int kFailed = 1;
@@ -17,12 +19,16 @@ void cli::tell(std::string_view message) {
 }
 
 int main(int argc, char **argv) try {
+  // A limit on file size should fail the write, which then cleans up.
+  std::signal(SIGXFSZ, SIG_IGN);
   CLI::App app(
       "Filtered, grouped aggregation over Parquet, Arrow and CSV files",
       "segfold");
   app.set_version_flag("--version", "segfold " SEGFOLD_VERSION);
   app.require_subcommand(1);
   cli::addQueryCommands(app);
+  cli::addStateCommands(app);
+  cli::addStoreCommands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success &request) {

@@ -4,8 +4,9 @@ from . import _core
 from ._errors import Error
 from ._plan import Plan, sql
 from ._state import State, merge
+from ._store import Report, Segment, Store
 from ._table import Table
 
 __version__: str = _core.version
 
-__all__ = ["Error", "Plan", "State", "Table", "merge", "sql"]
+__all__ = ["Error", "Plan", "Report", "Segment", "State", "Store", "Table", "merge", "sql"]

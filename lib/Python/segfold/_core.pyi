@@ -1,5 +1,6 @@
 """The extension module's types."""
 
+from pathlib import Path
 from typing import Any
 
 version: str
@@ -36,3 +37,25 @@ class State:
     def merge(states: list[State], /) -> State: ...
     def finalize(self) -> Result: ...
     def rows(self) -> int: ...
+
+class Segment:
+    path: Path
+    rows: int
+    bytes: int
+
+class CompactOptions:
+    parted_by: list[str] | None
+    limit_rows: int
+    limit_bytes: int
+    batch_segments: int
+    memory: int
+
+class Store:
+    def __init__(self, path: str, /) -> None: ...
+    def append(
+        self, rows: Table, id: str | None, split_by: str | None, by_first_char: str | None
+    ) -> list[Segment]: ...
+    def pending(self) -> list[Segment]: ...
+    def compact(
+        self, options: CompactOptions, method: int, /
+    ) -> tuple[list[list[Segment]], list[Segment], list[Segment], list[str]]: ...

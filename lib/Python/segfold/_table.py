@@ -31,7 +31,8 @@ class Table:
     its ranges, codes and links for later plans, so its data must not change.
 
     `id` and `version` tell states that two tables in memory are the same source. `csv` may have
-    the keys "types", "delimiter", "decimal_comma", "thousands", "date_order" and "encoding".
+    the keys "types", "delimiter", "decimal_comma", "thousands", "date_order", "total_row" and
+    "encoding".
     """
 
     __module__ = "segfold"

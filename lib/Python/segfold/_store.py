@@ -1,0 +1,93 @@
+"""Tables on disk, as small segments and one sorted partition."""
+
+from __future__ import annotations
+
+import os
+import pathlib
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from . import _core
+from ._errors import Error, positive
+from ._table import Path, Source, Table, bind_one
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A segment's file, and its rows and bytes when decoded."""
+
+    path: pathlib.Path
+    rows: int
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """The segments that a compaction merged by part, by column, and not at all."""
+
+    batches: list[list[Segment]]
+    by_column: list[Segment]
+    skipped: list[Segment]
+
+
+def _segments(segments: Iterable[_core.Segment]) -> list[Segment]:
+    return [Segment(segment.path, segment.rows, segment.bytes) for segment in segments]
+
+
+class Store:
+    """A store's folder. Only `append` creates one, and a plan reads it as a table."""
+
+    __module__ = "segfold"
+
+    def __init__(self, path: Path) -> None:
+        self._path = os.fsdecode(path)
+        self._store = _core.Store(self._path)
+
+    def __fspath__(self) -> str:
+        return self._path
+
+    def __reduce__(self) -> tuple[type[Store], tuple[str]]:
+        return Store, (self._path,)
+
+    def append(
+        self,
+        source: Table | Source,
+        *,
+        id: str | None = None,
+        split_by: str | None = None,
+        split_by_first_char: str | None = None,
+    ) -> list[Segment]:
+        """Adds all rows at once, and syncs them. Repeating an `id` does nothing."""
+        return _segments(self._store.append(bind_one(source), id, split_by, split_by_first_char))
+
+    def pending(self) -> list[Segment]:
+        """Returns the segments that are not yet merged, in append order."""
+        return _segments(self._store.pending())
+
+    def compact(
+        self,
+        parted_by: str | Iterable[str] | None = None,
+        *,
+        method: Literal["hybrid", "part", "column"] = "hybrid",
+        limit_rows: int | None = None,
+        limit_bytes: int | None = None,
+        batch_segments: int = 1000,
+        memory: int | None = None,
+    ) -> Report:
+        """Merges the pending segments into the partition, and warns of any that it skips."""
+        methods = ["hybrid", "part", "column"]
+        if method not in methods:
+            raise Error("InvalidArgument", f"expected a method in {methods}, got {method!r}")
+        options = _core.CompactOptions()
+        if parted_by is not None:
+            options.parted_by = [parted_by] if isinstance(parted_by, str) else list(parted_by)
+        options.limit_rows = positive("limit_rows", limit_rows)
+        options.limit_bytes = positive("limit_bytes", limit_bytes)
+        options.batch_segments = positive("batch_segments", batch_segments)
+        options.memory = positive("memory", memory) or options.memory
+        batches, by_column, skipped, notices = self._store.compact(options, methods.index(method))
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        return Report(list(map(_segments, batches)), _segments(by_column), _segments(skipped))

@@ -1,0 +1,203 @@
+// Writes an append's segments in a scratch directory, and commits them all by
+// renaming it.
+
+#include "Store/Append.h"
+
+#include "Store/ArrowErrors.h"
+#include "Store/Types.h"
+#include "Support/Cancellation.h"
+#include "Support/RandomId.h"
+#include "llvm/Support/BLAKE3.h"
+
+#include <arrow/api.h>
+#include <arrow/compute/api.h>
+
+using namespace segfold;
+
+namespace compute = arrow::compute;
+using Path = FileSystem::Path;
+using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
+
+/// A compaction can hold a row group at a time within a small budget.
+constexpr uint64_t kRowGroupBytes = 4 << 20;
+constexpr int64_t kMaxSplit = 100'000;
+
+namespace {
+class Appender {
+public:
+  Appender(const Directory &store, const StoreSchema &schema,
+           const Path &folder)
+      : store(store), schema(schema), folder(folder) {}
+
+  void writeWhole(RowProducer rows);
+  void writeSplit(RowProducer rows, int column, bool byFirstCharacter);
+
+  std::vector<Segment> segments;
+
+private:
+  const Directory &store;
+  const StoreSchema &schema;
+  const Path &folder;
+};
+} // namespace
+
+void Appender::writeWhole(RowProducer rows) {
+  Path unnamed = folder / "segment";
+  std::optional<StoreFileWriter> writer;
+  rows([&](const BatchPtr &batch) {
+    checkCancelled(store.options.cancellation);
+    if (!writer && batch->num_rows())
+      writer.emplace(store.fs, unnamed, schema, llvm::ArrayRef<int>(),
+                     kRowGroupBytes, store.pool);
+    if (batch->num_rows())
+      writer->write(*batch);
+  });
+  if (!writer)
+    return;
+  Footer footer{makeRandomId()};
+  uint32_t checksum = writer->finish(footer);
+  Path name = Directory::nameSegment(segments.size(), footer.id, checksum);
+  store.fs.rename(unnamed, folder / name);
+  segments.push_back({name, footer.rows, footer.bytes});
+}
+
+/// Holds the rows in memory, so that only one file is open at a time.
+void Appender::writeSplit(RowProducer rows, int column, bool byFirstCharacter) {
+  compute::ExecContext context(store.pool);
+  std::vector<BatchPtr> batches;
+  arrow::ArrayVector keys;
+  rows([&](const BatchPtr &batch) {
+    if (!batch->num_rows())
+      return;
+    compute::SliceOptions first(0, 1);
+    arrow::Datum key = batches.emplace_back(batch)->column(column);
+    if (byFirstCharacter)
+      key = check(compute::CallFunction("utf8_slice_codeunits", {key}, &first,
+                                        &context));
+    keys.push_back(key.make_array());
+  });
+  if (keys.empty())
+    return;
+
+  arrow::Datum coded = check(
+      compute::DictionaryEncode(std::make_shared<arrow::ChunkedArray>(keys),
+                                compute::DictionaryEncodeOptions(
+                                    compute::DictionaryEncodeOptions::ENCODE),
+                                &context));
+  int64_t values = coded.chunks().back()->data()->dictionary->length;
+  if (values > kMaxSplit)
+    fail(ErrorCode::Limit,
+         "expected at most {0} values to split by in '{1}', got {2}", kMaxSplit,
+         schema.names[column], values);
+  // For each value: its rows, by batch.
+  std::vector<std::vector<std::pair<size_t, std::vector<int32_t>>>> members(
+      values);
+  for (auto [batch, chunk] : llvm::enumerate(coded.chunks()))
+    for (int32_t row = 0; row < chunk->length(); ++row) {
+      auto &lists = members[chunk->data()->GetValues<int32_t>(1)[row]];
+      if (lists.empty() || lists.back().first != batch)
+        lists.push_back({batch, {}});
+      lists.back().second.push_back(row);
+    }
+  for (auto &lists : members)
+    writeWhole([&](auto write) {
+      for (auto &[batch, list] : lists) {
+        auto indices = std::make_shared<arrow::Int32Array>(
+            list.size(), arrow::Buffer::Wrap(list));
+        write(check(compute::Take(batches[batch], indices,
+                                  compute::TakeOptions(), &context))
+                  .record_batch());
+      }
+    });
+}
+
+static std::optional<int> findSplitColumn(const StoreSchema &schema,
+                                          const AppendOptions &options) {
+  if (options.splitBy && options.splitByFirstChar)
+    fail(ErrorCode::InvalidArgument, "expected one way to split, got two");
+  const auto &name =
+      options.splitBy ? options.splitBy : options.splitByFirstChar;
+  if (!name)
+    return std::nullopt;
+  int column = findField(*schema.getLogical(), *name, "the table");
+  ColumnType::Kind kind = schema.types[column].kind;
+  if (options.splitBy ? kind == ColumnType::Kind::Float
+                      : kind != ColumnType::Kind::Text)
+    fail(ErrorCode::TypeMismatch, "expected {0} to split by, but '{1}' is {2}",
+         options.splitBy ? "a discrete type" : "text", *name,
+         schema.types[column].str());
+  return column;
+}
+
+static void createDirectories(FileSystem &fs, const Path &path) {
+  if (std::error_code ignored;
+      path.empty() || std::filesystem::is_directory(path, ignored))
+    return;
+  createDirectories(fs, path.parent_path());
+  fs.createDirectory(path);
+  fs.syncDirectory(path.parent_path());
+}
+
+/// Returns whether the store has `schema`, which it is given if it has none.
+static bool fixSchema(const Directory &store, const StoreSchema &schema,
+                      const Path &scratch) {
+  if (std::optional<StoreSchema> fixed = store.readSchema())
+    return fixed->names == schema.names && fixed->types == schema.types;
+  // An earlier attempt may have made these, and died before it synced them.
+  store.fs.syncDirectory(store.root / "..");
+  store.fs.syncDirectory(store.root);
+  auto file = store.fs.create(scratch / "schema");
+  file->append(schema.str() + "\n");
+  file->sync();
+  store.fs.rename(scratch / "schema", store.getSchemaPath());
+  return true;
+}
+
+/// Returns where the append goes, or nothing if it has been made before.
+static std::optional<Path> findPlace(const Directory &store,
+                                     const StoreSchema &schema,
+                                     const std::string &key) {
+  // As for a reader, the segments come before the partition.
+  std::optional<Path> place = store.nameAppend(key);
+  if (place && !key.empty())
+    if (auto partition = store.openPartition(schema);
+        partition && llvm::is_contained(partition->footer.appends, key))
+      return std::nullopt;
+  return place;
+}
+
+std::optional<std::vector<Segment>>
+segfold::appendRows(const Directory &store, const StoreSchema &schema,
+                    RowProducer rows, const AppendOptions &options) {
+  FileSystem &fs = store.fs;
+  std::optional<int> split = findSplitColumn(schema, options);
+  std::string key;
+  if (options.id)
+    key = llvm::toHex(
+        llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(*options.id)), true);
+  createDirectories(fs, store.getSegmentsPath());
+  Scratch scratch(store);
+  Appender appender(store, schema, scratch.path);
+  split ? appender.writeSplit(rows, *split, !options.splitBy)
+        : appender.writeWhole(rows);
+
+  auto order = fs.lock(store.getWorkPath(), FileSystem::Locking::Exclusive);
+  if (!fixSchema(store, schema, scratch.path))
+    return std::nullopt;
+  // The schema, and the segments' names, must be on disk before the commit is.
+  fs.syncDirectory(store.root);
+  fs.syncDirectory(scratch.path);
+  std::optional<Path> place = findPlace(store, schema, key);
+  if (!place) {
+    store.log("the append '" + *options.id +
+              "' was made before, so nothing was added");
+    appender.segments.clear();
+  }
+  if (!appender.segments.empty())
+    fs.rename(scratch.path, *place);
+  // For a repeat too: the first attempt may have died before this.
+  fs.syncDirectory(store.getSegmentsPath());
+  for (Segment &segment : appender.segments)
+    segment.path = *place / segment.path;
+  return appender.segments;
+}

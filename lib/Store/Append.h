@@ -1,0 +1,25 @@
+// Adds segments to a store.
+
+#ifndef SEGFOLD_STORE_APPEND_H
+#define SEGFOLD_STORE_APPEND_H
+
+#include "Store/Directory.h"
+#include "segfold/Store.h"
+
+namespace segfold {
+
+/// Passes on each batch of the rows, with the schema's stored columns.
+using RowProducer = llvm::function_ref<void(
+    llvm::function_ref<void(std::shared_ptr<arrow::RecordBatch>)>)>;
+
+/// Appends rows of the store's schema, or creates the store with theirs.
+/// Returns nothing, and appends nothing, if it was meanwhile created with
+/// another.
+std::optional<std::vector<Segment>> appendRows(const Directory &store,
+                                               const StoreSchema &schema,
+                                               RowProducer rows,
+                                               const AppendOptions &options);
+
+} // namespace segfold
+
+#endif // SEGFOLD_STORE_APPEND_H

@@ -1,0 +1,339 @@
+// Sorts batches of segments into runs, merges those with the old partition, and
+// commits the new one by renaming it.
+
+#include "Store/Compact.h"
+
+#include "Store/ArrowErrors.h"
+#include "Store/Batching.h"
+#include "Store/Merge.h"
+#include "Store/Runs.h"
+#include "Store/Types.h"
+#include "Support/Cancellation.h"
+#include "Support/RandomId.h"
+#include "llvm/ADT/Sequence.h"
+
+#include <arrow/api.h>
+
+using namespace segfold;
+
+using ArrayPtr = std::shared_ptr<arrow::Array>;
+using Method = CompactOptions::Method;
+
+namespace {
+/// Shares out the memory budget.
+struct Budget {
+  explicit Budget(uint64_t memory)
+      : blockBytes(std::clamp<uint64_t>(memory / 512, 1 << 15, 1 << 20)),
+        fanIn(memory / 4 / blockBytes),
+        sortBytes(std::min<uint64_t>(memory / 8, 1 << 30)),
+        rowGroupBytes(std::min<uint64_t>(memory / 8, 1 << 26)) {}
+
+  uint64_t blockBytes;
+  /// The runs that are merged at once.
+  size_t fanIn;
+  uint64_t sortBytes, rowGroupBytes;
+};
+
+class Compaction {
+public:
+  Compaction(const Directory &store, const CompactOptions &options)
+      : store(store), options(options), budget(options.memory),
+        contents(store.read()), stored(contents.schema.getStored()),
+        progress(store.options) {
+    // Only a compaction deletes, and this is the only one.
+    contents.lock.reset();
+  }
+
+  CompactReport run();
+
+private:
+  void chooseKeys();
+  void measure();
+  bool skip(const Error &error, const Segment &segment);
+  arrow::ArrayVector readColumn(const StoreFile &file, int column,
+                                int firstGroup, int endGroup);
+  void sortByPart(SegmentBatch batch);
+  void sortByColumn(const StoreFile &file);
+  void include(size_t segment, const Footer &contained);
+  void reduceRuns();
+  ParquetFile::Batches streamPartition();
+  void writePartition(const FileSystem::Path &path);
+
+  const Directory &store;
+  const CompactOptions &options;
+  Budget budget;
+  Contents contents;
+  std::shared_ptr<arrow::Schema> stored;
+  Progress progress;
+
+  std::vector<int> keys;
+  /// Whether the old partition is already in the order of the keys.
+  bool keepsOrder = true;
+  /// The pending segments that could be measured, and their sizes.
+  std::vector<SegmentName> names;
+  std::vector<Segment> sizes;
+  Footer footer;
+  std::optional<RunFile> spill;
+  std::vector<Run> runs;
+  CompactReport report;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Planning
+//===----------------------------------------------------------------------===//
+
+void Compaction::chooseKeys() {
+  if (contents.partition)
+    footer = contents.partition->footer;
+  std::vector<std::string> old = std::exchange(footer.partedBy, {});
+  for (const std::string &name : options.partedBy.value_or(old)) {
+    int key =
+        findField(*stored, name, "the store '" + store.root.string() + "'");
+    if (contents.schema.types[key].kind == ColumnType::Kind::Float)
+      fail(ErrorCode::TypeMismatch,
+           "expected a discrete type to part by, but '{0}' is {1}", name,
+           contents.schema.types[key].str());
+    if (llvm::is_contained(keys, key))
+      fail(ErrorCode::InvalidArgument,
+           "expected each parted column once, got '{0}' twice", name);
+    keys.push_back(key);
+    footer.partedBy.push_back(contents.schema.names[key]);
+  }
+  keepsOrder = !contents.partition || footer.partedBy == old;
+}
+
+/// Returns whether `error` is the segment's own, which then stays pending.
+bool Compaction::skip(const Error &error, const Segment &segment) {
+  if (options.method == Method::Column ||
+      !llvm::is_contained(
+          {ErrorCode::Corrupt, ErrorCode::Io, ErrorCode::NotFound},
+          error.code()))
+    return false;
+  store.log("skipped the segment '" + segment.path.string() +
+            "', which stays pending: " + error.what());
+  report.skipped.push_back(segment);
+  return true;
+}
+
+void Compaction::measure() {
+  for (const SegmentName &name : contents.pending) {
+    progress.add(0);
+    std::optional<Segment> size = options.sizes.find(name.path);
+    try {
+      if (!size) {
+        Footer measured = store.openSegment(name, contents.schema).footer;
+        size = {name.path, measured.rows, measured.bytes};
+      }
+    } catch (const Error &error) {
+      if (skip(error, {name.path}))
+        continue;
+      throw;
+    }
+    names.push_back(name);
+    sizes.push_back(*size);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Sorting
+//===----------------------------------------------------------------------===//
+
+arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
+                                          int firstGroup, int endGroup) {
+  arrow::ArrayVector chunks;
+  try {
+    for (int group = firstGroup; group < endGroup; ++group) {
+      ParquetFile::Batches next = file.parquet.read(group, column, {1 << 20});
+      while (auto batch = next())
+        chunks.push_back(batch->column(0));
+    }
+  } catch (const Error &error) {
+    fail(error.code(), "column '{0}': {1}", contents.schema.names[column],
+         error.what());
+  }
+  return chunks;
+}
+
+static ArrayPtr join(arrow::ArrayVector chunks, arrow::MemoryPool *pool) {
+  return chunks.size() == 1 ? chunks[0]
+                            : check(arrow::Concatenate(chunks, pool),
+                                    "cannot hold a batch", ErrorCode::Limit);
+}
+
+void Compaction::include(size_t segment, const Footer &contained) {
+  footer.segments.push_back({contained.id, contained.rows});
+  const std::string &key = names[segment].appendKey;
+  if (!key.empty() && (footer.appends.empty() || footer.appends.back() != key))
+    footer.appends.push_back(key);
+  contents.merged.push_back(names[segment]);
+}
+
+void Compaction::sortByPart(SegmentBatch batch) {
+  std::vector<arrow::ArrayVector> columns(stored->num_fields());
+  std::vector<Segment> read;
+  uint64_t bytes = 0;
+  for (size_t i = batch.first; i < batch.end; ++i) {
+    try {
+      store.verifySegment(names[i]);
+      StoreFile file = store.openSegment(names[i], contents.schema);
+      std::vector<arrow::ArrayVector> own;
+      for (int column = 0; column < stored->num_fields(); ++column)
+        own.push_back(readColumn(file, column, 0,
+                                 file.parquet.getMetadata().num_row_groups()));
+      for (auto [all, chunks] : llvm::zip_equal(columns, own))
+        llvm::append_range(all, chunks);
+      bytes += file.footer.bytes;
+      include(i, file.footer);
+      read.push_back(sizes[i]);
+    } catch (const Error &error) {
+      if (!skip(error, sizes[i]))
+        throw;
+    }
+    progress.add(sizes[i].rows);
+  }
+  if (read.empty())
+    return;
+  report.batches.push_back(read);
+  auto load = [&](int column) {
+    progress.add(0);
+    return join(std::move(columns[column]), store.pool);
+  };
+  runs.push_back(spill->sort(load, keys, bytes));
+}
+
+/// A file that is too large even so gives a run for every few row groups.
+void Compaction::sortByColumn(const StoreFile &file) {
+  const parquet::FileMetaData &metadata = file.parquet.getMetadata();
+  uint64_t rowBytes =
+      file.footer.bytes / std::max<uint64_t>(file.footer.rows, 1) + 1;
+  for (int first = 0, end = 0; first < metadata.num_row_groups(); first = end) {
+    uint64_t rows = 0;
+    do
+      rows += metadata.RowGroup(end++)->num_rows();
+    while (end < metadata.num_row_groups() &&
+           (rows + metadata.RowGroup(end)->num_rows()) * rowBytes <=
+               budget.sortBytes);
+    auto load = [&](int column) {
+      progress.add(0);
+      return join(readColumn(file, column, first, end), store.pool);
+    };
+    if (rows)
+      runs.push_back(spill->sort(load, keys, rows * rowBytes));
+    progress.add(rows);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Merging
+//===----------------------------------------------------------------------===//
+
+/// Merges neighbouring runs, until one merge can hold a block of each.
+void Compaction::reduceRuns() {
+  for (spill->flush(); runs.size() > budget.fanIn; spill->flush()) {
+    std::vector<Run> longer;
+    for (size_t first = 0; first < runs.size(); first += budget.fanIn) {
+      std::vector<ParquetFile::Batches> inputs;
+      for (const Run &run :
+           llvm::ArrayRef(runs).drop_front(first).take_front(budget.fanIn))
+        inputs.push_back(spill->read(run));
+      Run &merged = longer.emplace_back();
+      mergeSorted(std::move(inputs), keys, stored, budget.blockBytes,
+                  store.pool, [&](const arrow::RecordBatch &rows) {
+                    progress.add(0);
+                    spill->extend(merged, rows);
+                  });
+    }
+    runs = std::move(longer);
+  }
+}
+
+ParquetFile::Batches Compaction::streamPartition() {
+  const StoreFile &file = *contents.partition;
+  auto batchRows = static_cast<int64_t>(
+      budget.blockBytes /
+          (file.footer.bytes / std::max<uint64_t>(file.footer.rows, 1) + 1) +
+      1);
+  return [&file, batchRows,
+          fields = llvm::to_vector(llvm::seq(stored->num_fields())), group = 0,
+          next = ParquetFile::Batches()]() mutable {
+    std::shared_ptr<arrow::RecordBatch> batch = next ? next() : nullptr;
+    while (!batch && group < file.parquet.getMetadata().num_row_groups()) {
+      next = file.parquet.read(group++, fields, {batchRows});
+      batch = next();
+    }
+    return batch;
+  };
+}
+
+void Compaction::writePartition(const FileSystem::Path &path) {
+  reduceRuns();
+  std::vector<ParquetFile::Batches> inputs;
+  if (contents.partition && keepsOrder) {
+    progress.add(contents.partition->footer.rows);
+    inputs.push_back(streamPartition());
+  }
+  for (const Run &run : runs)
+    inputs.push_back(spill->read(run));
+  StoreFileWriter writer(store.fs, path, contents.schema, keys,
+                         budget.rowGroupBytes, store.pool);
+  mergeSorted(std::move(inputs), keys, stored, budget.blockBytes, store.pool,
+              [&](const arrow::RecordBatch &rows) {
+                writer.write(rows);
+                progress.add(rows.num_rows());
+              });
+  footer.id = makeRandomId();
+  writer.finish(footer);
+}
+
+CompactReport Compaction::run() {
+  chooseKeys();
+  measure();
+  std::vector<SegmentBatch> batches = formBatches(sizes, options);
+  if (options.dryRun) {
+    for (auto [first, end, isByColumn] : batches)
+      if (isByColumn)
+        report.byColumn.push_back(sizes[first]);
+      else
+        report.batches.emplace_back(&sizes[first], sizes.data() + end);
+    return report;
+  }
+
+  Scratch scratch(store);
+  spill.emplace(store.fs, scratch.path / "runs", stored, budget.blockBytes,
+                store.pool);
+  if (!keepsOrder)
+    sortByColumn(*contents.partition);
+  for (SegmentBatch batch : batches) {
+    if (!batch.isByColumn) {
+      sortByPart(batch);
+      continue;
+    }
+    StoreFile file = store.openSegment(names[batch.first], contents.schema);
+    // A page's checksum can name the column, so the pages are read first.
+    sortByColumn(file);
+    store.verifySegment(names[batch.first]);
+    include(batch.first, file.footer);
+    report.byColumn.push_back(sizes[batch.first]);
+  }
+
+  if (!runs.empty()) {
+    writePartition(scratch.path / "partition");
+    store.fs.rename(scratch.path / "partition", store.getPartitionPath());
+  }
+  store.deleteMerged(contents.merged);
+  return report;
+}
+
+CompactReport segfold::compactStore(const Directory &store,
+                                    const CompactOptions &options) {
+  checkOptions(options);
+  store.requireSchema();
+  std::unique_ptr<FileSystem::Lock> alone;
+  if (!options.dryRun)
+    alone = store.fs.lock(store.root, FileSystem::Locking::ExclusiveIfFree);
+  if (!options.dryRun && !alone)
+    fail(ErrorCode::Busy, "the store '{0}' is being compacted",
+         store.root.string());
+  return Compaction(store, options).run();
+}

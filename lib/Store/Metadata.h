@@ -1,0 +1,51 @@
+// What a store's files say of themselves.
+
+#ifndef SEGFOLD_STORE_METADATA_H
+#define SEGFOLD_STORE_METADATA_H
+
+#include "Support/ColumnType.h"
+
+#include <arrow/type_fwd.h>
+
+namespace segfold {
+
+constexpr int64_t kStoreFormat = 1;
+
+/// The contents of `store.json`. Each `parse` throws `Corrupt`, or
+/// `Unsupported` for a later format, as a message about `subject`.
+struct StoreSchema {
+  static StoreSchema parse(std::string_view text, std::string_view subject);
+  std::string str() const;
+
+  /// Returns the columns as Parquet holds them, which has no unit of seconds.
+  std::shared_ptr<arrow::Schema> getStored() const;
+  std::shared_ptr<arrow::Schema> getLogical() const;
+
+  std::vector<std::string> names;
+  std::vector<ColumnType> types;
+};
+
+/// What segfold adds to the footer of a segment or a partition.
+struct Footer {
+  static constexpr const char *kKey = "segfold";
+
+  static Footer parse(std::string_view text, std::string_view subject);
+  std::string str() const;
+
+  struct Member {
+    std::string id;
+    uint64_t rows;
+  };
+
+  std::string id;
+  uint64_t rows = 0, bytes = 0;
+  /// For a partition: the segments that it holds, and the keys of their appends
+  /// where those had ids.
+  std::vector<Member> segments;
+  std::vector<std::string> appends;
+  std::vector<std::string> partedBy;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_STORE_METADATA_H

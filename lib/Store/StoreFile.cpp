@@ -1,0 +1,109 @@
+// Writes and opens the Parquet files of a store.
+
+#include "Store/StoreFile.h"
+
+#include "Store/ArrowErrors.h"
+
+#include <arrow/api.h>
+#include <parquet/arrow/writer.h>
+
+using namespace segfold;
+
+uint64_t segfold::countBytes(const arrow::RecordBatch &rows) {
+  int64_t bytes = 0;
+  for (const std::shared_ptr<arrow::Array> &column : rows.columns())
+    if (const auto *text =
+            dynamic_cast<const arrow::BinaryArray *>(column.get()))
+      bytes += text->total_values_length() + 4 * rows.num_rows();
+    else
+      bytes += (column->type()->bit_width() * rows.num_rows() + 7) / 8;
+  return bytes;
+}
+
+StoreFile::StoreFile(InputPtr opened, const FileSystem::Path &path,
+                     const StoreSchema &schema, arrow::MemoryPool *pool)
+    : input(std::move(opened)), name("'" + path.string() + "'"),
+      parquet(input, name, pool) {
+  const parquet::FileMetaData &metadata = parquet.getMetadata();
+  const auto &entries = metadata.key_value_metadata();
+  if (!entries || !entries->Contains(Footer::kKey))
+    fail(ErrorCode::Corrupt, "{0} was not written by segfold", name);
+  footer = Footer::parse(check(entries->Get(Footer::kKey)), name);
+
+  uint64_t rows = 0;
+  for (int group = 0; group < metadata.num_row_groups(); ++group)
+    rows += metadata.RowGroup(group)->num_rows();
+  if (rows != footer.rows || !parquet.getSchema()->Equals(*schema.getStored()))
+    fail(ErrorCode::Corrupt,
+         "{0} is damaged: expected {1} rows of the store's columns", name,
+         footer.rows);
+}
+
+/// The file's own failure says more than what Parquet makes of it.
+template <typename Step>
+auto StoreFileWriter::guard(Step step) {
+  try {
+    return checkParquet(step, subject, ErrorCode::Io);
+  } catch (const Error &) {
+    output->rethrow();
+    throw;
+  }
+}
+
+StoreFileWriter::StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
+                                 const StoreSchema &schema,
+                                 llvm::ArrayRef<int> sortedBy,
+                                 uint64_t rowGroupBytes,
+                                 arrow::MemoryPool *pool)
+    : subject("cannot write '" + path.string() + "'"),
+      rowGroupBytes(rowGroupBytes),
+      output(std::make_shared<OutputFile>(fs, path)) {
+  std::vector<parquet::SortingColumn> order;
+  for (int column : sortedBy)
+    order.push_back({column, /*descending=*/false, /*nulls_first=*/false});
+  parquet::WriterProperties::Builder properties;
+  // Writing, and merging later, holds a page and a dictionary for each column.
+  auto pageBytes = static_cast<int64_t>(std::clamp<uint64_t>(
+      rowGroupBytes / 4 / schema.names.size(), 1 << 14, 1 << 18));
+  properties.memory_pool(pool)
+      ->compression(arrow::Compression::SNAPPY)
+      ->enable_page_checksum()
+      ->data_pagesize(pageBytes)
+      ->dictionary_pagesize_limit(pageBytes)
+      ->set_sorting_columns(order);
+  writer = guard([&] {
+    return parquet::arrow::FileWriter::Open(
+        *schema.getStored(), pool, output, properties.build(),
+        parquet::ArrowWriterProperties::Builder().store_schema()->build());
+  });
+}
+
+StoreFileWriter::~StoreFileWriter() = default;
+
+void StoreFileWriter::write(const arrow::RecordBatch &batch) {
+  uint64_t size = countBytes(batch);
+  if (size > rowGroupBytes / 2 && batch.num_rows() > 1) {
+    write(*batch.Slice(0, batch.num_rows() / 2));
+    return write(*batch.Slice(batch.num_rows() / 2));
+  }
+  if (bytesInGroup && bytesInGroup + size > rowGroupBytes) {
+    guard([&] { return writer->NewBufferedRowGroup(); });
+    bytesInGroup = 0;
+  }
+  guard([&] { return writer->WriteRecordBatch(batch); });
+  rows += batch.num_rows();
+  bytes += size;
+  bytesInGroup += size;
+}
+
+uint32_t StoreFileWriter::finish(Footer &footer) {
+  footer.rows = rows;
+  footer.bytes = bytes;
+  guard([&] {
+    ARROW_RETURN_NOT_OK(writer->AddKeyValueMetadata(
+        arrow::key_value_metadata({Footer::kKey}, {footer.str()})));
+    return writer->Close();
+  });
+  output->sync();
+  return output->getChecksum();
+}

@@ -1,0 +1,59 @@
+// Writes and opens the Parquet files of a store.
+
+#ifndef SEGFOLD_STORE_STOREFILE_H
+#define SEGFOLD_STORE_STOREFILE_H
+
+#include "Store/Metadata.h"
+#include "Store/ParquetFile.h"
+#include "Store/Streams.h"
+
+namespace parquet::arrow {
+class FileWriter;
+} // namespace parquet::arrow
+
+namespace segfold {
+
+/// Returns the bytes that rows take when decoded.
+uint64_t countBytes(const arrow::RecordBatch &rows);
+
+/// A segment or a partition.
+struct StoreFile {
+  /// Throws `Corrupt` unless it is segfold's, and has the store's columns.
+  StoreFile(InputPtr input, const FileSystem::Path &path,
+            const StoreSchema &schema, arrow::MemoryPool *pool);
+
+  InputPtr input;
+  /// How messages refer to it.
+  std::string name;
+  ParquetFile parquet;
+  Footer footer;
+};
+
+class StoreFileWriter {
+public:
+  /// `sortedBy` are the columns by which the caller promises to write the rows.
+  StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
+                  const StoreSchema &schema, llvm::ArrayRef<int> sortedBy,
+                  uint64_t rowGroupBytes, arrow::MemoryPool *pool);
+  ~StoreFileWriter();
+
+  /// The rows have the stored schema.
+  void write(const arrow::RecordBatch &rows);
+  /// Gives the footer its sizes, writes it and syncs. Returns the file's
+  /// CRC-32.
+  uint32_t finish(Footer &footer);
+
+private:
+  template <typename Step>
+  auto guard(Step step);
+
+  std::string subject;
+  uint64_t rowGroupBytes;
+  std::shared_ptr<OutputFile> output;
+  std::unique_ptr<parquet::arrow::FileWriter> writer;
+  uint64_t rows = 0, bytes = 0, bytesInGroup = 0;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_STORE_STOREFILE_H
