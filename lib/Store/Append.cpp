@@ -8,6 +8,7 @@
 #include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <arrow/api.h>
 #include <arrow/compute/api.h>
@@ -129,13 +130,23 @@ static std::optional<int> findSplitColumn(const StoreSchema &schema,
   return column;
 }
 
+/// Each directory is synced into its parent before the next is made.
 static void createDirectories(FileSystem &fs, const Path &path) {
-  if (std::error_code ignored;
-      path.empty() || std::filesystem::is_directory(path, ignored))
+  auto isMissing = [](const Path &directory) {
+    std::error_code ignored;
+    return !directory.empty() &&
+           !std::filesystem::is_directory(directory, ignored);
+  };
+  if (!isMissing(path))
     return;
-  createDirectories(fs, path.parent_path());
+  Path parent = path.parent_path();
+  if (isMissing(parent))
+    createDirectories(fs, parent);
+  // An earlier attempt may have made the parent, and died before it synced it.
+  else if (llvm::sys::fs::can_write((parent / "..").string()))
+    fs.syncDirectory(parent / "..");
   fs.createDirectory(path);
-  fs.syncDirectory(path.parent_path());
+  fs.syncDirectory(parent);
 }
 
 /// Returns whether the store has `schema`, which it is given if it has none.
@@ -143,8 +154,7 @@ static bool fixSchema(const Directory &store, const StoreSchema &schema,
                       const Path &scratch) {
   if (std::optional<StoreSchema> fixed = store.readSchema())
     return fixed->names == schema.names && fixed->types == schema.types;
-  // An earlier attempt may have made these, and died before it synced them.
-  store.fs.syncDirectory(store.root / "..");
+  // An earlier attempt may have made `segments`, and died before it synced it.
   store.fs.syncDirectory(store.root);
   auto file = store.fs.create(scratch / "schema");
   file->append(schema.str() + "\n");
@@ -188,15 +198,17 @@ segfold::appendRows(const Directory &store, const StoreSchema &schema,
   fs.syncDirectory(store.root);
   fs.syncDirectory(scratch.path);
   std::optional<Path> place = findPlace(store, schema, key);
-  if (!place) {
-    store.log("the append '" + *options.id +
-              "' was made before, so nothing was added");
+  if (!place)
     appender.segments.clear();
-  }
   if (!appender.segments.empty())
     fs.rename(scratch.path, *place);
   // For a repeat too: the first attempt may have died before this.
   fs.syncDirectory(store.getSegmentsPath());
+  // The host's callback may use the store.
+  order.reset();
+  if (!place)
+    store.log("the append '" + *options.id +
+              "' was made before, so nothing was added");
   for (Segment &segment : appender.segments)
     segment.path = *place / segment.path;
   return appender.segments;

@@ -53,6 +53,7 @@ private:
   arrow::ArrayVector readColumn(const StoreFile &file, int column,
                                 int firstGroup, int endGroup);
   void sortByPart(SegmentBatch batch);
+  void verifyByColumn(const SegmentName &name, const StoreFile &file);
   void sortByColumn(const StoreFile &file);
   void include(size_t segment, const Footer &contained);
   void reduceRuns();
@@ -202,6 +203,25 @@ void Compaction::sortByPart(SegmentBatch batch) {
   runs.push_back(spill->sort(load, keys, bytes));
 }
 
+/// The file's checksum finds any damage, and a page's can name the column.
+void Compaction::verifyByColumn(const SegmentName &name,
+                                const StoreFile &file) {
+  try {
+    store.verifySegment(name);
+  } catch (const Error &error) {
+    if (error.code() != ErrorCode::Corrupt)
+      throw;
+    try {
+      for (int group : llvm::seq(file.parquet.getMetadata().num_row_groups()))
+        for (int column : llvm::seq(stored->num_fields()))
+          readColumn(file, column, group, group + 1);
+    } catch (const Error &located) {
+      fail(ErrorCode::Corrupt, "{0}", located.what());
+    }
+    throw;
+  }
+}
+
 /// A file that is too large even so gives a run for every few row groups.
 void Compaction::sortByColumn(const StoreFile &file) {
   const parquet::FileMetaData &metadata = file.parquet.getMetadata();
@@ -310,9 +330,8 @@ CompactReport Compaction::run() {
       continue;
     }
     StoreFile file = store.openSegment(names[batch.first], contents.schema);
-    // A page's checksum can name the column, so the pages are read first.
+    verifyByColumn(names[batch.first], file);
     sortByColumn(file);
-    store.verifySegment(names[batch.first]);
     include(batch.first, file.footer);
     report.byColumn.push_back(sizes[batch.first]);
   }

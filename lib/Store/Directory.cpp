@@ -33,6 +33,14 @@ static bool parseAppend(StringRef name, uint64_t &number, StringRef &key) {
          (!name.consume_front("-") || consume(name, 32, key)) && name.empty();
 }
 
+/// A file or a link is not segfold's, whatever its name.
+static bool isFolder(const Path &path) {
+  std::error_code ignored;
+  auto status = std::filesystem::symlink_status(path, ignored);
+  return !std::filesystem::is_regular_file(status) &&
+         !std::filesystem::is_symlink(status);
+}
+
 static bool parseSegment(StringRef name, SegmentName &segment) {
   StringRef index, id, checksum;
   bool isOurs = consume(name, 6, index, "-") && consume(name, 32, id, "-") &&
@@ -106,12 +114,16 @@ std::vector<SegmentName> Directory::listSegments() const {
     log("'" + path.string() +
         "' was not written by segfold, and is left alone");
   };
+  // Beside the partition, only what could be taken for rows is worth a notice.
+  for (const std::string &name : fs.list(root))
+    if (name.ends_with(".parquet") && root / name != getPartitionPath())
+      reportForeign(root / name);
   std::vector<SegmentName> segments;
   for (const std::string &append : appends) {
     Path folder = getSegmentsPath() / append;
     uint64_t number = 0;
     StringRef key;
-    if (!parseAppend(append, number, key)) {
+    if (!parseAppend(append, number, key) || !isFolder(folder)) {
       reportForeign(folder);
       continue;
     }
@@ -181,12 +193,18 @@ static InputPtr openExisting(const Directory &store, const Path &path) {
 }
 
 StoreFile Directory::openSegment(const SegmentName &name,
-                                 const StoreSchema &schema) const {
+                                 const StoreSchema &schema) const try {
   StoreFile file(openExisting(*this, name.path), name.path, schema, pool);
   if (file.footer.id != name.id)
     fail(ErrorCode::Corrupt, "{0} holds another segment than its name says",
          file.name);
   return file;
+} catch (const Error &error) {
+  // Damage can pass for a later format, or for a lack of memory.
+  if (error.code() == ErrorCode::Unsupported ||
+      error.code() == ErrorCode::Limit)
+    verifySegment(name);
+  throw;
 }
 
 void Directory::verifySegment(const SegmentName &name) const {
@@ -221,7 +239,8 @@ void Directory::deleteMerged(llvm::ArrayRef<SegmentName> merged) const {
     fs.remove(segment.path);
   uint64_t number = 0;
   for (const std::string &name : fs.list(getSegmentsPath()))
-    if (StringRef key; parseAppend(name, number, key))
+    if (StringRef key;
+        parseAppend(name, number, key) && isFolder(getSegmentsPath() / name))
       fs.remove(getSegmentsPath() / name);
 }
 
@@ -238,7 +257,8 @@ Scratch::Scratch(const Directory &store)
   auto order = fs.lock(store.getWorkPath(), Locking::Exclusive);
   for (const std::string &name : fs.list(store.getWorkPath())) {
     StringRef rest = name, id;
-    if (!consume(rest, 32, id) || !rest.empty())
+    if (!consume(rest, 32, id) || !rest.empty() ||
+        !isFolder(store.getWorkPath() / name))
       continue;
     if (auto free =
             fs.lock(store.getWorkPath() / name, Locking::ExclusiveIfFree))

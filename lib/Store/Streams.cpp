@@ -23,7 +23,15 @@ public:
       : file(std::move(opened)), size(static_cast<int64_t>(file->getSize())),
         pool(pool) {}
 
-  using RandomAccessFile::ReadAt;
+  // Arrow's own versions of these two would seek.
+  Result<int64_t> ReadAt(int64_t offset, int64_t bytes, void *out) override {
+    return ReadAt(offset, bytes, /*allowsShort=*/true, out);
+  }
+  Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset,
+                                                int64_t bytes) override {
+    return ReadAt(offset, bytes, /*allowsShort=*/true);
+  }
+
   Result<int64_t> ReadAt(int64_t offset, int64_t bytes, bool allowsShort,
                          void *out) override {
     if (offset < 0 || bytes < 0 || (!allowsShort && bytes > size - offset))
