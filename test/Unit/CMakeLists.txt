@@ -26,3 +26,8 @@ target_precompile_headers(segfold-raw-tests PRIVATE
 # Optimizing the tests would take longer than running them.
 target_compile_options(segfold-raw-tests PRIVATE -O0)
 add_test(NAME raw COMMAND segfold-raw-tests)
+
+add_executable(segfold-store-tests StoreDisk.cpp StoreTest.cpp)
+target_link_libraries(segfold-store-tests PRIVATE SegfoldStore GTest::gtest_main)
+target_compile_options(segfold-store-tests PRIVATE -O0)
+add_test(NAME store COMMAND segfold-store-tests)

@@ -1,0 +1,368 @@
+// Tests a store's batches, and what it holds after a failure or a power cut.
+
+#include "StoreDisk.h"
+
+#include "Store/Append.h"
+#include "Store/Batching.h"
+#include "Store/Compact.h"
+
+#include <arrow/array/array_primitive.h>
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <random>
+#include <set>
+
+using namespace segfold;
+using namespace segfold::test;
+
+using Method = CompactOptions::Method;
+using Values = std::vector<int64_t>;
+
+//===----------------------------------------------------------------------===//
+// A store whose column `v` numbers the rows, and whose key `k` is `v % 3`
+//===----------------------------------------------------------------------===//
+
+static Directory getStore(Disk &disk) {
+  static const RunOptions options;
+  return {disk, disk.root / "day" / "store", options};
+}
+
+static void append(Disk &disk, int64_t first, int64_t end,
+                   const AppendOptions &options = {}) {
+  ColumnType integer{ColumnType::Kind::Int, 64};
+  StoreSchema schema{{"k", "v"}, {integer, integer}};
+  Values keys, values;
+  for (int64_t value = first; value < end; ++value) {
+    keys.push_back(value % 3);
+    values.push_back(value);
+  }
+  auto wrap = [](const Values &column) -> std::shared_ptr<arrow::Array> {
+    return std::make_shared<arrow::Int64Array>(column.size(),
+                                               arrow::Buffer::Wrap(column));
+  };
+  auto batch = arrow::RecordBatch::Make(schema.getStored(), end - first,
+                                        {wrap(keys), wrap(values)});
+  EXPECT_TRUE(appendRows(
+      getStore(disk), schema, [&](auto consume) { consume(batch); }, options));
+}
+
+static CompactReport compact(Disk &disk, CompactOptions options = {}) {
+  options.partedBy = {"k"};
+  return compactStore(getStore(disk), options);
+}
+
+static Values readValues(const Directory &store, const Contents &contents) {
+  Values values;
+  auto add = [&](const ParquetFile &file) {
+    for (int group = 0; group < file.getMetadata().num_row_groups(); ++group)
+      for (auto next = file.read(group, 1, {}); auto batch = next();) {
+        const auto *data = batch->column_data(0)->GetValues<int64_t>(1);
+        values.insert(values.end(), data, data + batch->num_rows());
+      }
+  };
+  if (contents.partition)
+    add(contents.partition->parquet);
+  for (const SegmentName &name : contents.pending)
+    add(store.openSegment(name, contents.schema).parquet);
+  return values;
+}
+
+static Values readValues(Disk &disk) {
+  Directory store = getStore(disk);
+  return store.readSchema() ? readValues(store, store.read()) : Values();
+}
+
+static Values readValues(const Image &image) {
+  Disk disk(image);
+  return readValues(disk);
+}
+
+static Values sorted(Values values) {
+  std::ranges::sort(values);
+  return values;
+}
+
+static Values countTo(int64_t end) {
+  Values values(end);
+  std::iota(values.begin(), values.end(), 0);
+  return values;
+}
+
+static std::optional<ErrorCode> getFailure(const std::function<void()> &call) {
+  try {
+    call();
+    return std::nullopt;
+  } catch (const Error &error) {
+    return error.code();
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Failures and power cuts
+//===----------------------------------------------------------------------===//
+
+namespace {
+enum class Job { FirstAppend, SplitAppend, CompactByPart, CompactByColumn };
+
+class StoreFaults : public testing::TestWithParam<Job> {
+protected:
+  void SetUp() override {
+    Disk disk;
+    if (GetParam() != Job::FirstAppend) {
+      append(disk, 0, 5);
+      compact(disk);
+      append(disk, 5, 9, {.id = "earlier", .splitBy = "k"});
+      append(disk, 9, 14);
+    }
+    start = disk.keepUnsynced();
+    before = readValues(disk);
+    run(disk);
+    after = readValues(disk);
+    ASSERT_NE(before, after);
+    ASSERT_EQ(sorted(after), countTo(isCompaction() ? 14 : before.size() + 7));
+  }
+
+  static bool isCompaction() { return GetParam() >= Job::CompactByPart; }
+
+  /// Returns whether it skipped no segment.
+  bool run(Disk &disk) const {
+    auto first = static_cast<int64_t>(before.size());
+    if (GetParam() == Job::FirstAppend)
+      append(disk, 0, 7, {.id = "first"});
+    else if (GetParam() == Job::SplitAppend)
+      append(disk, first, first + 7, {.id = "later", .splitBy = "k"});
+    else
+      return compact(disk, {.method = GetParam() == Job::CompactByPart
+                                          ? Method::Part
+                                          : Method::Column,
+                            .batchSegments = 3})
+          .skipped.empty();
+    return true;
+  }
+
+  void expectOldOrNew(const Values &values) const {
+    EXPECT_TRUE(values == before || values == after)
+        << testing::PrintToString(values);
+  }
+
+  void expectRerunFinishes(Disk &disk, const Values &want) const {
+    EXPECT_TRUE(run(disk));
+    EXPECT_EQ(sorted(readValues(disk)), sorted(want));
+    EXPECT_EQ(readValues(disk.loseUnsynced()), readValues(disk));
+    Directory store = getStore(disk);
+    EXPECT_TRUE(disk.list(store.getWorkPath()).empty());
+    EXPECT_EQ(disk.list(store.getSegmentsPath()).empty(), isCompaction());
+  }
+
+  Image start;
+  Values before, after;
+};
+} // namespace
+
+TEST_P(StoreFaults, EachCallFails) {
+  for (int failing = 0; !HasFailure(); ++failing) {
+    SCOPED_TRACE("call " + std::to_string(failing));
+    Disk disk(start);
+    int calls = 0;
+    disk.beforeCall = [&] {
+      if (calls++ == failing)
+        throw Error(ErrorCode::Io, "the disk failed");
+    };
+    bool isWhole = true;
+    std::optional<ErrorCode> failure = getFailure([&] { isWhole = run(disk); });
+    disk.beforeCall = [] {};
+    if (failure) {
+      EXPECT_EQ(failure, ErrorCode::Io);
+      expectOldOrNew(readValues(disk));
+      expectOldOrNew(readValues(disk.loseUnsynced()));
+    } else if (isWhole) {
+      EXPECT_EQ(readValues(disk.loseUnsynced()), after);
+    } else {
+      // A skipped segment stays pending, so only the order differs.
+      EXPECT_EQ(sorted(readValues(disk.loseUnsynced())), sorted(after));
+    }
+    expectRerunFinishes(disk, after);
+    if (calls <= failing) {
+      EXPECT_GT(calls, 20);
+      break;
+    }
+  }
+}
+
+TEST_P(StoreFaults, PowerIsCutAfterEachCall) {
+  Disk disk(start);
+  std::mt19937 random(1);
+  std::set<Image> images;
+  auto cut = [&] {
+    images.insert(disk.loseUnsynced());
+    images.insert(disk.keepUnsynced());
+    for (unsigned odds : {2, 2, 4, 8})
+      images.insert(disk.cutPower([&] { return random() % odds != 0; }));
+  };
+  disk.beforeCall = cut;
+  run(disk);
+  cut();
+  for (int attempt = 0; attempt < 10; ++attempt)
+    EXPECT_EQ(readValues(disk.cutPower([&] { return random() % 2; })), after);
+  EXPECT_EQ(readValues(disk.loseUnsynced()), after);
+
+  std::set<Values> seen;
+  for (const Image &image : images) {
+    Disk restarted(image);
+    seen.insert(readValues(restarted));
+    expectRerunFinishes(restarted, after);
+    EXPECT_EQ(readValues(restarted), after);
+  }
+  EXPECT_EQ(seen, (std::set{before, after}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Jobs, StoreFaults,
+                         testing::Values(Job::FirstAppend, Job::SplitAppend,
+                                         Job::CompactByPart,
+                                         Job::CompactByColumn));
+
+TEST(Store, AFullDiskLosesNothing) {
+  // So many rows that writes also fail inside Parquet, and inside a merge.
+  constexpr int64_t kRows = 60'000;
+  Disk disk;
+  append(disk, 0, kRows);
+  auto retryWithMoreRoom = [&](const std::function<void()> &call) {
+    Values old = readValues(disk);
+    int failures = 0;
+    for (disk.freeBytes = 0; auto failure = getFailure(call);
+         disk.freeBytes = ++failures * size_t{200'000}) {
+      ASSERT_EQ(failure, ErrorCode::Io);
+      ASSERT_EQ(readValues(disk), old);
+      ASSERT_TRUE(disk.list(getStore(disk).getWorkPath()).empty());
+    }
+    EXPECT_GT(failures, 1);
+  };
+  retryWithMoreRoom([&] { append(disk, kRows, 2 * kRows); });
+  retryWithMoreRoom([&] { compact(disk, {.memory = 1 << 20}); });
+  EXPECT_EQ(sorted(readValues(disk)), countTo(2 * kRows));
+}
+
+TEST(Store, AFlippedBitIsNeverMerged) {
+  Disk disk;
+  append(disk, 0, 6);
+  Directory store = getStore(disk);
+  FileSystem::Path path = store.read().pending.at(0).path;
+  const std::string good = *disk.keepUnsynced()[relative(path, disk.root)];
+  for (size_t byte = 0; byte < good.size() && !HasFailure(); ++byte) {
+    SCOPED_TRACE("byte " + std::to_string(byte));
+    std::string bad = good;
+    bad[byte] = static_cast<char>(bad[byte] ^ 1 << byte % 8);
+    std::filesystem::remove(path);
+    FileSystem::getReal().create(path)->append(bad);
+    EXPECT_EQ(getFailure([&] { compact(disk, {.method = Method::Column}); }),
+              ErrorCode::Corrupt);
+    EXPECT_EQ(compact(disk, {.method = Method::Part}).skipped.size(), 1U);
+    EXPECT_FALSE(exists(store.getPartitionPath()));
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Locks
+//===----------------------------------------------------------------------===//
+
+TEST(Store, AReaderPutsOffDeletion) {
+  Disk disk;
+  append(disk, 0, 6);
+  Directory store = getStore(disk);
+  {
+    Contents reader = store.read();
+    compact(disk);
+    EXPECT_EQ(readValues(store, reader), countTo(6));
+    EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5}));
+  }
+  compact(disk);
+  EXPECT_TRUE(disk.list(store.getSegmentsPath()).empty());
+}
+
+TEST(Store, AnAppendDuringACompactionStaysPending) {
+  Disk disk;
+  append(disk, 0, 6);
+  RunOptions options;
+  options.progress = [&](uint64_t) {
+    EXPECT_EQ(getFailure([&] { compact(disk); }), ErrorCode::Busy);
+    append(disk, 6, 9, {.id = "once"});
+  };
+  compactStore({disk, getStore(disk).root, options}, {.partedBy = {{"k"}}});
+  EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5, 6, 7, 8}));
+}
+
+//===----------------------------------------------------------------------===//
+// Sizes and batches
+//===----------------------------------------------------------------------===//
+
+/// Gives each batch's sizes, and those that go by column as negative.
+static std::vector<Values> getBatches(const Values &sizes,
+                                      const CompactOptions &options) {
+  std::vector<Segment> segments;
+  for (uint64_t size : sizes)
+    segments.push_back({"", size, 8 * size});
+  std::vector<Values> batches;
+  for (auto [first, end, isByColumn] : formBatches(segments, options)) {
+    batches.emplace_back();
+    for (size_t i = first; i < end; ++i)
+      batches.back().push_back(isByColumn ? -sizes[i] : sizes[i]);
+  }
+  return batches;
+}
+
+TEST(StoreBatches, AreGreedyInAppendOrder) {
+  using Batches = std::vector<Values>;
+  EXPECT_EQ(getBatches({}, {}), Batches());
+  EXPECT_EQ(getBatches({100, 100, 100}, {.limitRows = 200}),
+            (Batches{{100, 100}, {100}}));
+  EXPECT_EQ(getBatches({100, 100, 100}, {.limitBytes = 1600}),
+            (Batches{{100, 100}, {100}}));
+  EXPECT_EQ(
+      getBatches({50, 300, 50, 50}, {.method = Method::Part, .limitRows = 250}),
+      (Batches{{50}, {300}, {50, 50}}));
+  EXPECT_EQ(getBatches({50, 251, 250, 1}, {.limitRows = 250}),
+            (Batches{{50}, {-251}, {250}, {1}}));
+  EXPECT_EQ(getBatches({1, 2}, {.method = Method::Column}),
+            (Batches{{-1}, {-2}}));
+  EXPECT_EQ(getBatches({1, 2, 3}, {.batchSegments = 2}),
+            (Batches{{1, 2}, {3}}));
+  EXPECT_EQ(getBatches({16384, 16385}, {.memory = 1 << 20}),
+            (Batches{{16384}, {-16385}}));
+}
+
+TEST(StoreBatches, RefuseBadLimits) {
+  for (const CompactOptions &options :
+       {CompactOptions{.limitRows = 1, .limitBytes = 1},
+        CompactOptions{.batchSegments = 0}, CompactOptions{.memory = 1000}})
+    EXPECT_EQ(getFailure([&] { checkOptions(options); }),
+              ErrorCode::InvalidArgument);
+}
+
+TEST(StoreSizes, AreTrackedSyncedAndCleared) {
+  SegmentSizes mine, theirs;
+  mine.track({"here/a", 1, 10});
+  mine.track({"here/a", 2, 20});
+  mine.track({"here/b", 5, 50});
+  EXPECT_EQ(mine.find("here/a").value().rows, 3U);
+  EXPECT_EQ(mine.find("here/a").value().bytes, 30U);
+  theirs.track({"there/a", 7, 70});
+  mine.sync(theirs);
+  EXPECT_EQ(mine.find("here/a").value().rows, 7U);
+  EXPECT_EQ(mine.find("here/b").value().rows, 5U);
+  mine.clear();
+  EXPECT_FALSE(mine.find("here/a"));
+}
+
+TEST(StoreSizes, DecideTheBatchesButNotTheRows) {
+  Disk disk;
+  for (int64_t first : {0, 2, 4})
+    append(disk, first, first + 2);
+  CompactOptions options{.limitRows = 100};
+  options.sizes.track({getStore(disk).read().pending.at(0).path, 101, 0});
+  CompactReport report = compact(disk, options);
+  EXPECT_EQ(report.byColumn.size(), 1U);
+  ASSERT_EQ(report.batches.size(), 1U);
+  EXPECT_EQ(report.batches[0].at(1).rows, 2U);
+  EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5}));
+}
