@@ -43,6 +43,12 @@ public:
   State fold(const Tables &tables, const RunOptions &options = {},
              std::optional<Extent> extent = {}) const;
 
+  /// Returns the state of all the fact table's rows, and reads only those that
+  /// `state` lacks. If a source or a joined table has changed it reads all, and
+  /// the result says why. Throws `NotFound` if a covered source has vanished.
+  State refresh(const std::optional<State> &state, const Tables &tables,
+                const RunOptions &options = {}) const;
+
 private:
   explicit Plan(std::shared_ptr<const AnalyzedPlan> plan)
       : plan(std::move(plan)) {}

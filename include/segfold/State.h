@@ -6,8 +6,10 @@
 #include "segfold/Error.h"
 #include "segfold/RunOptions.h"
 
+#include <filesystem>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace arrow {
 class Table;
@@ -31,6 +33,22 @@ public:
 
   /// Returns the fact rows that it covers, before any filter.
   uint64_t getRows() const;
+  /// Returns the fact rows that the fold or refresh that made it had to read. A
+  /// merge adds those of its parts.
+  uint64_t getRowsScanned() const;
+  /// Returns why that refresh read rows again. It is usually empty.
+  const std::vector<std::string> &getRefolded() const;
+  /// Returns lines for people: what was folded, from which rows, into how many
+  /// groups.
+  std::vector<std::string> describe() const;
+
+  /// Writes an Arrow IPC file. After a failure or a crash the path holds either
+  /// that or what it held before.
+  void save(const std::filesystem::path &path) const;
+  static State load(const std::filesystem::path &path);
+  /// The same bytes, in memory.
+  std::string serialize() const;
+  static State deserialize(std::string_view bytes);
 
   /// For segfold's own use.
   struct Impl;

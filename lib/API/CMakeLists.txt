@@ -1,6 +1,6 @@
 # The halves differ in the headers that they precompile.
 segfold_add_layer(SegfoldAPICompiler
-  SOURCES PlanCompiler.cpp
+  SOURCES Description.cpp PlanCompiler.cpp
   USES SegfoldJIT SegfoldRuntime
   HEADERS MLIR)
 
@@ -10,6 +10,7 @@ segfold_add_layer(SegfoldAPI
     Plan.cpp
     Sql.cpp
     State.cpp
+    StateFile.cpp
     Store.cpp
   USES SegfoldAPICompiler SegfoldSQL
   HEADERS Arrow)

@@ -4,6 +4,7 @@
 
 #include "API/Call.h"
 #include "API/StateImpl.h"
+#include "Runtime/Refresh.h"
 
 using namespace segfold;
 
@@ -23,14 +24,64 @@ std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
   return call.finalize(call.fold(tables, extent).groups);
 }
 
-State Plan::fold(const Tables &tables, const RunOptions &options,
-                 std::optional<Extent> extent) const {
+/// `chooseSources` is as for `Call::fold`.
+static State foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
+                       const Tables &tables, const RunOptions &options,
+                       std::optional<Extent> extent,
+                       std::function<std::vector<Snapshot>()> chooseSources) {
   Call call(*plan, options);
   call.requireNoWrites();
-  auto [groups, coverage] = call.fold(tables, extent);
+  auto [groups, coverage] = call.fold(tables, extent, std::move(chooseSources));
+  uint64_t rows = coverage.countRows();
   return State(std::make_shared<State::Impl>(
       State::Impl{plan, std::move(groups), std::move(coverage),
-                  call.digestJoinedTables()}));
+                  call.digestJoinedTables(), rows}));
+}
+
+State Plan::fold(const Tables &tables, const RunOptions &options,
+                 std::optional<Extent> extent) const {
+  return foldState(plan, tables, options, extent, nullptr);
+}
+
+State Plan::refresh(const std::optional<State> &state, const Tables &tables,
+                    const RunOptions &options) const {
+  if (!state)
+    return fold(tables, options);
+  const State::Impl &old = State::Impl::of(*state);
+  requireSameFolds(old.plan->program, plan->program);
+  std::vector<Snapshot> snapshots = Call(*plan, options).findTables(tables);
+  Shortfall shortfall = findShortfall(old.coverage, snapshots[0].sources);
+  auto foldSources = [&](std::vector<SourcePtr> sources,
+                         std::optional<Extent> extent = {}) {
+    snapshots[0].sources = std::move(sources);
+    return foldState(plan, tables, options, extent, [&] { return snapshots; });
+  };
+
+  // This comes first: it gives the result its outputs, and reads the joined
+  // tables.
+  std::vector<State> parts = {foldSources(shortfall.lacking)};
+  for (auto [name, before, now] :
+       llvm::zip(llvm::drop_begin(plan->program.tables), old.joined,
+                 State::Impl::of(parts[0]).joined))
+    if (before != now && !shortfall.seen.empty())
+      shortfall.reasons.push_back("the joined table '" + name +
+                                  "' has changed");
+  bool keepsOld = shortfall.reasons.empty() && !shortfall.seen.empty();
+  if (keepsOld)
+    for (const auto &[source, gap] : shortfall.gaps)
+      parts.push_back(foldSources({source}, gap));
+  else if (!shortfall.seen.empty())
+    parts.push_back(foldSources(shortfall.seen));
+  uint64_t scanned = 0;
+  for (const State &part : parts)
+    scanned += part.getRowsScanned();
+  if (keepsOld)
+    parts.push_back(*state);
+
+  State::Impl fresh = State::Impl::of(State::merge(parts, options));
+  fresh.rowsScanned = scanned;
+  fresh.refolded = shortfall.reasons;
+  return State(std::make_shared<State::Impl>(std::move(fresh)));
 }
 
 const std::vector<std::string> &Plan::getTableNames() const {

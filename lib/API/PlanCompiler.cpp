@@ -64,7 +64,8 @@ AnalyzedPlan::Entry AnalyzedPlan::compileEntry(const std::string &cpu) const {
       llvm::formatv("entry {0} {1}", cpu, program.compactions.size());
   for (const Slot &slot : program.slots)
     records +=
-        llvm::formatv(" {0} {1} {2}", slot.kind, slot.bytes, slot.isFloat);
+        llvm::formatv(" {0} {1} {2}", slot.kind, slot.bytes,
+                      slot.fields[0].type.kind == ColumnType::Kind::Float);
   auto code = Jit::get().code.get(records, [&] {
     PlanModule module(text);
     return Jit::get().getCompiler(cpu)->compile(module);

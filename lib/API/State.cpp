@@ -43,8 +43,10 @@ State State::merge(std::span<const State> states, const RunOptions &options) {
   const Impl &first = *states.front().impl;
   const Program &program = first.plan->program;
   std::vector<const Covered *> parts;
+  uint64_t scanned = 0;
   for (const State &state : states) {
     requireSameFolds(program, state.impl->plan->program);
+    scanned += state.impl->rowsScanned;
     for (auto [name, mine, theirs] :
          llvm::zip(llvm::drop_begin(program.tables), first.joined,
                    state.impl->joined))
@@ -57,21 +59,18 @@ State State::merge(std::span<const State> states, const RunOptions &options) {
   }
   Coverage coverage(parts);
   if (states.size() == 1)
-    return State(std::make_shared<Impl>(
-        Impl{first.plan, first.groups, coverage, first.joined}));
+    return states.front();
 
   AnalyzedPlan::Entry entry = first.plan->compileEntry(options.cpu);
   GroupTable groups(program, {entry.seed, entry.merge}, getPool(options),
                     options.groupMemory);
-  uint64_t rows = 0;
+  Progress progress(options);
   for (const State &state : states) {
-    checkCancelled(options.cancellation);
     groups.merge(state.impl->groups);
-    if (options.progress)
-      options.progress(rows += state.getRows());
+    progress.add(state.getRows());
   }
-  return State(std::make_shared<Impl>(
-      Impl{first.plan, groups.take(), std::move(coverage), first.joined}));
+  return State(std::make_shared<Impl>(Impl{
+      first.plan, groups.take(), std::move(coverage), first.joined, scanned}));
 }
 
 std::shared_ptr<arrow::Table> State::finalize(const RunOptions &options) const {
@@ -79,3 +78,39 @@ std::shared_ptr<arrow::Table> State::finalize(const RunOptions &options) const {
 }
 
 uint64_t State::getRows() const { return impl->coverage.countRows(); }
+
+uint64_t State::getRowsScanned() const { return impl->rowsScanned; }
+
+const std::vector<std::string> &State::getRefolded() const {
+  return impl->refolded;
+}
+
+std::vector<std::string> State::describe() const {
+  const Program &program = impl->plan->program;
+  std::vector<std::string> lines = {"folds:"};
+  for (const Slot &slot : program.slots)
+    lines.push_back("  " + slot.description);
+  if (!program.keys.empty())
+    lines.emplace_back("keys:");
+  for (unsigned key : program.keys)
+    lines.push_back("  " + program.supplies[key].description + ": " +
+                    program.supplies[key].type.str());
+  for (const std::string &table : llvm::drop_begin(program.tables))
+    lines.push_back("joined: " + table);
+  lines.push_back(llvm::formatv("groups: {0}", impl->groups.count));
+  lines.push_back(llvm::formatv("rows: {0}", getRows()));
+  lines.emplace_back("sources:");
+  for (const Covered &covered : impl->coverage.getSources()) {
+    const SourceIdentity &source = covered.source;
+    std::string line =
+        "  " +
+        (source.kind == SourceIdentity::Kind::File      ? source.id
+         : source.kind == SourceIdentity::Kind::Segment ? "segment " + source.id
+                                                        : source.name) +
+        ":";
+    for (auto [lo, hi] : covered.extents)
+      line += llvm::formatv(" {0}:{1}", lo, hi);
+    lines.push_back(llvm::formatv("{0} of {1} rows", line, covered.rows));
+  }
+  return lines;
+}

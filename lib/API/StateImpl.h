@@ -18,6 +18,8 @@ struct State::Impl {
   Coverage coverage;
   /// For each joined table, a digest of its used columns.
   std::vector<std::string> joined;
+  uint64_t rowsScanned = 0;
+  std::vector<std::string> refolded = {};
 };
 
 /// Throws `PlanMismatch` unless the two fold the same things.

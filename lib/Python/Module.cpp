@@ -1,5 +1,7 @@
 // The extension module under the Python package, which checks the arguments.
 
+#include "Runtime/Paths.h"
+#include "Runtime/TableImpl.h"
 #include "Store/ArrowErrors.h"
 #include "segfold/Plan.h"
 #include "segfold/Store.h"
@@ -70,6 +72,12 @@ static RunOptions getOptions(unsigned threads = 0) {
   return options;
 }
 
+/// A message may quote a path or a label that is not UTF-8.
+static std::string toUtf8(std::string_view text) {
+  return llvm::json::isUTF8(text) ? std::string(text)
+                                  : llvm::json::fixUTF8(text);
+}
+
 static std::optional<Extent> getExtent(Rows rows) {
   return rows ? std::optional(Extent{rows->first, rows->second}) : std::nullopt;
 }
@@ -117,7 +125,19 @@ static void defineTables(nb::module_ &module) {
            "id"_a.none(), "version"_a.none(), "keeps_columns"_a, "csv"_a);
   nb::class_<Table>(module, "Table")
       .def(nb::init<std::vector<std::filesystem::path>, const TableOptions &>())
-      .def_static("from_stream", importTable);
+      .def_static("from_stream", importTable)
+      .def(
+          "parts",
+          [](const Table &table) {
+            return findParts(Table::Impl::getPaths(table));
+          },
+          ReleaseGil())
+      .def("contents", [](const Table &table) {
+        std::shared_ptr<MemorySource> memory =
+            Table::Impl::takeSnapshot(table).memory;
+        return std::tuple(Result{memory->getTable()}, memory->identity.id,
+                          memory->identity.version);
+      });
   nb::class_<Result>(module, "Result")
       .def("__arrow_c_stream__", &Result::exportStream,
            "requested_schema"_a = nb::none());
@@ -148,7 +168,14 @@ static void definePlans(nb::module_ &module) {
              Rows rows) {
             return plan.fold(tables, getOptions(threads), getExtent(rows));
           },
-          "tables"_a, "threads"_a, "rows"_a.none(), ReleaseGil());
+          "tables"_a, "threads"_a, "rows"_a.none(), ReleaseGil())
+      .def(
+          "refresh",
+          [](const Plan &plan, const std::optional<State> &state,
+             const Tables &tables, unsigned threads) {
+            return plan.refresh(state, tables, getOptions(threads));
+          },
+          "state"_a.none(), "tables"_a, "threads"_a, ReleaseGil());
 }
 
 static void defineStates(nb::module_ &module) {
@@ -165,7 +192,29 @@ static void defineStates(nb::module_ &module) {
             return Result{state.finalize(getOptions())};
           },
           ReleaseGil())
-      .def("rows", &State::getRows);
+      .def("rows", &State::getRows)
+      .def("rows_scanned", &State::getRowsScanned)
+      .def("refolded",
+           [](const State &state) {
+             std::vector<std::string> reasons = state.getRefolded();
+             std::ranges::transform(reasons, reasons.begin(), toUtf8);
+             return reasons;
+           })
+      .def("save", &State::save, ReleaseGil())
+      .def_static("load", &State::load, ReleaseGil())
+      .def("serialize",
+           [](const State &state) {
+             std::string bytes = [&] {
+               nb::gil_scoped_release released;
+               return state.serialize();
+             }();
+             return nb::bytes(bytes.data(), bytes.size());
+           })
+      .def_static("deserialize", [](const nb::bytes &bytes) {
+        std::string_view view(bytes.c_str(), bytes.size());
+        nb::gil_scoped_release released;
+        return State::deserialize(view);
+      });
 }
 
 static void defineStores(nb::module_ &module) {
@@ -193,9 +242,7 @@ static void defineStores(nb::module_ &module) {
     std::vector<std::string> notices;
     RunOptions run = getOptions();
     run.log = [&](std::string_view notice) {
-      notices.push_back(llvm::json::isUTF8(notice)
-                            ? std::string(notice)
-                            : llvm::json::fixUTF8(notice));
+      notices.push_back(toUtf8(notice));
     };
     CompactReport report = store.compact(options, run);
     return std::tuple(report.batches, report.byColumn, report.skipped, notices);

@@ -29,6 +29,8 @@ segfold_add_layer(SegfoldRuntime
     MemorySource.cpp
     ParquetSource.cpp
     Paths.cpp
+    Refresh.cpp
+    SlotColumns.cpp
     Source.cpp
     StageCall.cpp
     StoreSource.cpp

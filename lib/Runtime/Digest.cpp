@@ -30,6 +30,13 @@ void Digest::add(std::string_view text) {
 
 void Digest::add(const arrow::ArrayData &values) {
   addNumber(values.length);
+  if (values.type->id() == arrow::Type::STRUCT) {
+    for (int64_t i = 0; i < values.length; ++i)
+      addNumber(values.IsValid(i));
+    for (const Data &child : values.child_data)
+      add(*child);
+    return;
+  }
   auto addEach = [&](auto read) {
     for (int64_t i = 0; i < values.length; ++i)
       values.IsNull(i) ? addNumber(0) : add(read(i));

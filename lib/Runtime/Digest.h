@@ -13,7 +13,8 @@ namespace segfold {
 class Digest {
 public:
   void add(std::string_view text);
-  /// `values` are in a plain layout, or are text or bytes in any.
+  /// `values` are in a plain layout, text or bytes in any, or a struct of
+  /// those.
   void add(const arrow::ArrayData &values);
 
   /// Returns 128 bits, as hexadecimal digits.

@@ -22,6 +22,14 @@ MemorySource::MemorySource(arrow::RecordBatchReader &stream,
   }
 }
 
+std::shared_ptr<arrow::Table> MemorySource::getTable() const {
+  arrow::RecordBatchVector batches;
+  for (const Piece &piece : pieces)
+    if (!piece.first)
+      batches.push_back(piece.batch);
+  return check(arrow::Table::FromRecordBatches(schema, batches));
+}
+
 namespace segfold {
 class MemoryReader : public Reader {
 public:

@@ -21,6 +21,7 @@ public:
   std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
                                arrow::MemoryPool *pool) override;
 
+  std::shared_ptr<arrow::Table> getTable() const;
   uint64_t getRows() const { return rows; }
   /// Null unless the source keeps columns.
   KeptColumns *getKept() const { return kept.get(); }

@@ -105,14 +105,10 @@ static void addMatches(const fs::path &base, llvm::ArrayRef<fs::path> rest,
   }
 }
 
-static void addSources(const fs::path &path, const CsvOptions &csv,
-                       const RunOptions &options,
-                       std::vector<SourcePtr> &sources) {
-  if (Directory::isStore(path))
-    return llvm::append_range(sources, findStoreSources(path, options));
+static void addParts(const fs::path &path, std::vector<fs::path> &parts) {
   std::error_code ignored;
   std::vector<std::string> found;
-  if (fs::is_directory(path, ignored)) {
+  if (fs::is_directory(path, ignored) && !Directory::isStore(path)) {
     addFolder(path, found);
     if (found.empty())
       fail(ErrorCode::NotFound,
@@ -123,25 +119,35 @@ static void addSources(const fs::path &path, const CsvOptions &csv,
     if (found.empty())
       fail(ErrorCode::NotFound, "no file matches '{0}'", path.string());
   } else {
-    return sources.push_back(makeSource(path, csv));
+    return parts.push_back(path);
   }
   llvm::sort(found);
   found.erase(llvm::unique(found), found.end());
   for (const std::string &match : found)
-    addSources(match, csv, options, sources);
+    addParts(match, parts);
+}
+
+std::vector<fs::path> segfold::findParts(llvm::ArrayRef<fs::path> paths) {
+  std::vector<fs::path> parts;
+  try {
+    for (const fs::path &path : paths)
+      addParts(path, parts);
+  } catch (const fs::filesystem_error &error) {
+    fail(ErrorCode::Io, "cannot read '{0}': {1}", error.path1().string(),
+         error.code().message());
+  }
+  return parts;
 }
 
 std::vector<SourcePtr> segfold::findSources(llvm::ArrayRef<fs::path> paths,
                                             const CsvOptions &csv,
                                             const RunOptions &options) {
   std::vector<SourcePtr> sources;
-  try {
-    for (const fs::path &path : paths)
-      addSources(path, csv, options, sources);
-  } catch (const fs::filesystem_error &error) {
-    fail(ErrorCode::Io, "cannot read '{0}': {1}", error.path1().string(),
-         error.code().message());
-  }
+  for (const fs::path &part : findParts(paths))
+    if (Directory::isStore(part))
+      llvm::append_range(sources, findStoreSources(part, options));
+    else
+      sources.push_back(makeSource(part, csv));
   llvm::StringSet<> ids;
   for (const SourcePtr &source : sources)
     if (!source->identity.id.empty() && !ids.insert(source->identity.id).second)

@@ -10,8 +10,12 @@
 
 namespace segfold {
 
-/// Returns the sources of files, folders, globs and stores, in the order of
-/// their rows: the list as given, and each folder or glob in bytewise order.
+/// Returns the files and stores that paths stand for, in the order of their
+/// rows: the list as given, and each folder or glob in bytewise order.
+std::vector<std::filesystem::path>
+findParts(llvm::ArrayRef<std::filesystem::path> paths);
+
+/// Returns the sources of those.
 std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,
                                    const CsvOptions &csv,
                                    const RunOptions &options);

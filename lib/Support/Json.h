@@ -28,6 +28,7 @@ public:
 
   void expect(bool holds, llvm::StringRef what) const;
 
+  const llvm::json::Value &getValue() const { return *value; }
   bool has(llvm::StringRef key) const;
   JsonReader operator[](llvm::StringRef key) const;
   JsonReader at(size_t index) const;

@@ -74,7 +74,21 @@ struct Slot {
   std::string kind;
   std::string description;
   unsigned offset, bytes;
-  bool isFloat;
+  /// Whether the seed lies outside the values.
+  bool marksEmpty;
+
+  /// A value within the slot, as a float or a little-endian integer.
+  struct Field {
+    /// A wide sum is a decimal of 76 digits.
+    ColumnType type;
+    unsigned offset, bytes;
+    /// Whether it is the integer that has a float's order.
+    bool isOrderedFloat = false;
+    /// Whether its top bit is flipped, and whether all its bits then are.
+    bool isBiased = false, isInverted = false;
+  };
+  /// In the order of the fold's operands.
+  std::vector<Field> fields;
 };
 
 struct Program {

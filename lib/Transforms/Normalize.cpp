@@ -53,9 +53,19 @@ static void gatherKeys(PlanOp plan) {
   }
 }
 
-/// Whether `mask` is `term`, or a conjunction that starts with it.
-static bool narrows(Value mask, Value term) {
-  while (mask != term) {
+/// Returns `mask` and, if it is a disjunction, all its terms.
+static SetVector<Value> getAlternatives(Value mask) {
+  SetVector<Value> terms;
+  terms.insert(mask);
+  for (size_t i = 0; i < terms.size(); ++i)
+    if (auto either = terms[i].getDefiningOp<OrOp>())
+      terms.insert_range(either->getOperands());
+  return terms;
+}
+
+/// Whether `mask` is one of `terms`, or a conjunction that starts with one.
+static bool narrows(Value mask, const SetVector<Value> &terms) {
+  while (!terms.contains(mask)) {
     auto conjunction = mask.getDefiningOp<AndOp>();
     if (!conjunction)
       return false;
@@ -72,13 +82,14 @@ static Value buildSelection(ColumnBuilder &b, PlanOp plan, Digests &digests) {
       return nullptr;
     filters.insert(fold.getWhere());
   }
-  SmallVector<Value> widest;
+  // Leaving out what another filter implies also makes this find the same
+  // selection in a plan that already counts it.
+  SmallVector<Value> widest(filters.begin(), filters.end());
   for (Value filter : filters)
-    if (llvm::none_of(widest,
-                      [&](Value kept) { return narrows(filter, kept); })) {
-      llvm::erase_if(widest, [&](Value kept) { return narrows(kept, filter); });
-      widest.push_back(filter);
-    }
+    if (llvm::is_contained(widest, filter))
+      llvm::erase_if(widest, [&, terms = getAlternatives(filter)](Value other) {
+        return other != filter && narrows(other, terms);
+      });
   llvm::sort(widest, [&](Value a, Value b) { return digests[a] < digests[b]; });
   // A balanced tree, since later steps recurse along it.
   for (size_t i = 0; i + 1 < widest.size(); i += 2)

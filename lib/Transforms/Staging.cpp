@@ -202,7 +202,8 @@ void Staging::stageFolds() {
       description += " where " + describe(fold.getWhere());
     program.slots.push_back({stringifyKind(fold.getKind()).str(), description,
                              program.recordBytes, getSlotBytes(state),
-                             getSlotType(state).isF64()});
+                             getKindInfo(fold.getKind()).marksEmpty(),
+                             getSlotFields(fold.getType())});
     program.recordBytes += getSlotBytes(state);
 
     addInputs(scan, fold.getWhere());

@@ -94,3 +94,31 @@ StateType fold::getRawState(StateType state) {
     elements[0] = getSignedType(state.getContext(), 64);
   return StateType::get(state.getContext(), state.getKind(), elements);
 }
+
+std::vector<Slot::Field> fold::getSlotFields(StateType state) {
+  KindInfo info = getKindInfo(state.getKind());
+  unsigned bytes = getSlotBytes(getRawState(state));
+  Type final = getFinalType(state);
+  if (info.takes == KindInfo::Takes::Number && !isFloat(final))
+    return {{{ColumnType::Kind::Decimal, 0, bytes == 16 ? 38U : 76U,
+              getScale(final)},
+             0,
+             bytes}};
+  if (info.takes != KindInfo::Takes::Payload)
+    return {{exportType(final), 0, bytes,
+             isFloat(final) && info.takes == KindInfo::Takes::Ordered}};
+
+  // The payload is least significant, and the first column to order by most.
+  std::vector<Slot::Field> fields;
+  unsigned end = bytes - 8;
+  for (Type element : state.getElements()) {
+    unsigned width = getPackedWidth(element) / 8;
+    bool isPayload = fields.empty();
+    end -= isPayload ? 0 : width;
+    fields.push_back(
+        {exportType(element), isPayload ? 0 : end, width, isFloat(element),
+         isFloat(element) || getStorageType(element).isSignedInteger(),
+         isPayload && info.law == KindInfo::Law::Max});
+  }
+  return fields;
+}

@@ -24,6 +24,9 @@ inline mlir::Type getPlainStorage(mlir::Type element) {
 /// at least 128 bits, so it has no row bound.
 StateType getRawState(StateType state);
 
+/// Returns where the values lie in the slot of a table plan's state.
+std::vector<Slot::Field> getSlotFields(StateType state);
+
 } // namespace segfold::fold
 
 #endif // SEGFOLD_TRANSFORMS_TYPEBRIDGE_H

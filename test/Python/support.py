@@ -2,9 +2,12 @@
 
 import math
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
+import pytest
+import segfold
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -46,3 +49,11 @@ def assert_rows(table, want, ordered=False):
     for mine, theirs in zip(got, want, strict=True):
         assert len(mine) == len(theirs), f"got {mine}, want {theirs}"
         assert all(map(_same, mine, theirs)), f"got {mine}, want {theirs}"
+
+
+@contextmanager
+def refused(code, naming=""):
+    with pytest.raises(segfold.Error) as caught:
+        yield
+    assert caught.value.code == code, str(caught.value)
+    assert naming in str(caught.value)

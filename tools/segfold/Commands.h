@@ -14,7 +14,7 @@ void addQueryCommands(CLI::App &app);
 
 /// Adds `append` and `compact`.
 void addStoreCommands(CLI::App &app);
-/// Adds `inspect`.
+/// Adds `merge`, `finalize` and `inspect`.
 void addStateCommands(CLI::App &app);
 
 std::string describeStore(const std::string &path);

@@ -22,6 +22,7 @@ struct QueryOptions {
   std::vector<std::string> tables;
   std::string extent;
   std::string emit;
+  std::string save, refresh;
   bool showsTiming = false;
   RunOptions run;
   OutputOptions output;
@@ -40,7 +41,7 @@ static const std::map<std::string, EmitStage> &getStages() {
 void QueryOptions::addTo(CLI::App &command) {
   command
       .add_option("--table", tables,
-                  "A file, folder or glob; repeat a name to add files")
+                  "A file, folder, glob or store; repeat a name to add files")
       ->type_name("NAME=PATH")
       ->allow_extra_args(false);
   command
@@ -66,6 +67,14 @@ void QueryOptions::addTo(CLI::App &command) {
       .add_option("--emit", emit, "Print this stage of compilation, and stop")
       ->check(CLI::IsMember(getStages()))
       ->excludes("-o", "--format");
+  command.add_option("--save", save, "Write the raw state instead of a result")
+      ->type_name("STATE")
+      ->excludes("-o", "--format", "--emit");
+  command
+      .add_option("--refresh", refresh,
+                  "Create or update this state, and print the result")
+      ->type_name("STATE")
+      ->excludes("--save", "--extent", "--emit");
   command.add_flag("--timing", showsTiming,
                    "Print the time of each phase on stderr");
 }
@@ -106,7 +115,22 @@ void QueryOptions::execute(const Plan &plan, const Tables &named) {
       std::cerr << llvm::formatv("{0,-18}{1,10:F1} ms\n", phase, 1000 * seconds)
                        .str();
     };
-  writeResult(*plan.run(named, run, getExtent()), output);
+  if (!save.empty())
+    return plan.fold(named, run, getExtent()).save(save);
+  if (refresh.empty())
+    return writeResult(*plan.run(named, run, getExtent()), output);
+
+  std::optional<State> old;
+  if (std::filesystem::exists(refresh))
+    old = State::load(refresh);
+  State state = plan.refresh(old, named, run);
+  state.save(refresh);
+  for (const std::string &reason : state.getRefolded())
+    tell("read every row again: " + reason);
+  tell(llvm::formatv("read {0} of {1} rows", state.getRowsScanned(),
+                     state.getRows())
+           .str());
+  writeResult(*state.finalize(run), output);
 }
 
 static std::string readText(const std::string &path) {

@@ -1,15 +1,65 @@
-// The commands that read what was stored.
+// The commands that read states.
 
 #include "Commands.h"
 #include "Output.h"
+#include "TextFormats.h"
+#include "segfold/State.h"
 
 using namespace segfold;
+using namespace segfold::cli;
+
+namespace {
+struct StateOptions {
+  void addTo(CLI::App &command) {
+    command.add_option("states", paths, "Files that --save or --refresh wrote")
+        ->type_name("STATE")
+        ->required();
+  }
+
+  State merge() const {
+    std::vector<State> states;
+    for (const std::string &path : paths)
+      states.push_back(State::load(path));
+    return State::merge(states);
+  }
+
+  std::vector<std::string> paths;
+  OutputOptions output;
+};
+} // namespace
+
+static void inspect(const std::string &path) {
+  if (std::filesystem::is_directory(path))
+    return print(describeStore(path));
+  std::string text;
+  for (const std::string &line : State::load(path).describe())
+    text += escapeForTerminal(line) + "\n";
+  print(text);
+}
 
 void cli::addStateCommands(CLI::App &app) {
-  auto path = std::make_shared<std::string>();
-  CLI::App *command = app.add_subcommand("inspect", "Say what a store holds");
-  command->add_option("path", *path, "A store's folder")
-      ->type_name("STORE")
+  auto options = std::make_shared<StateOptions>();
+  CLI::App *merge = app.add_subcommand("merge", "Merge states into one");
+  options->addTo(*merge);
+  merge->add_option("-o,--output", options->output.file, "The merged state")
+      ->type_name("STATE")
       ->required();
-  command->callback([path] { print(describeStore(*path)); });
+  merge->callback([options] { options->merge().save(options->output.file); });
+
+  CLI::App *finalize =
+      app.add_subcommand("finalize", "Merge states, and print their result");
+  options->addTo(*finalize);
+  options->output.addTo(*finalize);
+  finalize->callback([options] {
+    options->output.getFormat();
+    writeResult(*options->merge().finalize(), options->output);
+  });
+
+  auto path = std::make_shared<std::string>();
+  CLI::App *describe =
+      app.add_subcommand("inspect", "Say what a state or a store holds");
+  describe->add_option("path", *path, "A state's file, or a store's folder")
+      ->type_name("STATE|STORE")
+      ->required();
+  describe->callback([path] { inspect(*path); });
 }

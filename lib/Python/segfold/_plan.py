@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error, positive
-from ._state import State
+from ._state import State, unwrap
 from ._table import Tables, bind, is_arrow, to_arrow
 
 
@@ -72,6 +72,11 @@ class Plan:
                 raise Error("InvalidArgument", message)
             extent = (lo, hi)
         return State(self._plan.fold(self._bind(tables), _threads(threads), extent))
+
+    def refresh(self, state: State | None, tables: Tables, *, threads: int | None = None) -> State:
+        """Returns the state of all rows, and reads only those that `state` lacks."""
+        old = None if state is None else unwrap(state)
+        return State(self._plan.refresh(old, self._bind(tables), _threads(threads)))
 
 
 def sql(query: str, tables: Tables | None = None, *, threads: int | None = None) -> pa.Table:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
+from typing import Any
 
 import pyarrow as pa
 
 from . import _core
 from ._errors import Error
-from ._table import to_arrow
+from ._table import Path, to_arrow
 
 
 class State:
-    """What a plan folded from some rows, before it is finalized. It is immutable."""
+    """What a plan folded from some rows, before it is finalized. It is immutable, and pickles."""
 
     __module__ = "segfold"
 
@@ -24,8 +26,33 @@ class State:
         """The fact rows that it covers, before any filter."""
         return self._state.rows()
 
+    @property
+    def rows_scanned(self) -> int:
+        """The fact rows that the fold or refresh that made it had to read."""
+        return self._state.rows_scanned()
+
+    @property
+    def refolded(self) -> list[str]:
+        """Why that refresh read rows again. It is usually empty."""
+        return self._state.refolded()
+
     def finalize(self) -> pa.Table:
         return to_arrow(self._state.finalize())
+
+    def save(self, path: Path) -> None:
+        """Writes an Arrow IPC file, which appears whole or not at all."""
+        self._state.save(os.fsdecode(path))
+
+    @classmethod
+    def load(cls, path: Path) -> State:
+        return cls(_core.State.load(os.fsdecode(path)))
+
+    @classmethod
+    def _unpickle(cls, data: bytes) -> State:
+        return cls(_core.State.deserialize(data))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return State._unpickle, (self._state.serialize(),)
 
 
 def unwrap(state: object) -> _core.State:

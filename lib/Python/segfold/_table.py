@@ -46,18 +46,27 @@ class Table:
         csv: Mapping[str, Any] | None = None,
     ) -> None:
         named = None if version is None else str(version)
-        self._recipe = (as_paths(source), id, version, csv)
+        self._paths, self._csv = as_paths(source), csv
         options = _core.TableOptions(id, named, True, _csv_options(csv or {}))
-        self._table = _make(self._recipe[0] or source, options)
+        self._table = _make(self._paths or source, options)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._recipe[0] is None:
-            raise TypeError("cannot pickle a Table in memory; pickle its data instead")
-        return _remake, self._recipe
+        """The copy is the same source, also in a process with another working directory."""
+        if self._paths:
+            return _remake, (list(map(os.path.abspath, self._paths)), None, None, self._csv)
+        rows, id, version = self._table.contents()
+        return _remake, (to_arrow(rows), id, version, None)
 
 
-def _remake(paths: list[str], id: str | None, version: str | None, csv: Any) -> Table:
-    return Table(paths, id=id, version=version, csv=csv)
+def _remake(source: Source, id: str | None, version: str | None, csv: Any) -> Table:
+    return Table(source, id=id, version=version, csv=csv)
+
+
+def split(table: Table) -> list[Table]:
+    """Returns a table for each of its files and stores."""
+    if not table._paths:
+        return [table]
+    return [Table(part, csv=table._csv) for part in table._table.parts()]
 
 
 def _csv_options(given: Mapping[str, Any]) -> _core.CsvOptions:
