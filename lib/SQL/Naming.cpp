@@ -162,6 +162,7 @@ private:
       write(StringRef(between), item);
   }
   void addTest(const Expr &test, bool isNegated);
+  void addNot(const Expr &operand);
   void addCall(const Expr &call);
 };
 } // namespace
@@ -174,6 +175,18 @@ void Namer::addTest(const Expr &test, bool isNegated) {
   write("(", operands[0], isNegated ? " NOT IN (" : " IN (");
   addList(operands.drop_front());
   add("))");
+}
+
+/// DuckDB's parser moves any number of NOTs into a comparison, and one into IN.
+void Namer::addNot(const Expr &operand) {
+  const Expr *test = &operand;
+  bool isNegated = true;
+  for (; test->kind == Kind::Not; test = test->operands[0])
+    isNegated = !isNegated;
+  if (test->kind == Kind::Compare ||
+      (operand.kind == Kind::In && !operand.isNegated))
+    return addTest(*test, isNegated);
+  write("(NOT ", operand, ")");
 }
 
 void Namer::addCall(const Expr &call) {
@@ -191,7 +204,7 @@ void Namer::addCall(const Expr &call) {
 }
 
 void Namer::add(const Expr &expr) {
-  constexpr size_t kMaxNameBytes = 2'000;
+  constexpr size_t kMaxNameBytes = 16'000;
   if (name.size() > kMaxNameBytes)
     return;
   llvm::ArrayRef<Expr *> operands = expr.operands;
@@ -222,9 +235,7 @@ void Namer::add(const Expr &expr) {
   case Kind::In:
     return addTest(expr, expr.isNegated);
   case Kind::Not:
-    if (operands[0]->kind == Kind::Compare || operands[0]->kind == Kind::In)
-      return addTest(*operands[0], !operands[0]->isNegated);
-    return write("(NOT ", operands[0], ")");
+    return addNot(*operands[0]);
   case Kind::IsNull:
     return write("(", operands[0],
                  expr.isNegated ? " IS NOT NULL)" : " IS NULL)");

@@ -40,6 +40,7 @@ TABLES = {"t": T, "d": D}
         "SELECT name FROM t GROUP BY (name, ok) ORDER BY ALL DESC",
         "SELECT 1 AS one, NULL, 1.50, .5, 1e3, -007, true, count(*) FROM t GROUP BY ALL",
         "SELECT 1 AS one, count(*) FROM t GROUP BY one",
+        "SELECT count(NOT NOT i < 2), count(NOT i NOT IN (1)), count(NOT NOT i IN (1)) FROM t",
         "SELECT 1 FROM t HAVING count(*) > 9",
         "SELECT i + 1 AS j, count(*) AS n, n + 1 FROM t WHERE j > 0 GROUP BY j",
         "SELECT i, count(name) AS name FROM t GROUP BY i HAVING name > 1",
@@ -265,6 +266,11 @@ def test_spelling_is_no_part_of_a_states_identity():
     assert rows(segfold.merge([first, fold(respelt, (2, 5))]).finalize()) == [("ash", 3)]
     with refused("PlanMismatch"):
         segfold.merge([first, fold(query.replace("9", "8"), (2, 5))])
+
+
+def test_having_adds_no_key_to_group_by_all():
+    query = "SELECT over // 2, count(*) FROM t GROUP BY ALL HAVING over // 2 > 0"
+    assert_rows(segfold.sql(query, TABLES), [(1, 2), (2, 2)])
 
 
 def test_a_repeated_query_follows_its_tables_types():

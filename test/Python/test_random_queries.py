@@ -1,0 +1,156 @@
+"""Compares random queries on random tables with DuckDB, whole and as merged extents.
+
+SEGFOLD_RANDOM_QUERIES=COUNT or COUNT:FIRST_SEED chooses the seeds.
+"""
+
+import contextlib
+import math
+import os
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import segfold
+from random_queries import OPERAND, Case
+from random_tables import scatter
+
+COUNT, _, FIRST = os.environ.get("SEGFOLD_RANDOM_QUERIES", "60").partition(":")
+SEEDS = range(int(FIRST or 0), int(FIRST or 0) + int(COUNT))
+OVERFLOWS = (duckdb.OutOfRangeException, duckdb.ConversionException)
+
+
+def family(type):
+    """What two types must share. Widths and units differ as docs/types.md says."""
+    if pa.types.is_integer(type) or pa.types.is_decimal(type):
+        return "exact", getattr(type, "scale", 0)
+    if pa.types.is_timestamp(type):
+        return "timestamp", type.tz is None
+    if pa.types.is_time(type):
+        return "time"
+    return str(type).removeprefix("large_")
+
+
+def values(column):
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us", column.type.tz)).cast(pa.int64())
+    elif pa.types.is_date32(column.type):
+        column = column.cast(pa.int32())
+    return column.to_pylist()
+
+
+def rows(table, case):
+    listed = list(zip(*map(values, table.columns), strict=True))
+
+    def rank(row):
+        return [
+            (2, 0) if x is None else (1, 0) if x != x else (0, x) for x in row[: case.key_count]
+        ]
+
+    return listed if case.is_ordered else sorted(listed, key=rank)
+
+
+def same(a, b):
+    if not (isinstance(a, float) and isinstance(b, float)):
+        return a == b
+    return (a != a and b != b) or math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
+
+
+def assert_same(got, want, case):
+    assert [family(t) for t in got.schema.types] == [family(t) for t in want.schema.types]
+    assert got.num_rows == want.num_rows
+    for mine, theirs in zip(rows(got, case), rows(want, case), strict=True):
+        assert all(map(same, mine, theirs)), f"got {mine}, want {theirs}"
+
+
+def can_overflow(db, case):
+    """Whether a part of the query overflows on some row, which DuckDB may never have looked at."""
+    every_row = case.source.replace("INNER ", "").replace("LEFT OUTER ", "").replace("LEFT ", "")
+    probes = [(value, every_row.replace("JOIN", "LEFT JOIN")) for value in case.row_risks]
+    for value, source in probes + [(value, case.grouping) for value in case.group_risks]:
+        try:
+            result = db.execute(f"SELECT {value.theirs} {source}").to_arrow_table()[0]
+        except OVERFLOWS:
+            return True
+        # DuckDB lets sums and HUGEINT pass the 38 digits that Arrow's type has.
+        if pa.types.is_decimal(result.type):
+            try:
+                result.validate(full=True)
+            except pa.ArrowInvalid:
+                return True
+    return False
+
+
+def ask(db, query):
+    """DuckDB also computes values that no output uses, so it may need more room than segfold.
+
+    With that room, an overflow that segfold missed still shows as a difference.
+    """
+    roomy = query.replace(OPERAND, " + 0::HUGEINT").replace("CAST(", "TRY_CAST(")
+    for text in (query, roomy):
+        with contextlib.suppress(*OVERFLOWS):
+            return db.execute(text).to_arrow_table()
+    return None
+
+
+def store(case, tables, folder):
+    """Returns the tables in random layouts, or in Parquet files."""
+    rng, stored = case.rng, {}
+    for name, table in tables.items():
+        if rng.random() < 0.15:
+            cut = rng.randint(0, table.num_rows)
+            stored[name] = [folder / f"{name}-{i}.parquet" for i in range(2)]
+            for path, part in zip(stored[name], [table[:cut], table[cut:]], strict=True):
+                pq.write_table(part, path, row_group_size=rng.choice([100, 5000]))
+        else:
+            columns = {column.name: scatter(rng, column.values) for column in case.columns[name]}
+            unused = pa.array([[1]] * table.num_rows, pa.list_(pa.int8()))
+            stored[name] = pa.table(columns | {"unused": unused})
+    return stored
+
+
+def run_in_extents(case, stored):
+    rng, length = case.rng, case.lengths["t"]
+    tables = {name: segfold.Table(source) for name, source in stored.items()}
+    plan = segfold.Plan(str(segfold.Plan.from_sql(case.query.ours, tables)))
+    cuts = sorted([0, length, *(rng.randint(0, length) for _ in range(rng.randint(1, 3)))])
+    states = [plan.fold(tables, extent=extent) for extent in zip(cuts, cuts[1:], strict=False)]
+    rng.shuffle(states)
+    return segfold.merge(states).finalize()
+
+
+@pytest.fixture(scope="module")
+def db():
+    with duckdb.connect(config={"threads": 1}) as connection:
+        # Its rewrites move arithmetic across comparisons, and take NaN for a number like any other.
+        connection.execute("PRAGMA disable_optimizer")
+        yield connection
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_query(seed, db, tmp_path):
+    case = Case(seed)
+    tables = case.tables()
+    print(case.query.ours, case.zone, *(table.schema for table in tables.values()), sep="\n")
+    db.execute(f"SET TimeZone = '{case.zone}'")
+    for name, table in tables.items():
+        db.register("given", table)
+        db.execute(f"CREATE OR REPLACE TABLE {name} AS FROM given")
+    stored = store(case, tables, tmp_path)
+
+    try:
+        whole = segfold.sql(case.query.ours, stored, threads=case.rng.choice([1, 3]))
+    except segfold.Error as error:
+        assert error.code == "Overflow" and can_overflow(db, case), str(error)
+        with pytest.raises(segfold.Error, match="fit"):
+            run_in_extents(case, stored)
+        return
+    names = db.sql(case.query.ours).columns
+    assert [name[:16_000] for name in whole.column_names] == [name[:16_000] for name in names]
+    want = ask(db, case.query.theirs)
+    if want is None:
+        # Not even 38 digits hold some value, so only the two runs can be compared.
+        assert can_overflow(db, case)
+        want = whole
+    assert_same(whole, want, case)
+    assert_same(run_in_extents(case, stored), want, case)
