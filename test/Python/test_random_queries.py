@@ -4,6 +4,7 @@ SEGFOLD_RANDOM_QUERIES=COUNT or COUNT:FIRST_SEED chooses the seeds.
 """
 
 import contextlib
+import itertools
 import math
 import os
 
@@ -114,7 +115,7 @@ def run_in_extents(case, stored):
     tables = {name: segfold.Table(source) for name, source in stored.items()}
     plan = segfold.Plan(str(segfold.Plan.from_sql(case.query.ours, tables)))
     cuts = sorted([0, length, *(rng.randint(0, length) for _ in range(rng.randint(1, 3)))])
-    states = [plan.fold(tables, extent=extent) for extent in zip(cuts, cuts[1:], strict=False)]
+    states = [plan.fold(tables, extent=extent) for extent in itertools.pairwise(cuts)]
     rng.shuffle(states)
     return segfold.merge(states).finalize()
 
@@ -141,7 +142,8 @@ def test_random_query(seed, db, tmp_path):
     try:
         whole = segfold.sql(case.query.ours, stored, threads=case.rng.choice([1, 3]))
     except segfold.Error as error:
-        assert error.code == "Overflow" and can_overflow(db, case), str(error)
+        if error.code != "Overflow" or not can_overflow(db, case):
+            raise
         with pytest.raises(segfold.Error, match="fit"):
             run_in_extents(case, stored)
         return
