@@ -21,14 +21,17 @@ struct Jit {
     return *jit;
   }
 
-  std::shared_ptr<Compiler> getCompiler(const std::string &cpu) {
-    return compilers.get(cpu, [&] {
+  std::shared_ptr<Compiler> getCompiler(const std::string &cpu,
+                                        bool isBrief = false) {
+    return compilers.get(cpu + (isBrief ? " brief" : ""), [&] {
       std::array<HostSymbol, 3> runtime = {{
           {"segfold_rt_require_version", &segfold_rt_require_version},
           {"segfold_rt_merge_segments", &segfold_rt_merge_segments},
           {"segfold_rt_fold_segments", &segfold_rt_fold_segments},
       }};
-      return std::make_shared<Compiler>(EngineOptions{cpu}, runtime);
+      return std::make_shared<Compiler>(
+          EngineOptions{.cpu = cpu, .strategy = isBrief ? "sparse" : ""},
+          runtime, /*optimizes=*/!isBrief);
     });
   }
 
@@ -79,15 +82,15 @@ std::shared_ptr<const void>
 AnalyzedPlan::compileStage(const std::string &cpu, const Shape &shape,
                            segfold_rt_accumulate_fn &kernel) const {
   static_assert(std::has_unique_object_representations_v<InputShape>);
-  std::string name =
-      llvm::formatv("{0} {1} {2} {3} ", key, cpu, shape.stage, shape.groups);
+  std::string name = llvm::formatv("{0} {1} {2} {3} {4} ", key, cpu,
+                                   shape.stage, shape.groups, shape.isBrief);
   name.append(reinterpret_cast<const char *>(shape.inputs.data()),
               shape.inputs.size() * sizeof(InputShape));
   auto code = Jit::get().code.get(name, [&] {
     PlanModule module(text);
     module.getPlan().setShapeAttr(
         fold::importShape(&module.getContext(), shape));
-    return Jit::get().getCompiler(cpu)->compile(module);
+    return Jit::get().getCompiler(cpu, shape.isBrief)->compile(module);
   });
   kernel = code->get<segfold_rt_accumulate_fn>(
       kCompiledName + ".stage." + llvm::Twine(shape.stage) + ".accumulate");

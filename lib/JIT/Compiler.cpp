@@ -17,8 +17,11 @@
 using namespace mlir;
 using namespace segfold;
 
-Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols)
+Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols,
+                   bool optimizes)
     : options(options), target(options.cpu), linker(target.builder, symbols) {
+  if (!optimizes)
+    target.builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
   if (!options.tileRows || options.tileRows % 64 ||
       options.tileRows > fold::kMaxTileRows)
     fail(ErrorCode::InvalidArgument,

@@ -26,7 +26,8 @@ constexpr llvm::StringLiteral kCompiledName = "plan";
 class Compiler {
 public:
   explicit Compiler(const EngineOptions &options,
-                    llvm::ArrayRef<HostSymbol> symbols = {});
+                    llvm::ArrayRef<HostSymbol> symbols = {},
+                    bool optimizes = true);
   ~Compiler();
 
   /// For a table plan, compiles the stage that its shape names, or its entry.

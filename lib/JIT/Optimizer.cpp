@@ -32,11 +32,13 @@ void segfold::optimize(Module &module, TargetMachine &machine) {
 
   FunctionPassManager passes;
   passes.addPass(PromotePass());
-  passes.addPass(EarlyCSEPass());
-  passes.addPass(InstCombinePass());
-  // Tested at the bottom, a loop takes one branch for each turn.
-  passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
-  passes.addPass(SimplifyCFGPass());
+  if (machine.getOptLevel() != CodeGenOptLevel::None) {
+    passes.addPass(EarlyCSEPass());
+    passes.addPass(InstCombinePass());
+    // Tested at the bottom, a loop takes one branch for each turn.
+    passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
+    passes.addPass(SimplifyCFGPass());
+  }
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;

@@ -109,7 +109,7 @@ const std::vector<Data> &Evaluator::run(unsigned stage) {
   if (auto found = outputs.find(stage); found != outputs.end())
     return found->second;
   StageCall &call = calls.try_emplace(stage, execution, stage).first->second;
-  call.begin(getInputs(stage), groups);
+  call.begin(batch.rows, getInputs(stage), groups);
   call.addExtent({0, static_cast<uint64_t>(batch.rows)});
   std::vector<Data> written;
   for (const ColumnType &type : program.stages[stage].outputs) {

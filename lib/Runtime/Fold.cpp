@@ -155,6 +155,7 @@ Coverage Dispatcher::finish() {
 //===----------------------------------------------------------------------===//
 
 void Worker::fold(Batch batch, Extent rows) {
+  int64_t length = batch.rows;
   evaluator.setBatch(std::move(batch));
   llvm::SmallVector<Column> keys;
   for (unsigned key : program.keys)
@@ -174,7 +175,7 @@ void Worker::fold(Batch batch, Extent rows) {
       evaluator.getInputs(Program::kScanStage);
   for (const auto &key : addressing.keys)
     inputs.push_back({key.column, Stage::Need::Values});
-  scan.begin(inputs, nullptr, groups.getGroupClass());
+  scan.begin(length, inputs, nullptr, groups.getGroupClass());
   for (const auto &key : addressing.keys) {
     scan.addNumber(key.null);
     scan.addNumber(key.stride);

@@ -8,6 +8,10 @@
 
 using namespace segfold;
 
+/// Unoptimized code folds this many rows in a small part of the time that it
+/// saves the compiler.
+constexpr int64_t kBriefRows = 2048;
+
 StageCall::StageCall(const Execution &execution, unsigned stage)
     : execution(execution), stage(stage) {}
 
@@ -69,13 +73,14 @@ void StageCall::addValidity(const Values &values) {
   addBuffer(validity, values.getLength());
 }
 
-void StageCall::begin(llvm::ArrayRef<Input> inputs, const Groups *groups,
-                      unsigned groupClass) {
+void StageCall::begin(int64_t rows, llvm::ArrayRef<Input> inputs,
+                      const Groups *groups, unsigned groupClass) {
   frame.clear();
   columns.clear();
   allValid.clear();
   collapsers.resize(inputs.size());
-  Shape needed{stage, groupClass};
+  rowsSeen += rows;
+  Shape needed{stage, groupClass, {}, rowsSeen <= kBriefRows};
   for (auto [input, collapse] : llvm::zip_equal(inputs, collapsers)) {
     columns.push_back(collapse(input.column, execution.pool));
     needed.inputs.push_back(getShape(columns.back(), input.need));

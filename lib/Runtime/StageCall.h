@@ -19,8 +19,8 @@ public:
   };
 
   /// Starts a frame with the records, if the stage takes any, and the inputs.
-  void begin(llvm::ArrayRef<Input> inputs, const Groups *groups = nullptr,
-             unsigned groupClass = 0);
+  void begin(int64_t rows, llvm::ArrayRef<Input> inputs,
+             const Groups *groups = nullptr, unsigned groupClass = 0);
   void addNumber(uint64_t number) { frame.push_back({0, number}); }
   void addExtent(Extent rows) { frame.push_back({rows.lo, rows.hi}); }
   void addBuffer(const void *data, uint64_t length) {
@@ -35,6 +35,7 @@ private:
 
   const Execution &execution;
   unsigned stage;
+  int64_t rowsSeen = 0;
   std::optional<Shape> shape;
   std::shared_ptr<const void> code;
   segfold_rt_accumulate_fn kernel = nullptr;

@@ -145,6 +145,8 @@ struct Shape {
   unsigned stage = 0;
   unsigned groups = 0;
   std::vector<InputShape> inputs;
+  /// Whether the stage has seen so few rows that compiling is most of its cost.
+  bool isBrief = false;
 
   bool operator==(const Shape &) const = default;
 };
