@@ -26,6 +26,8 @@ using namespace segfold::fold;
 constexpr int64_t kStripWords = 16;
 constexpr int64_t kStripRows = kStripWords * kWordRows;
 constexpr int64_t kCacheLineBytes = 64;
+/// A larger sink misses the second-level cache often.
+constexpr int64_t kCachedSinkBytes = 512 << 10;
 /// A strip is sparse up to this many selected rows in a word, on average.
 constexpr int64_t kSparseRows = 6;
 
@@ -53,6 +55,7 @@ private:
                    WordBody body);
   void forEachRow(Value firstRow, Value bits, Emitter::LoopBody body);
   void updateSinks(const Bundle &bundle, Value row);
+  void prefetchSlots(const Bundle &bundle, Value firstRow, Value bits);
   void foldCounts(const Bundle &bundle, Value count);
   void foldSparse(const Bundle &bundle);
   void foldDense(const Bundle &bundle, Partials *partials);
@@ -196,6 +199,27 @@ void TileLowering::updateSinks(const Bundle &bundle, Value row) {
     });
 }
 
+/// An update of a wide record takes so many instructions that the CPU sees only
+/// a few rows ahead. A short loop first asks for all of a word's records.
+void TileLowering::prefetchSlots(const Bundle &bundle, Value firstRow,
+                                 Value bits) {
+  auto sink = UpdateOp(bundle.updates[0]).getSink().getDefiningOp<BufferOp>();
+  auto stride = static_cast<int64_t>(sink.getStride().value_or(0));
+  if (!stride || bundle.groups)
+    return;
+  Value records = sink.getData();
+  if (auto field = records.getDefiningOp<LLVM::GEPOp>())
+    records = field.getBase();
+  e.when(e.below(e.i64(kCachedSinkBytes / stride), sink.getLength()), [&] {
+    e.forEachBit(bits, [&](Value bit) {
+      Value group = RowEvaluator(e, e.add(firstRow, bit)).getGroup(bundle.by);
+      Value record = e.at(records, e.getI8Type(), e.mul(group, stride));
+      e.prefetch(record);
+      e.prefetch(e.at(record, e.getI8Type(), stride - 1));
+    });
+  });
+}
+
 void TileLowering::foldCounts(const Bundle &bundle, Value count) {
   for (UpdateOp update : bundle.updates)
     updateSlot(e, update.getSink().getType(),
@@ -220,6 +244,7 @@ void TileLowering::foldSparse(const Bundle &bundle) {
 
 void TileLowering::foldDense(const Bundle &bundle, Partials *partials) {
   forEachWord(bundle, getUpcoming(bundle, true), [&](Value first, Value bits) {
+    prefetchSlots(bundle, first, bits);
     if (bundle.strategy != Strategy::Registers)
       return forEachRow(first, bits, [&](Value row) {
         partials ? partials->addRow(row) : updateSinks(bundle, row);
@@ -280,6 +305,16 @@ void TileLowering::lower() {
       partial->flush();
 }
 
+/// Many CPUs lower their clock after any 512-bit instruction, which only pays
+/// where vectors do the folding too.
+static void preferNarrowVectors(func::FuncOp function) {
+  Builder b(function);
+  function->setAttr(
+      "passthrough",
+      b.getArrayAttr({b.getStrArrayAttr({"prefer-vector-width", "256"}),
+                      b.getStrArrayAttr({"min-legal-vector-width", "256"})}));
+}
+
 LogicalResult fold::lowerTile(TileOp tile) {
   if (failed(verifyEvaluable(tile)))
     return failure();
@@ -292,5 +327,9 @@ LogicalResult fold::lowerTile(TileOp tile) {
              << stringifyStrategy(*bundle.strategy) << "'";
   }
   TileLowering(tile).lower();
+  if (llvm::none_of(tile.getOps<UpdateOp>(), [](UpdateOp update) {
+        return update.getStrategy() == Strategy::Registers;
+      }))
+    preferNarrowVectors(tile->getParentOfType<func::FuncOp>());
   return success();
 }

@@ -1,0 +1,102 @@
+"""Generates the benchmarks' tables, from fixed seeds."""
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+type Integers = npt.NDArray[np.integer]
+
+
+def _integers(random: np.random.Generator, lo: int, end: int, rows: int) -> Integers:
+    return random.integers(lo, end, rows, dtype=np.int32)
+
+
+def _pick(random: np.random.Generator, labels: list[str], rows: int) -> pa.Array:
+    return pa.array(labels).take(_integers(random, 0, len(labels), rows))
+
+
+def _cents(values: Integers) -> pa.Array:
+    halves = np.stack([values.astype(np.int64), np.zeros(len(values), np.int64)], axis=1)
+    return pa.Array.from_buffers(pa.decimal128(15, 2), len(values), [None, pa.py_buffer(halves)])
+
+
+def grid(rows: int, groups: int, keys: str = "uniform", null_share: float = 0) -> pa.Table:
+    """`a` is uniform below 100, so `a < p` selects p percent."""
+    random = np.random.default_rng(groups)
+    k = _integers(random, 0, groups, rows)
+    if keys == "zipf":
+        k = (random.zipf(1.2, rows) % groups).astype(np.int32)
+    v = _integers(random, -(10**6), 10**6, rows)
+    return pa.table(
+        {
+            "a": _integers(random, 0, 100, rows),
+            "k": np.sort(k) if keys == "sorted" else k,
+            "j": _integers(random, 0, 10, rows),
+            "v": pa.array(v, mask=random.random(rows) < null_share if null_share else None),
+        }
+    )
+
+
+def zones(rows: int) -> pa.Table:
+    random = np.random.default_rng(0)
+    return pa.table({"id": np.arange(rows, dtype=np.int32), "z": _integers(random, 0, 100, rows)})
+
+
+def h2o(rows: int, few: int = 100) -> pa.Table:
+    """The shape of db-benchmark's group-by table."""
+    random, many = np.random.default_rng(1), max(rows // few, 1)
+    short = [f"id{i + 1:03}" for i in range(few)]
+    return pa.table(
+        {
+            "id1": _pick(random, short, rows),
+            "id2": _pick(random, short, rows),
+            "id3": _pick(random, [f"id{i + 1:010}" for i in range(many)], rows),
+            "id4": _integers(random, 1, few + 1, rows),
+            "id5": _integers(random, 1, few + 1, rows),
+            "id6": _integers(random, 1, many + 1, rows),
+            "v1": _integers(random, 1, 6, rows),
+            "v2": _integers(random, 1, 16, rows),
+            "v3": (100 * random.random(rows)).round(6),
+        }
+    )
+
+
+def tpch(rows: int) -> dict[str, pa.Table]:
+    """The columns that TPC-H's queries 1, 6 and 12 use, with its ranges."""
+    random, orders = np.random.default_rng(2), rows // 4 + 1
+    ids = np.arange(orders) // 8 * 32 + np.arange(orders) % 8 + 1
+    order = np.sort(_integers(random, 0, orders, rows))
+    placed = _integers(random, 8035, 10440, orders)[order]
+    shipped = placed + _integers(random, 1, 122, rows)
+    received = shipped + _integers(random, 1, 31, rows)
+    quantity, today = _integers(random, 1, 51, rows), 9298
+    modes = ["AIR", "FOB", "MAIL", "RAIL", "REG AIR", "SHIP", "TRUCK"]
+    priorities = ["1-URGENT", "2-HIGH", "3-MEDIUM", "4-NOT SPECIFIED", "5-LOW"]
+    flags = np.where(received > today, 2, _integers(random, 0, 2, rows))
+    lineitem = {
+        "l_orderkey": ids[order],
+        "l_quantity": _cents(100 * quantity),
+        "l_extendedprice": _cents(quantity * _integers(random, 90_000, 210_000, rows)),
+        "l_discount": _cents(_integers(random, 0, 11, rows)),
+        "l_tax": _cents(_integers(random, 0, 9, rows)),
+        "l_returnflag": pa.array(["A", "R", "N"]).take(flags),
+        "l_linestatus": pa.array(["F", "O"]).take((shipped > today).astype(np.int8)),
+        "l_shipdate": pa.array(shipped, pa.date32()),
+        "l_commitdate": pa.array(placed + _integers(random, 30, 91, rows), pa.date32()),
+        "l_receiptdate": pa.array(received, pa.date32()),
+        "l_shipmode": _pick(random, modes, rows),
+    }
+    by_order = {"o_orderkey": ids, "o_orderpriority": _pick(random, priorities, orders)}
+    return {"lineitem": pa.table(lineitem), "orders": pa.table(by_order)}
+
+
+def trades(rows: int, seed: int) -> pa.Table:
+    random = np.random.default_rng(seed)
+    return pa.table(
+        {
+            "ts": (seed * rows + np.arange(rows)).astype("datetime64[us]"),
+            "sym": _pick(random, [f"S{i:03}" for i in range(500)], rows),
+            "price": (100 + random.random(rows)).round(2),
+            "size": _integers(random, 1, 1000, rows),
+        }
+    )
