@@ -99,6 +99,16 @@ static Value compareExact(TermBuilder &b, Predicate predicate,
                              b.emit(Term::constant(column.type, bound)));
 }
 
+/// Returns a moment in the units of `type`, with room for any: a date may lie
+/// outside the range of a fine timestamp, and still compares with one.
+static Value emitUnits(TermBuilder &b, const Term &moment,
+                       const ColumnType &type) {
+  ColumnType roomy{TypeKind::Int, 128};
+  Value stored = b.emit(b.cast(moment, roomy));
+  APInt factor = getUnits(type).udiv(getUnits(moment.type));
+  return b.create<MulOp>(stored, b.emit(Term::constant(roomy, factor)));
+}
+
 Value sql::buildComparison(TermBuilder &b, StringRef symbol, Term lhs,
                            Term rhs) {
   Predicate predicate = llvm::StringSwitch<Predicate>(symbol)
@@ -129,6 +139,10 @@ Value sql::buildComparison(TermBuilder &b, StringRef symbol, Term lhs,
   } else if (rhs.isConstant() && type.kind != TypeKind::Float &&
              !lhs.is(TypeKind::Bool)) {
     return compareExact(b, predicate, lhs, rhs);
+  } else if (lhs.isMoment() && type.scale == 9 &&
+             lhs.type.scale != rhs.type.scale) {
+    Value first = emitUnits(b, lhs, type);
+    return b.create<CompareOp>(predicate, first, emitUnits(b, rhs, type));
   }
   Value first = b.emit(lhs, type);
   return b.create<CompareOp>(predicate, first, b.emit(rhs, type));

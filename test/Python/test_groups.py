@@ -51,7 +51,8 @@ GROUPINGS = [[name] for name in KEYS] + [
 
 def assert_same(got, want):
     extra = duckdb.from_arrow(got).except_(duckdb.from_arrow(want))
-    assert len(got) == len(want) and extra.limit(3).fetchall() == []
+    assert len(got) == len(want)
+    assert extra.limit(3).fetchall() == []
 
 
 @pytest.mark.parametrize(

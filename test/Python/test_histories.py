@@ -70,7 +70,8 @@ class History:
         try:
             state = call()
         except Error as error:
-            assert error.code in required | allowed, str(error)
+            if error.code not in required | allowed:
+                raise
             self.seen[error.code] += 1
             for known in inputs:
                 self.verify(known)
@@ -155,8 +156,8 @@ def test_histories(tmp_path, first_seed):
     for seed in range(first_seed, first_seed + 12):
         (tmp_path / str(seed)).mkdir()
         history = History(seed, tmp_path / str(seed), seen)
-        steps = dict(append=3, compact=2, copy=1, rewrite=1, fold=5, reload=1, merge=6, refresh=5)
-        for step in history.random.choices(list(steps), steps.values(), k=60):
+        steps = ["append", "compact", "copy", "rewrite", "fold", "reload", "merge", "refresh"]
+        for step in history.random.choices(steps, [3, 2, 1, 1, 5, 1, 6, 5], k=60):
             getattr(history, step)()
     outcomes = {"Overlap", "VersionMismatch", "NotFound", "merged", "refolded", "extended"}
     assert set(seen) == outcomes

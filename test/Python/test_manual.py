@@ -27,7 +27,8 @@ def _beside_the_examples(tmp_path, monkeypatch):
 @pages_with(">>> ")
 def test_python(page):
     failed, attempted = doctest.testfile(str(page), module_relative=False)
-    assert attempted and not failed
+    assert attempted
+    assert not failed
 
 
 @pages_with("```console")

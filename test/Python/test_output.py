@@ -26,7 +26,8 @@ def test_labels_stay_text(table):
     want = sorted(LABELS)
     printed = cli("sql", QUERY, *table).stdout
     assert list(csv.reader(io.StringIO(printed))) == [[NAME, "n"]] + [[x, "1"] for x in [*want, ""]]
-    assert printed.splitlines()[1] == '"",1' and printed.splitlines()[-1] == ",1"
+    assert printed.splitlines()[1] == '"",1'
+    assert printed.splitlines()[-1] == ",1"
 
     objects = json.loads(cli("sql", QUERY, *table, "--format", "json").stdout)
     assert objects == [{NAME: label, "n": 1} for label in [*want, None]]
@@ -69,7 +70,8 @@ def test_a_failed_write_leaves_the_old_file(table, tmp_path):
     out.write_text("old")
     limited = ["bash", "-c", 'ulimit -f 0; exec "$@"', "-", "segfold", "sql", QUERY, *table]
     done = subprocess.run([*limited, "-o", out], capture_output=True, text=True)
-    assert done.returncode == 1 and "Io" in done.stderr
+    assert done.returncode == 1
+    assert "Io" in done.stderr
     assert [path.read_text() for path in out.parent.iterdir()] == ["old"]
 
 

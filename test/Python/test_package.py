@@ -88,10 +88,9 @@ def test_another_thread_can_interrupt_a_fold(tmp_path):
     """The fold would take minutes, and the other thread runs only if the GIL is free."""
     pq.write_table(pa.table({"k": np.arange(1 << 20) % 7, "v": np.arange(1 << 20)}), tmp_path / "t")
     plan = Plan.from_sql(QUERY, {"t": tmp_path / "t"})
-    paths = [tmp_path / f"{i}.parquet" for i in range(20_000)]
+    paths = [tmp_path / f"{i}.parquet" for i in range(10_000)]
     for path in paths:
         path.hardlink_to(tmp_path / "t")
+    threading.Timer(1.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.7, signal.raise_signal, [signal.SIGINT]).start()
         plan.run({"t": tmp_path})
-        pytest.fail("the fold was not interrupted")

@@ -278,3 +278,9 @@ def test_a_repeated_query_follows_its_tables_types():
     query = "SELECT max(v) FROM t"
     assert rows(segfold.sql(query, {"t": pa.table({"v": [1, 2]})})) == [(2,)]
     assert rows(segfold.sql(query, {"t": pa.table({"v": [0.5]})})) == [(0.5,)]
+
+
+def test_a_date_past_the_range_of_nanoseconds_compares_with_them():
+    days = pa.array([2932896, -719162, 0], pa.date32())
+    t = pa.table({"d": days, "ts": pa.array([0, 0, 1], pa.timestamp("ns"))})
+    assert rows(segfold.sql("SELECT count(*) FROM t WHERE d < ts", {"t": t})) == [(2,)]

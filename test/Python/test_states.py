@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from segfold import Plan, State, Store, Table, merge, sql
+from segfold import Error, Plan, State, Store, Table, merge, sql
 from support import assert_rows, cli, duck, refused, rows
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -127,16 +127,16 @@ def test_damaged_files(tmp_path):
     path = tmp_path / "s.state"
     state = fold(SUM, t=pa.table({"k": ["oak", None], "v": [1, 2]}))
     state.save(path)
-    good, want, refusals = path.read_bytes(), state.finalize(), 0
+    good, want, refusals = path.read_bytes(), state.finalize(), []
     for at in range(0, len(good), 3):
         path.write_bytes(good[:at] + bytes([good[at] ^ 1 << at % 8]) + good[at + 1 :])
         try:
             # Padding, and the copy of the schema that readers skip, mean nothing.
             assert State.load(path).finalize().equals(want)
-        except Exception as error:
-            assert error.code in ("Corrupt", "Unsupported") and "s.state" in str(error)
-            refusals += 1
-    assert refusals > len(good) // 9
+        except Error as error:
+            refusals.append((error.code, "s.state" in str(error)))
+    assert len(refusals) > len(good) // 9
+    assert set(refusals) <= {("Corrupt", True), ("Unsupported", True)}
     for bad, code in [
         (b"", "Corrupt"),
         (good[:-1], "Corrupt"),
@@ -163,7 +163,8 @@ def test_inspect(tmp_path):
 
 GOLDEN_QUERY = """
     SELECT zone, date_trunc('month', ts) AS month, count(*) AS n, sum(price * 2 - 1) AS total,
-           avg(size // 2 + size % 2) AS half, arg_max(price, (ts, ratio)) AS last, max(ratio) AS top,
+           avg(size // 2 + size % 2) AS half, arg_max(price, (ts, ratio)) AS last,
+           max(ratio) AS top,
            bool_or(NOT flag OR ratio IS NULL) AS odd, min(coalesce(size, -1)) AS least
     FROM t LEFT JOIN d ON t.sym = d.sym WHERE t.sym NOT LIKE 'X%' AND ratio <> 0.25
     GROUP BY ALL HAVING count(*) > 0 ORDER BY zone DESC NULLS FIRST LIMIT 5"""

@@ -6,7 +6,8 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
-import dask
+from dask.base import is_dask_collection
+from dask.delayed import delayed
 
 from ._errors import Error
 from ._plan import Plan
@@ -38,7 +39,7 @@ def _merge(*states: State) -> State:
 
 
 def _as_table(source: Any) -> Table:
-    if dask.is_dask_collection(source):
+    if is_dask_collection(source):
         source = source.compute()
     return source if isinstance(source, Table) else Table(source)
 
@@ -59,15 +60,15 @@ def fold(plan: Plan, tables: Mapping[str, Any], *, client: Any = None) -> State:
         raise Error("Unsupported", f"cannot divide '{fact}', which the plan also joins")
     joined = {name: _as_table(table) for name, table in tables.items() if name.casefold() in joins}
 
-    job = dask.delayed(_Opaque((plan, fact, joined)), traverse=False)
-    if dask.is_dask_collection(rows):
+    job = delayed(_Opaque((plan, fact, joined)), traverse=False)
+    if is_dask_collection(rows):
         run = uuid.uuid4().hex
         parts = [(part, f"{run}/{i}") for i, part in enumerate(rows.to_delayed())]
-        tasks = [dask.delayed(_fold_part)(job, *part) for part in parts]
+        tasks = [delayed(_fold_part)(job, *part) for part in parts]
     else:
-        tasks = [dask.delayed(_fold_part)(job, _Opaque(t), None) for t in split(_as_table(rows))]
+        tasks = [delayed(_fold_part)(job, _Opaque(t), None) for t in split(_as_table(rows))]
     while len(tasks) > 1:
         starts = range(0, len(tasks), _FAN_IN)
-        tasks = [dask.delayed(_merge)(*tasks[i : i + _FAN_IN]) for i in starts]
+        tasks = [delayed(_merge)(*tasks[i : i + _FAN_IN]) for i in starts]
     state: State = client.compute(tasks[0]).result() if client else tasks[0].compute()
     return state
