@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -32,9 +33,10 @@ def list_tracked_files() -> list[Path]:
     return [ROOT / name for name in names.split("\0") if (ROOT / name).is_file()]
 
 
-def read_compile_commands() -> dict[Path, list[str]]:
+def read_compile_commands() -> dict[Path, tuple[str, ...]]:
+    """Returns each source's command, without the `-o OBJECT -c SOURCE` at its end."""
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    return {Path(entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
+    return {Path(e["file"]).resolve(): tuple(shlex.split(e["command"])[:-4]) for e in entries}
 
 
 @functools.cache
@@ -72,27 +74,35 @@ def hash_inputs(source: Path, command: Sequence[str], version: str) -> str:
     return hashlib.sha256(text.replace(str(ROOT), "").encode()).hexdigest()
 
 
-def tidy_file(source: Path, command: Sequence[str] | None, version: str) -> bool:
-    name = source.relative_to(ROOT)
-    if command is None:
-        print(f"{name}: error: no target compiles this file, so clang-tidy cannot check it")
-        return False
-    verdict = CACHE / hash_inputs(source, command, version)
-    if verdict.exists():
+def tidy_together(sources: Sequence[Path], command: Sequence[str], version: str) -> bool:
+    """Checks the sources that have no verdict yet, as one translation unit.
+
+    clang-tidy spends most of its time walking MLIR's or Arrow's headers, and so does that once.
+    The price is that the file-local names of one folder must differ.
+    """
+    verdicts = {source: CACHE / hash_inputs(source, command, version) for source in sources}
+    pending = [source for source in sources if not verdicts[source].exists()]
+    if not pending:
         return True
     start = time.monotonic()
-    result = subprocess.run(
-        ["clang-tidy", "--quiet", "-p", BUILD, source],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    report = f"clang-tidy {name} ({time.monotonic() - start:.0f} s)"
+    with tempfile.TemporaryDirectory() as folder:
+        unit = Path(folder, "unit" + pending[0].suffix)
+        unit.write_text("".join(f'#include "{source}"\n\n' for source in pending))
+        entry = {"directory": str(BUILD), "file": str(unit), "arguments": [*command, str(unit)]}
+        Path(folder, "compile_commands.json").write_text(json.dumps([entry]))
+        result = subprocess.run(
+            ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", folder, unit],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+    name, seconds = pending[0].parent.relative_to(ROOT), time.monotonic() - start
+    print(f"clang-tidy {name}: {len(pending)} files, {seconds:.0f} s", flush=True)
     if result.returncode != 0:
-        print(f"{report}\n{result.stdout}", flush=True)
+        print(result.stdout, flush=True)
         return False
-    print(report, flush=True)
-    verdict.touch()
+    for source in pending:
+        verdicts[source].touch()
     return True
 
 
@@ -100,11 +110,17 @@ def tidy(sources: Sequence[Path]) -> bool:
     if not sources:
         return True
     commands = read_compile_commands()
+    if unbuilt := [str(source) for source in sources if source not in commands]:
+        print(f"error: clang-tidy cannot check what no target compiles: {', '.join(unbuilt)}")
+        return False
+    groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
+    for source in sources:
+        groups.setdefault((source.parent, commands[source]), []).append(source)
     # The later lines name the CPU, which no verdict depends on.
     version = subprocess.check_output(["clang-tidy", "--version"], text=True).split("Host CPU")[0]
     CACHE.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(JOBS) as pool:
-        verdicts = list(pool.map(lambda s: tidy_file(s, commands.get(s), version), sources))
+        verdicts = list(pool.map(lambda key: tidy_together(groups[key], key[1], version), groups))
     return all(verdicts)
 
 

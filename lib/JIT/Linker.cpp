@@ -9,8 +9,10 @@
 #include <cmath>
 #include <cstring>
 
-using namespace llvm;
 using namespace segfold;
+
+namespace orc = llvm::orc;
+using llvm::ArrayRef;
 
 /// Returns the functions that LLVM calls where a CPU has no instruction. They
 /// are written out, since the compiler's own library keeps them hidden.
@@ -45,19 +47,20 @@ Linker::Linker(const orc::JITTargetMachineBuilder &target,
                     .setLinkProcessSymbolsByDefault(false)
                     .create())) {
   // The default prints. The lookup that caused the error fails in any case.
-  jit->getExecutionSession().setErrorReporter(consumeError);
+  jit->getExecutionSession().setErrorReporter(llvm::consumeError);
   std::vector<HostSymbol> all = getLibraryCalls();
-  append_range(all, symbols);
+  llvm::append_range(all, symbols);
   orc::SymbolMap table;
   for (auto [name, address] : all)
     table[jit->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
-                                         JITSymbolFlags::Exported |
-                                             JITSymbolFlags::Callable};
+                                         llvm::JITSymbolFlags::Exported |
+                                             llvm::JITSymbolFlags::Callable};
   check(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(table))));
 }
 
-std::shared_ptr<const Code> Linker::link(std::unique_ptr<MemoryBuffer> object,
-                                         ArrayRef<std::string> functions) {
+std::shared_ptr<const Code>
+Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
+             ArrayRef<std::string> functions) {
   orc::JITDylib &library = jit->getExecutionSession().createBareJITDylib(
       std::to_string(libraries++));
   auto code = std::make_shared<Code>(jit, library);
@@ -70,6 +73,6 @@ std::shared_ptr<const Code> Linker::link(std::unique_ptr<MemoryBuffer> object,
 
 Code::~Code() {
   orc::ExecutionSession &session = jit->getExecutionSession();
-  consumeError(session.removeJITDylib(library));
+  llvm::consumeError(session.removeJITDylib(library));
   session.getSymbolStringPool()->clearDeadEntries();
 }

@@ -13,33 +13,32 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
-using namespace llvm;
-
-void segfold::optimize(Module &module, TargetMachine &machine) {
+void segfold::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   module.setDataLayout(machine.createDataLayout());
   module.setTargetTriple(machine.getTargetTriple());
 
-  LoopAnalysisManager loopAnalyses;
-  FunctionAnalysisManager analyses;
-  CGSCCAnalysisManager callAnalyses;
-  ModuleAnalysisManager moduleAnalyses;
-  PassBuilder builder(&machine);
+  llvm::LoopAnalysisManager loopAnalyses;
+  llvm::FunctionAnalysisManager analyses;
+  llvm::CGSCCAnalysisManager callAnalyses;
+  llvm::ModuleAnalysisManager moduleAnalyses;
+  llvm::PassBuilder builder(&machine);
   builder.registerModuleAnalyses(moduleAnalyses);
   builder.registerFunctionAnalyses(analyses);
   builder.registerLoopAnalyses(loopAnalyses);
   builder.crossRegisterProxies(loopAnalyses, analyses, callAnalyses,
                                moduleAnalyses);
 
-  FunctionPassManager passes;
-  passes.addPass(PromotePass());
-  if (machine.getOptLevel() != CodeGenOptLevel::None) {
-    passes.addPass(EarlyCSEPass());
-    passes.addPass(InstCombinePass());
+  llvm::FunctionPassManager passes;
+  passes.addPass(llvm::PromotePass());
+  if (machine.getOptLevel() != llvm::CodeGenOptLevel::None) {
+    passes.addPass(llvm::EarlyCSEPass());
+    passes.addPass(llvm::InstCombinePass());
     // Tested at the bottom, a loop takes one branch for each turn.
-    passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
-    passes.addPass(SimplifyCFGPass());
+    passes.addPass(
+        llvm::createFunctionToLoopPassAdaptor(llvm::LoopRotatePass()));
+    passes.addPass(llvm::SimplifyCFGPass());
   }
-  for (Function &function : module) {
+  for (llvm::Function &function : module) {
     if (function.isDeclaration())
       continue;
     function.setDoesNotThrow();
@@ -47,11 +46,12 @@ void segfold::optimize(Module &module, TargetMachine &machine) {
   }
 }
 
-std::string segfold::generate(Module &module, TargetMachine &machine,
-                              CodeGenFileType type) {
-  SmallString<0> bytes;
-  raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
+std::string segfold::generate(llvm::Module &module,
+                              llvm::TargetMachine &machine,
+                              llvm::CodeGenFileType type) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
   if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
     fail(ErrorCode::Unsupported, "LLVM cannot generate code for this machine");
   passes.run(module);

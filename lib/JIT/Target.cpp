@@ -10,32 +10,34 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 
-using namespace llvm;
 using namespace segfold;
 
 void segfold::check(llvm::Error error) {
   if (error)
     fail(ErrorCode::Unsupported, "cannot generate code: {0}",
-         toString(std::move(error)));
+         llvm::toString(std::move(error)));
 }
 
-static orc::JITTargetMachineBuilder detectHost() {
+static llvm::orc::JITTargetMachineBuilder detectHost() {
   [[maybe_unused]] static bool initialized =
-      !InitializeNativeTarget() && !InitializeNativeTargetAsmPrinter();
-  return check(orc::JITTargetMachineBuilder::detectHost());
+      !llvm::InitializeNativeTarget() &&
+      !llvm::InitializeNativeTargetAsmPrinter();
+  return check(llvm::orc::JITTargetMachineBuilder::detectHost());
 }
 
-static std::unique_ptr<MCSubtargetInfo>
-getSubtarget(const Triple &triple, StringRef cpu, StringRef features) {
+static std::unique_ptr<llvm::MCSubtargetInfo>
+getSubtarget(const llvm::Triple &triple, llvm::StringRef cpu,
+             llvm::StringRef features) {
   std::string unused;
-  return std::unique_ptr<MCSubtargetInfo>(
-      TargetRegistry::lookupTarget(triple, unused)
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      llvm::TargetRegistry::lookupTarget(triple, unused)
           ->createMCSubtargetInfo(triple.str(), cpu, features));
 }
 
 segfold::Target::Target(const std::string &cpu) : builder(detectHost()) {
-  Triple triple = builder.getTargetTriple();
-  builder.setRelocationModel(Reloc::PIC_).setCodeModel(CodeModel::Small);
+  llvm::Triple triple = builder.getTargetTriple();
+  builder.setRelocationModel(llvm::Reloc::PIC_)
+      .setCodeModel(llvm::CodeModel::Small);
   // Many Intel CPUs decode a loop slowly if its branch crosses such a boundary.
   builder.getOptions().LoopAlignment = 32;
   // LLVM prints a warning when it is given a name that it does not know.
@@ -46,9 +48,9 @@ segfold::Target::Target(const std::string &cpu) : builder(detectHost()) {
 
   auto subtarget =
       getSubtarget(triple, builder.getCPU(), builder.getFeatures().getString());
-  StringMap<bool> host = sys::getHostCPUFeatures();
-  StringSet<> features;
-  for (const SubtargetFeatureKV &feature :
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  llvm::StringSet<> features;
+  for (const llvm::SubtargetFeatureKV &feature :
        subtarget->getEnabledProcessorFeatures()) {
     features.insert(feature.Key);
     if (!cpu.empty() && host.contains(feature.Key) && !host[feature.Key])
@@ -66,5 +68,5 @@ void segfold::Target::requireRunnable() const {
   if (!missingFeatures.empty())
     fail(ErrorCode::Unsupported,
          "cannot run code for the CPU '{0}': this machine lacks {1}",
-         builder.getCPU(), join(missingFeatures, ", "));
+         builder.getCPU(), llvm::join(missingFeatures, ", "));
 }

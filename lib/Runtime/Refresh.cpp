@@ -9,22 +9,22 @@
 
 using namespace segfold;
 
-using Kind = SourceIdentity::Kind;
+using SourceKind = SourceIdentity::Kind;
 
 static void requirePresent(const Coverage &coverage,
                            llvm::ArrayRef<SourcePtr> sources) {
-  std::set<std::pair<Kind, std::string_view>> present;
+  std::set<std::pair<SourceKind, std::string_view>> present;
   for (const SourcePtr &source : sources) {
     present.emplace(source->identity.kind, source->identity.id);
     for (const auto &[id, rows] : source->identity.segments)
-      present.emplace(Kind::Segment, id);
+      present.emplace(SourceKind::Segment, id);
   }
   for (const Covered &covered : coverage.getSources()) {
     const SourceIdentity &source = covered.source;
     auto isPresent = [&](const auto &segment) {
-      return present.contains({Kind::Segment, segment.first});
+      return present.contains({SourceKind::Segment, segment.first});
     };
-    if (source.kind == Kind::Partition
+    if (source.kind == SourceKind::Partition
             ? !llvm::all_of(source.segments, isPresent)
             : !present.contains({source.kind, source.id}))
       fail(ErrorCode::NotFound,
@@ -55,10 +55,10 @@ Shortfall segfold::findShortfall(const Coverage &coverage,
       continue;
     }
     bool hasSome =
-        identity.kind == Kind::Segment && touched.contains(identity.id);
+        identity.kind == SourceKind::Segment && touched.contains(identity.id);
     bool hasAll = !hasSome;
     for (const auto &[id, rows] : identity.segments) {
-      const Covered *covered = coverage.find(Kind::Segment, id);
+      const Covered *covered = coverage.find(SourceKind::Segment, id);
       hasSome |= covered || touched.contains(id);
       hasAll &= covered && covered->getGaps().empty();
     }

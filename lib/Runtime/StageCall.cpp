@@ -43,7 +43,7 @@ static InputShape getShape(const Column &column, Stage::Need need) {
   return shape;
 }
 
-static void widen(InputShape &shape, const InputShape &earlier) {
+static void widenInput(InputShape &shape, const InputShape &earlier) {
   if (shape.values != earlier.values || shape.codes != earlier.codes)
     return;
   shape.nullValues |= earlier.nullValues;
@@ -55,7 +55,7 @@ static void widen(InputShape &shape, const InputShape &earlier) {
 void StageCall::adopt(Shape needed) {
   if (shape)
     for (auto [input, earlier] : llvm::zip(needed.inputs, shape->inputs))
-      widen(input, earlier);
+      widenInput(input, earlier);
   if (needed == shape)
     return;
   code = execution.compile(needed, kernel);

@@ -7,7 +7,7 @@
 
 using namespace segfold;
 
-using Kind = SourceIdentity::Kind;
+using SourceKind = SourceIdentity::Kind;
 
 namespace {
 struct OpenStore {
@@ -65,7 +65,7 @@ std::vector<SourcePtr>
 segfold::findStoreSources(const std::filesystem::path &root,
                           const RunOptions &options) {
   auto store = std::make_shared<const OpenStore>(root, options);
-  SourceIdentity partition{Kind::Partition, "", "",
+  SourceIdentity partition{SourceKind::Partition, "", "",
                            "the store '" + root.string() + "'"};
   if (const auto &file = store->contents.partition) {
     partition.id = file->footer.id;
@@ -76,7 +76,7 @@ segfold::findStoreSources(const std::filesystem::path &root,
       std::make_shared<StoreSource>(partition, store, nullptr)};
   for (const SegmentName &segment : store->contents.pending)
     sources.push_back(std::make_shared<StoreSource>(
-        SourceIdentity{Kind::Segment, segment.id, "",
+        SourceIdentity{SourceKind::Segment, segment.id, "",
                        "'" + segment.path.string() + "'"},
         store, &segment));
   return sources;

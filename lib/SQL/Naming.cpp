@@ -10,7 +10,7 @@ using namespace segfold;
 using namespace segfold::sql;
 
 using llvm::StringRef;
-using Kind = Expr::Kind;
+using ExprKind = Expr::Kind;
 
 bool sql::isKeyword(StringRef word) {
   // What `duckdb_keywords()` lists in version 1.5.
@@ -169,7 +169,7 @@ private:
 
 void Namer::addTest(const Expr &test, bool isNegated) {
   llvm::ArrayRef<Expr *> operands = test.operands;
-  if (test.kind == Kind::Compare)
+  if (test.kind == ExprKind::Compare)
     return write("(", operands[0], " ", nameComparison(test.text, isNegated),
                  " ", operands[1], ")");
   write("(", operands[0], isNegated ? " NOT IN (" : " IN (");
@@ -181,10 +181,10 @@ void Namer::addTest(const Expr &test, bool isNegated) {
 void Namer::addNot(const Expr &operand) {
   const Expr *test = &operand;
   bool isNegated = true;
-  for (; test->kind == Kind::Not; test = test->operands[0])
+  for (; test->kind == ExprKind::Not; test = test->operands[0])
     isNegated = !isNegated;
-  if (test->kind == Kind::Compare ||
-      (operand.kind == Kind::In && !operand.isNegated))
+  if (test->kind == ExprKind::Compare ||
+      (operand.kind == ExprKind::In && !operand.isNegated))
     return addTest(*test, isNegated);
   write("(NOT ", operand, ")");
 }
@@ -209,52 +209,52 @@ void Namer::add(const Expr &expr) {
     return;
   llvm::ArrayRef<Expr *> operands = expr.operands;
   switch (expr.kind) {
-  case Kind::Column:
+  case ExprKind::Column:
     if (!expr.detail.empty())
       write(nameIdentifier(expr.detail), ".");
     return add(nameIdentifier(expr.text));
-  case Kind::Number:
+  case ExprKind::Number:
     return add(nameNumber(expr.text));
-  case Kind::String:
+  case ExprKind::String:
     return add(quote(expr.text, '\''));
-  case Kind::Bool:
+  case ExprKind::Bool:
     return write("CAST('", StringRef(expr.text).take_front().lower(),
                  "' AS BOOLEAN)");
-  case Kind::Null:
+  case ExprKind::Null:
     return add("NULL");
-  case Kind::Interval:
+  case ExprKind::Interval:
     return add(nameInterval(expr));
-  case Kind::Sign:
+  case ExprKind::Sign:
     return write(expr.text, "(", operands[0], ")");
-  case Kind::Arithmetic:
-  case Kind::Logic:
+  case ExprKind::Arithmetic:
+  case ExprKind::Logic:
     add("(");
     addList(operands, " " + expr.text + " ");
     return add(")");
-  case Kind::Compare:
-  case Kind::In:
+  case ExprKind::Compare:
+  case ExprKind::In:
     return addTest(expr, expr.isNegated);
-  case Kind::Not:
+  case ExprKind::Not:
     return addNot(*operands[0]);
-  case Kind::IsNull:
+  case ExprKind::IsNull:
     return write("(", operands[0],
                  expr.isNegated ? " IS NOT NULL)" : " IS NULL)");
-  case Kind::Between:
+  case ExprKind::Between:
     return write("(", operands[0], " BETWEEN ", operands[1], " AND ",
                  operands[2], ")");
-  case Kind::Like:
+  case ExprKind::Like:
     return write("(", operands[0], expr.isNegated ? " !~~ " : " ~~ ",
                  operands[1], ")");
-  case Kind::Case:
+  case ExprKind::Case:
     add("CASE ");
     for (size_t i = 0; i + 1 < operands.size(); i += 2)
       write(" WHEN (", operands[i], ") THEN (", operands[i + 1], ")");
     return write(" ELSE ", operands.back(), " END");
-  case Kind::Cast:
+  case ExprKind::Cast:
     return write("CAST(", operands[0], " AS ", nameType(expr), ")");
-  case Kind::Call:
+  case ExprKind::Call:
     return addCall(expr);
-  case Kind::Tuple:
+  case ExprKind::Tuple:
     add("main.\"row\"(");
     addList(operands);
     return add(")");

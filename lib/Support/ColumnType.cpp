@@ -7,9 +7,10 @@
 
 #include <array>
 
-using namespace llvm;
 using namespace segfold;
 
+using llvm::StringLiteral;
+using llvm::StringRef;
 using Kind = ColumnType::Kind;
 
 constexpr std::array<StringLiteral, 10> kKindNames = {
@@ -46,10 +47,10 @@ Storage ColumnType::getStorage() const {
 std::string ColumnType::str() const {
   StringRef name = kKindNames[static_cast<size_t>(kind)];
   if (kind == Kind::Decimal)
-    return formatv("{0}({1},{2})", name, precision, scale);
+    return llvm::formatv("{0}({1},{2})", name, precision, scale);
   if (kind == Kind::Time || kind == Kind::Timestamp)
-    return formatv("{0}({1}{2}{3})", name, kUnitNames[scale / 3],
-                   zone.empty() ? "" : ",", zone);
+    return llvm::formatv("{0}({1}{2}{3})", name, kUnitNames[scale / 3],
+                         zone.empty() ? "" : ",", zone);
   return name.str() + (bits ? std::to_string(bits) : "");
 }
 
@@ -72,7 +73,8 @@ std::optional<ColumnType> ColumnType::parse(StringRef name) {
     type.zone = type.kind == Kind::Timestamp ? second : "";
     isValid = type.scale <= 9;
   } else if (type.isNumber()) {
-    isValid = !rest.getAsInteger(10, type.bits) && isPowerOf2_32(type.bits) &&
+    isValid = !rest.getAsInteger(10, type.bits) &&
+              llvm::isPowerOf2_32(type.bits) &&
               type.bits >= (type.kind == Kind::Float ? 32 : 8) &&
               type.bits <= (type.kind == Kind::Int ? 128 : 64);
   }

@@ -230,7 +230,14 @@ class Case:
         if kind == "timestamp" and self.chance(0.3):
             source = self.column("date")
         if self.chance(0.6):
-            return compose(kind, f"date_trunc('{rng.choice([*units, 'quarter'])}', {{}})", source)
+            unit = rng.choice([*units, "quarter"])
+            truncated = compose(kind, f"date_trunc('{unit}', {{}})", source)
+            if kind != "zoned" or unit not in ("hour", "minute", "second"):
+                return truncated
+            # DuckDB moves the first of two hours with the same name to the second.
+            clock = f"({source.theirs})::TIMESTAMP"
+            excess = f"epoch_us({clock}) - epoch_us(date_trunc('{unit}', {clock}))"
+            return replace(truncated, theirs=f"({source.theirs} - to_microseconds({excess}))")
         if kind == "zoned" and self.zone != "UTC":
             units = ["month", "hour", "minute"]
         return compose(kind, f"({{}} {rng.choice('+-')} {self.interval(units)})", source)

@@ -5,8 +5,8 @@
 using namespace segfold;
 using namespace segfold::test;
 
-constexpr size_t kRows = 900;
-constexpr Extent kExtent = {7, kRows - 3};
+constexpr size_t kAddressRows = 900;
+constexpr Extent kExtent = {7, kAddressRows - 3};
 
 using Group = std::optional<uint64_t>;
 
@@ -55,8 +55,8 @@ TEST(AddressTest, PairOfVias) {
   outputRowSums(plan, plan.pair(hi, addVia(4)));
 
   Random random(6);
-  auto a = draw<int16_t>(kRows, -2, 32, random);
-  auto b = draw<int16_t>(kRows, -2, 52, random);
+  auto a = draw<int16_t>(kAddressRows, -2, 32, random);
+  auto b = draw<int16_t>(kAddressRows, -2, 52, random);
   auto his = draw<int8_t>(30, -1, 3, random);
   auto los = draw<int8_t>(50, -1, 4, random);
   expectGroups(plan, {a, his, b, los, kExtent}, 12, [&](uint64_t i) {
@@ -73,7 +73,7 @@ TEST(AddressTest, ViaOfVia) {
 
   Random random(7);
   // A foreign lane is not sliced, and may be longer than the rows.
-  auto fks = draw<uint32_t>(kRows, 0, 2'200, random);
+  auto fks = draw<uint32_t>(kAddressRows, 0, 2'200, random);
   auto middles = draw<int64_t>(2'000, -2, 22, random);
   auto keys = draw<uint16_t>(20, 0, 5, random);
   expectGroups(plan, {fks, middles, keys, kExtent}, 5, [&](uint64_t i) {
@@ -89,7 +89,7 @@ TEST(AddressTest, ViaOfPair) {
   outputRowSums(plan, plan.via(fk, plan.pair(hi, lo)));
 
   Random random(8);
-  auto fks = draw<uint8_t>(kRows, 0, 45, random);
+  auto fks = draw<uint8_t>(kAddressRows, 0, 45, random);
   auto his = draw<uint8_t>(40, 0, 2, random);
   auto los = draw<uint8_t>(40, 0, 3, random);
   expectGroups(plan, {fks, his, los, kExtent}, 6, [&](uint64_t i) {
@@ -107,10 +107,10 @@ TEST(AddressTest, PairIsComputedIn64Bits) {
 
   // In 32 bits, each of these high keys would give a group of the sink.
   Random random(9);
-  auto his = draw<uint32_t>(kRows, 0, 3, random);
+  auto his = draw<uint32_t>(kAddressRows, 0, 3, random);
   for (uint32_t &key : his)
     key *= kStride;
-  auto los = draw<uint32_t>(kRows, 0, 4, random);
+  auto los = draw<uint32_t>(kAddressRows, 0, 4, random);
   expectGroups(plan, {his, los, kExtent}, 4,
                [&](uint64_t i) { return pairUp(his[i], los[i], kStride); });
 }
@@ -126,8 +126,8 @@ TEST(AddressTest, GroupsGivenAtRunTime) {
   outputRowSums(plan, plan.pair(hi, lo, plan.number("pairs")));
 
   Random random(10);
-  auto his = draw<int32_t>(kRows, -1, 40, random);
-  auto los = draw<int32_t>(kRows, -1, 8, random);
+  auto his = draw<int32_t>(kAddressRows, -1, 40, random);
+  auto los = draw<int32_t>(kAddressRows, -1, 8, random);
   for (auto [highs, stride, groups] : {std::array<uint64_t, 3>{1, 1, 1},
                                        {5, 3, 15},
                                        {40, 7, 100},
@@ -145,7 +145,7 @@ static void expectWildKeysDropped(size_t groups) {
   PlanBuilder plan;
   outputRowSums(plan, plan.key(plan.lane<T>("key"), groups));
   Random random(11);
-  std::vector<T> keys(kRows);
+  std::vector<T> keys(kAddressRows);
   constexpr std::array<int64_t, 8> kOffsets = {
       0, 0, -4, 128, 1 << 16, 1L << 31, 1L << 32, kLeast<int64_t>};
   for (T &key : keys)
@@ -177,8 +177,8 @@ TEST(AddressTest, GathersServeAsFilterKeyAndValue) {
       plan.group(Kind::Count, {plan.key(key, 3), plan.bitNot(where), rows}));
 
   Random random(12);
-  auto fks = draw<int64_t>(kRows, -5, 140, random);
-  for (size_t i = 0; i < kRows; i += 9)
+  auto fks = draw<int64_t>(kAddressRows, -5, 140, random);
+  for (size_t i = 0; i < kAddressRows; i += 9)
     fks[i] += 1L << 32;
   Bits open(130, 0.6, random);
   auto kinds = draw<uint8_t>(120, 0, 3, random);

@@ -5,7 +5,7 @@
 using namespace segfold;
 using namespace segfold::test;
 
-constexpr size_t kRows = 2 * 32'768 + 777;
+constexpr size_t kDensityRows = 2 * 32'768 + 777;
 
 class DensityTest : public testing::TestWithParam<size_t> {};
 INSTANTIATE_TEST_SUITE_P(, DensityTest, testing::Values(1, 4, 100, 100'000),
@@ -24,10 +24,11 @@ TEST_P(DensityTest, FromNoRowToEveryRow) {
       value));
 
   Random random(groups);
-  auto tests = draw<int32_t>(kRows, 0, 999, random);
-  auto keys = draw<uint32_t>(kRows, 0, static_cast<int64_t>(groups), random);
-  auto values = drawExtreme<int32_t>(kRows, random);
-  Extent rows = {13, kRows - 5};
+  auto tests = draw<int32_t>(kDensityRows, 0, 999, random);
+  auto keys =
+      draw<uint32_t>(kDensityRows, 0, static_cast<int64_t>(groups), random);
+  auto values = drawExtreme<int32_t>(kDensityRows, random);
+  Extent rows = {13, kDensityRows - 5};
   for (int32_t perMille : {0, 1, 10, 30, 60, 125, 250, 500, 900, 999, 1'000}) {
     Slots expected = foldRows(Kind::SumSym, groups, rows, [&](uint64_t i) {
       return tests[i] < perMille ? std::optional(Row{keys[i], values[i]})
@@ -51,14 +52,15 @@ static void expectFullTilesAreExact() {
   auto value = plan.lane<T>("value");
   outputFiveKinds(plan, {.by = by, .over = plan.extent("rows")}, value);
 
-  std::vector<uint8_t> keys(kRows, 1);
+  std::vector<uint8_t> keys(kDensityRows, 1);
   for (T extreme : {kLeast<T>, kGreatest<T>}) {
-    std::vector<T> values(kRows, extreme);
+    std::vector<T> values(kDensityRows, extreme);
     auto expected = foldFiveKinds(
-        2, {0, kRows}, [&](uint64_t) { return Row{1, extreme}; }, kWords);
+        2, {0, kDensityRows}, [&](uint64_t) { return Row{1, extreme}; },
+        kWords);
     for (const char *strategy : {"table", "registers"})
       EXPECT_EQ(runSinks(getEngine({.strategy = strategy}).compile(plan.text()),
-                         {keys, values, Extent{0, kRows}},
+                         {keys, values, Extent{0, kDensityRows}},
                          {2, 2 * kWords, 2 * kWords, 2 * kWords, 2 * kWords}),
                 expected)
           << strategy << " on " << +extreme;
@@ -82,15 +84,16 @@ TEST(FullTileTest, WidenedArithmeticOnExtremeValuesIsExact) {
   for (auto value : {a, plan.mul(a, a), plan.sub(a, b), plan.mul(a, b)})
     plan.output(plan.group(Kind::Sum, {.over = rows}, value));
 
-  std::vector<int16_t> as(kRows, -32'768);
-  std::vector<uint8_t> bs(kRows, 255);
+  std::vector<int16_t> as(kDensityRows, -32'768);
+  std::vector<uint8_t> bs(kDensityRows, 255);
   std::vector<Slots> expected;
   for (int value : {-32'768, 1 << 30, -32'768 - 255, -32'768 * 255})
     expected.push_back(foldRows(
-        Kind::Sum, 1, {0, kRows}, [&](uint64_t) { return Row{0, value}; }, 2));
+        Kind::Sum, 1, {0, kDensityRows},
+        [&](uint64_t) { return Row{0, value}; }, 2));
   forEachStrategy([&](const Engine &engine) {
-    EXPECT_EQ(runSinks(engine.compile(plan.text()), {as, bs, Extent{0, kRows}},
-                       {2, 2, 2, 2}),
+    EXPECT_EQ(runSinks(engine.compile(plan.text()),
+                       {as, bs, Extent{0, kDensityRows}}, {2, 2, 2, 2}),
               expected);
   });
 }

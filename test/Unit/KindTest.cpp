@@ -8,9 +8,9 @@
 using namespace segfold;
 using namespace segfold::test;
 
-constexpr size_t kRows = 1'000;
+constexpr size_t kKindRows = 1'000;
 constexpr std::array<Extent, 5> kExtents = {
-    {{0, kRows}, {3, 9}, {70, 70}, {63, 641}, {999, kRows}}};
+    {{0, kKindRows}, {3, 9}, {70, 70}, {63, 641}, {999, kKindRows}}};
 
 TEST(KindTest, UnkeyedFolds) {
   PlanBuilder plan;
@@ -19,12 +19,12 @@ TEST(KindTest, UnkeyedFolds) {
   outputFiveKinds(plan, {.where = where, .over = plan.extent("rows")}, value);
 
   Random random(13);
-  auto values = drawExtreme<int32_t>(kRows, random);
+  auto values = drawExtreme<int32_t>(kKindRows, random);
   forEachStrategy([&](const Engine &engine) {
     Kernel kernel = engine.compile(plan.text());
     for (double density : {0.0, 0.02, 0.7})
       for (Extent rows : kExtents) {
-        Bits keep(kRows, density, random);
+        Bits keep(kKindRows, density, random);
         EXPECT_EQ(runSinks(kernel, {keep.in(), values, rows}, {1, 1, 1, 1, 1}),
                   foldFiveKinds(1, rows,
                                 [&](uint64_t i) {
@@ -49,11 +49,11 @@ TEST(KindTest, AnyAndAll) {
 
   // The groups: all false, all true, one true, one false, and empty.
   Random random(14);
-  auto keys = draw<uint8_t>(kRows, 0, 3, random);
+  auto keys = draw<uint8_t>(kKindRows, 0, 3, random);
   keys[500] = 2;
   keys[600] = 3;
-  Bits flags(kRows);
-  for (size_t i = 0; i < kRows; ++i)
+  Bits flags(kKindRows);
+  for (size_t i = 0; i < kKindRows; ++i)
     flags.set(i, (keys[i] % 2 == 1) != (i == 500 || i == 600));
 
   forEachStrategy([&](const Engine &engine) {
@@ -70,7 +70,7 @@ TEST(KindTest, AnyAndAll) {
                                         foldRows(Kind::All, 1, rows, unkeyed)}))
           << describe(rows);
     }
-    auto merged = run({0, 550}), rest = run({550, kRows});
+    auto merged = run({0, 550}), rest = run({550, kKindRows});
     kernel.merge(0, merged[0], rest[0]);
     kernel.merge(2, merged[2], rest[2]);
     EXPECT_EQ(merged[0], (Slots{0, 1, 1, 1, 0}));
@@ -88,12 +88,12 @@ static void expectWideSlots() {
 
   // Two groups hold only what would be a seed in 64 bits, and one is empty.
   Random random(15);
-  auto keys = draw<uint8_t>(kRows, 0, 3, random);
-  auto values = drawExtreme<T>(kRows, random);
-  for (size_t i = 0; i < kRows; ++i)
+  auto keys = draw<uint8_t>(kKindRows, 0, 3, random);
+  auto values = drawExtreme<T>(kKindRows, random);
+  for (size_t i = 0; i < kKindRows; ++i)
     if (keys[i] < 2)
       values[i] = keys[i] ? kGreatest<T> : kLeast<T>;
-  Bits keep(kRows, 0.8, random);
+  Bits keep(kKindRows, 0.8, random);
   auto read = [&](uint64_t i) {
     return keep[i] ? std::optional(Row{keys[i], values[i]}) : std::nullopt;
   };
@@ -109,10 +109,10 @@ static void expectWideSlots() {
     for (Extent rows : kExtents)
       EXPECT_EQ(run(rows), foldFiveKinds(5, rows, read, 2)) << describe(rows);
 
-    auto merged = run({0, 3}), rest = run({3, kRows});
+    auto merged = run({0, 3}), rest = run({3, kKindRows});
     for (size_t output = 0; output < merged.size(); ++output)
       kernel.merge(output, merged[output], rest[output]);
-    EXPECT_EQ(merged, run({0, kRows}));
+    EXPECT_EQ(merged, run({0, kKindRows}));
     auto minima = finalize<T, T>(Kind::Min, merged[3], 5);
     auto maxima = finalize<T, T>(Kind::Max, merged[4], 5);
     EXPECT_EQ(minima[1], kGreatest<T>);
@@ -203,18 +203,18 @@ TEST(KindTest, ArgMinAndArgMaxTakeTheSmallerPayloadOnTies) {
                          second));
 
   Random random(16);
-  auto keys = draw<uint8_t>(kRows, 0, 38, random);
-  auto payloads = drawExtreme<int32_t>(kRows, random);
-  auto firsts = drawExtreme<int64_t>(kRows, random);
-  auto seconds = draw<float>(kRows, -1, 1, random);
-  Bits missing(kRows, 0.1, random);
+  auto keys = draw<uint8_t>(kKindRows, 0, 38, random);
+  auto payloads = drawExtreme<int32_t>(kKindRows, random);
+  auto firsts = drawExtreme<int64_t>(kKindRows, random);
+  auto seconds = draw<float>(kKindRows, -1, 1, random);
+  Bits missing(kKindRows, 0.1, random);
 
   // The best row is the least by these ranks.
   using Rank = std::tuple<Wide, float, int32_t>;
   auto findPayloads = [&](const std::function<Rank(size_t)> &rank) {
     std::vector<std::optional<int32_t>> best(40);
     std::vector<Rank> ranks(40);
-    for (size_t i = 0; i < kRows; ++i)
+    for (size_t i = 0; i < kKindRows; ++i)
       if (!missing[i] && (!best[keys[i]] || rank(i) < ranks[keys[i]])) {
         best[keys[i]] = payloads[i];
         ranks[keys[i]] = rank(i);
@@ -234,14 +234,14 @@ TEST(KindTest, ArgMinAndArgMaxTakeTheSmallerPayloadOnTies) {
           kernel, {keys, payloads, firsts, missing.in(), seconds, rows},
           {40 * kernel.getSlotWords(0), 40 * kernel.getSlotWords(1)});
     };
-    auto whole = run({0, kRows});
+    auto whole = run({0, kKindRows});
     EXPECT_EQ((finalize<int32_t, int32_t, int64_t>(Kind::ArgMin, whole[0], 40)),
               atLeast);
     EXPECT_EQ((finalize<int32_t, int32_t, int64_t, float>(Kind::ArgMax,
                                                           whole[1], 40)),
               atGreatest);
 
-    auto merged = run({333, kRows}), rest = run({0, 333});
+    auto merged = run({333, kKindRows}), rest = run({0, 333});
     kernel.merge(0, merged[0], rest[0]);
     kernel.merge(1, merged[1], rest[1]);
     EXPECT_EQ(merged, whole);
@@ -257,8 +257,8 @@ TEST(KindTest, ManyTerminalsKeepTheirOwnFiltersAndAddresses) {
   auto over = plan.extent("rows");
 
   Random random(17);
-  auto keys = draw<uint8_t>(kRows, 0, 4, random);
-  auto values = draw<int32_t>(kRows, 0, 30, random);
+  auto keys = draw<uint8_t>(kKindRows, 0, 4, random);
+  auto values = draw<int32_t>(kKindRows, 0, 30, random);
   std::vector<size_t> lengths;
   std::vector<Slots> expected;
   for (size_t i = 0; i < kTerminals; ++i) {
@@ -270,12 +270,14 @@ TEST(KindTest, ManyTerminalsKeepTheirOwnFiltersAndAddresses) {
         {plan.key(key, groups),
          plan.compare(Predicate::Gt, value, plan.constant(limit)), over},
         value));
-    expected.push_back(foldRows(kind, groups, {1, kRows}, [&](uint64_t row) {
-      return values[row] > limit ? std::optional(Row{keys[row], values[row]})
-                                 : std::nullopt;
-    }));
+    expected.push_back(
+        foldRows(kind, groups, {1, kKindRows}, [&](uint64_t row) {
+          return values[row] > limit
+                     ? std::optional(Row{keys[row], values[row]})
+                     : std::nullopt;
+        }));
   }
   EXPECT_EQ(runSinks(getEngine().compile(plan.text()),
-                     {keys, values, Extent{1, kRows}}, lengths),
+                     {keys, values, Extent{1, kKindRows}}, lengths),
             expected);
 }

@@ -7,7 +7,7 @@ using namespace segfold::test;
 
 using Truth = std::optional<bool>;
 
-constexpr size_t kRows = 700;
+constexpr size_t kNullRows = 700;
 
 static Truth negate(Truth a) { return a ? Truth(!*a) : std::nullopt; }
 
@@ -56,8 +56,9 @@ TEST(NullTest, LogicIsThreeValued) {
   }
 
   // The low four bits of a row's number run through every combination.
-  std::vector<Bits> in(4, Bits(kRows)), out(2 * cases.size(), Bits(kRows));
-  for (size_t row = 0; row < kRows; ++row)
+  std::vector<Bits> in(4, Bits(kNullRows)),
+      out(2 * cases.size(), Bits(kNullRows));
+  for (size_t row = 0; row < kNullRows; ++row)
     for (size_t bit = 0; bit < 4; ++bit)
       in[bit].set(row, row >> bit & 1);
   std::vector<Output> outputs;
@@ -66,11 +67,12 @@ TEST(NullTest, LogicIsThreeValued) {
     outputs.push_back(bits.out());
   getEngine()
       .compile(plan.text())
-      .run({in[0].in(), in[1].in(), in[2].in(), in[3].in(), Extent{0, kRows}},
+      .run({in[0].in(), in[1].in(), in[2].in(), in[3].in(),
+            Extent{0, kNullRows}},
            outputs);
 
   for (size_t i = 0; i < cases.size(); ++i)
-    for (size_t row = 0; row < kRows; ++row) {
+    for (size_t row = 0; row < kNullRows; ++row) {
       Truth expected =
           cases[i].second(in[1][row] ? std::nullopt : Truth(in[0][row]),
                           in[3][row] ? std::nullopt : Truth(in[2][row]));
@@ -96,16 +98,16 @@ TEST(NullTest, FoldsSkipNullKeysFiltersAndValues) {
   outputFiveKinds(plan, {plan.key(key, 4), where, rows}, doubled);
 
   Random random(5);
-  auto keys = draw<int32_t>(kRows, 0, 3, random);
-  auto tests = draw<int32_t>(kRows, -2, 9, random);
-  auto values = draw<int32_t>(kRows, -99, 99, random);
-  Bits noKey(kRows, 0.2, random), noTest(kRows, 0.2, random);
-  Bits noValue(kRows, 0.2, random);
+  auto keys = draw<int32_t>(kNullRows, 0, 3, random);
+  auto tests = draw<int32_t>(kNullRows, -2, 9, random);
+  auto values = draw<int32_t>(kNullRows, -99, 99, random);
+  Bits noKey(kNullRows, 0.2, random), noTest(kNullRows, 0.2, random);
+  Bits noValue(kNullRows, 0.2, random);
   // This group has rows, but no values.
-  for (size_t row = 0; row < kRows; ++row)
+  for (size_t row = 0; row < kNullRows; ++row)
     noValue.set(row, noValue[row] || keys[row] == 2);
 
-  Extent extent = {5, kRows};
+  Extent extent = {5, kNullRows};
   auto readRow = [&](uint64_t i) -> std::optional<Row> {
     if (noKey[i] || noTest[i] || tests[i] < 0)
       return std::nullopt;

@@ -13,12 +13,12 @@ enum class Form { Lane, Via, Pair };
 enum class Drop { Filter, Group, ForeignKey, Stride };
 
 /// Few enough groups for every strategy to serve them.
-constexpr uint32_t kGroups = 7;
+constexpr uint32_t kPartitionGroups = 7;
 constexpr uint32_t kEmptyGroup = 4;
 constexpr uint32_t kLoneGroup = 5;
 constexpr uint32_t kStride = 3;
 /// Past two of the widest tiles, and ending inside a word.
-constexpr uint64_t kRows = 2 * 32'768 + 1'237;
+constexpr uint64_t kPartitionRows = 2 * 32'768 + 1'237;
 constexpr uint64_t kLoneRow = 700;
 
 /// Rows for one form of address. `first` is the key, the foreign key or the
@@ -34,8 +34,8 @@ struct Data {
 
   Form form;
   Random random{1};
-  Bits keep{kRows};
-  std::vector<int32_t> value = drawExtreme<int32_t>(kRows, random);
+  Bits keep{kPartitionRows};
+  std::vector<int32_t> value = drawExtreme<int32_t>(kPartitionRows, random);
   std::vector<uint32_t> first, second;
 };
 
@@ -43,20 +43,21 @@ using Cuts = std::vector<uint64_t>;
 using Sinks = std::vector<Slots>;
 } // namespace
 
-Data::Data(Form form) : form(form), first(kRows), second(kRows) {
+Data::Data(Form form)
+    : form(form), first(kPartitionRows), second(kPartitionRows) {
   // Stretches of each density reach each of a kernel's paths.
   constexpr std::array kPercents = {60U, 100U, 2U, 0U, 30U, 95U};
-  for (uint64_t row = 0; row < kRows; ++row)
+  for (uint64_t row = 0; row < kPartitionRows; ++row)
     keep.set(row, random() % 100 < kPercents[row / 2'900 % kPercents.size()]);
   keep.set(kLoneRow, true);
 
   if (form == Form::Via)
-    second = {3, 0, 9, 6, 1, kGroups, 2, kLoneGroup, ~0U, 0, 6};
+    second = {3, 0, 9, 6, 1, kPartitionGroups, 2, kLoneGroup, ~0U, 0, 6};
   uint32_t bound = form == Form::Pair ? 4 : 13;
   auto drawKey = [&] {
     return static_cast<uint32_t>(random() % 50 ? random() % bound : random());
   };
-  for (uint64_t row = 0; row < kRows; ++row) {
+  for (uint64_t row = 0; row < kPartitionRows; ++row) {
     uint64_t group = 0;
     auto isWanted = [&] {
       std::optional<Drop> drop = place(row, group);
@@ -85,7 +86,7 @@ std::optional<Drop> Data::place(uint64_t row, uint64_t &group) const {
       return Drop::Stride;
     group = uint64_t{first[row]} * kStride + second[row];
   }
-  return group >= kGroups ? std::optional(Drop::Group) : std::nullopt;
+  return group >= kPartitionGroups ? std::optional(Drop::Group) : std::nullopt;
 }
 
 std::optional<Row> Data::read(uint64_t row) const {
@@ -101,17 +102,18 @@ std::string Data::getPlan() const {
   auto values = plan.lane<int32_t>("value");
   auto a = plan.lane<uint32_t>("first");
   auto b = plan.lane<uint32_t>("second");
-  auto by = form == Form::Lane ? plan.key(a, kGroups)
-            : form == Form::Via
-                ? plan.via(a, plan.key(b, kGroups))
-                : plan.pair(plan.key(a, 3), plan.key(b, kStride), kGroups);
+  auto by =
+      form == Form::Lane ? plan.key(a, kPartitionGroups)
+      : form == Form::Via
+          ? plan.via(a, plan.key(b, kPartitionGroups))
+          : plan.pair(plan.key(a, 3), plan.key(b, kStride), kPartitionGroups);
   outputFiveKinds(plan, {by, where, plan.extent("rows")}, values);
   return plan.text();
 }
 
 Sinks Data::run(const Kernel &kernel, Extent rows) const {
   return runSinks(kernel, {keep.in(), value, first, second, rows},
-                  std::vector<size_t>(kFiveKinds.size(), kGroups));
+                  std::vector<size_t>(kFiveKinds.size(), kPartitionGroups));
 }
 
 static const Data &getData(Form form) {
@@ -120,19 +122,19 @@ static const Data &getData(Form form) {
   return data[static_cast<size_t>(form)];
 }
 
-/// Returns lists of the boundaries between parts, from 0 to `kRows`.
+/// Returns lists of the boundaries between parts, from 0 to `kPartitionRows`.
 static std::vector<Cuts> getCuts(uint64_t tile) {
   std::vector<Cuts> lists = {
-      {1, 37, 38, 63, 65, 1'001, 40'007, kRows - 1},
-      {64, 128, 4'096, kRows / 64 * 64},
+      {1, 37, 38, 63, 65, 1'001, 40'007, kPartitionRows - 1},
+      {64, 128, 4'096, kPartitionRows / 64 * 64},
       {tile - 1, tile, tile + 1, 2 * tile},
-      {0, 0, 100, 100, 128, 128, kRows, kRows},
+      {0, 0, 100, 100, 128, 128, kPartitionRows, kPartitionRows},
   };
   Random random(tile);
   for (size_t count : {1, 4, 16})
-    lists.push_back(draw<uint64_t>(count, 0, kRows, random));
+    lists.push_back(draw<uint64_t>(count, 0, kPartitionRows, random));
   for (Cuts &cuts : lists) {
-    cuts.insert(cuts.end(), {0, kRows});
+    cuts.insert(cuts.end(), {0, kPartitionRows});
     std::ranges::sort(cuts);
   }
   return lists;
@@ -197,7 +199,7 @@ struct Partition {
 class PartitionTest : public testing::TestWithParam<Form> {
 protected:
   Sinks fold(Extent rows) const {
-    return foldFiveKinds(kGroups, rows,
+    return foldFiveKinds(kPartitionGroups, rows,
                          [&](uint64_t row) { return data.read(row); });
   }
 
@@ -222,12 +224,12 @@ INSTANTIATE_TEST_SUITE_P(, PartitionTest,
                          });
 
 TEST_P(PartitionTest, WholeEqualsOracleAndMergedParts) {
-  Sinks whole = fold({0, kRows});
+  Sinks whole = fold({0, kPartitionRows});
   std::map<unsigned, std::vector<Partition>> partitions;
   for (const EngineOptions &options : getEveryConfiguration()) {
     SCOPED_TRACE(describe(options));
     Kernel kernel = getEngine(options).compile(data.getPlan());
-    ASSERT_EQ(data.run(kernel, {0, kRows}), whole);
+    ASSERT_EQ(data.run(kernel, {0, kPartitionRows}), whole);
 
     if (!partitions.contains(options.tileRows))
       partitions[options.tileRows] = getPartitions(options.tileRows);
@@ -267,10 +269,13 @@ TEST_P(PartitionTest, DataHasGroupsInTwoPartsInOneAndInNone) {
 }
 
 TEST_P(PartitionTest, DataHasACutThroughALiveWord) {
-  auto isLive = [&](Extent rows) { return fold(rows)[0] != Slots(kGroups); };
+  auto isLive = [&](Extent rows) {
+    return fold(rows)[0] != Slots(kPartitionGroups);
+  };
   EXPECT_TRUE(std::ranges::any_of(getCuts(128).front(), [&](uint64_t cut) {
     uint64_t word = cut / 64 * 64;
-    return isLive({word, cut}) && isLive({cut, std::min(word + 64, kRows)});
+    return isLive({word, cut}) &&
+           isLive({cut, std::min(word + 64, kPartitionRows)});
   }));
 }
 
@@ -278,7 +283,7 @@ TEST_P(PartitionTest, DataHasEachKindOfDroppedRow) {
   std::set<Drop> expected = {Drop::Filter, Drop::Group}, seen;
   if (GetParam() != Form::Lane)
     expected.insert(GetParam() == Form::Via ? Drop::ForeignKey : Drop::Stride);
-  for (uint64_t row = 0, group = 0; row < kRows; ++row)
+  for (uint64_t row = 0, group = 0; row < kPartitionRows; ++row)
     if (std::optional<Drop> drop = data.place(row, group))
       seen.insert(*drop);
   EXPECT_EQ(seen, expected);
