@@ -7,6 +7,7 @@
 #include "Store/Compact.h"
 
 #include <arrow/array/array_primitive.h>
+
 #include <gtest/gtest.h>
 
 #include <numeric>
