@@ -40,26 +40,21 @@ void segfold::checkOptions(const CompactOptions &options) {
          "expected at least 1 MiB of memory, got {0} bytes", options.memory);
 }
 
-std::vector<SegmentBatch>
-segfold::formBatches(const std::vector<Segment> &segments,
-                     const CompactOptions &options) {
+Batcher::Place Batcher::place(const Segment &segment) {
   // Sorting a batch takes several times its size.
   uint64_t limit = std::max(options.limitRows, options.limitBytes);
   if (!limit)
     limit = options.memory / 8;
-  std::vector<SegmentBatch> batches;
-  uint64_t total = 0;
-  for (size_t i = 0; i < segments.size(); ++i) {
-    uint64_t size = options.limitRows ? segments[i].rows : segments[i].bytes;
-    bool isByColumn = options.method == Method::Column ||
-                      (options.method == Method::Hybrid && size > limit);
-    total = llvm::SaturatingAdd(total, size);
-    if (batches.empty() || isByColumn || batches.back().isByColumn ||
-        total > limit || i - batches.back().first >= options.batchSegments) {
-      batches.push_back({i, i, isByColumn});
-      total = size;
-    }
-    ++batches.back().end;
+  uint64_t size = options.limitRows ? segment.rows : segment.bytes;
+  if (options.method == Method::Column ||
+      (options.method == Method::Hybrid && size > limit)) {
+    segments = 0;
+    return {.startsBatch = true, .isByColumn = true};
   }
-  return batches;
+  total = llvm::SaturatingAdd(total, size);
+  if (!segments || total > limit || segments >= options.batchSegments) {
+    segments = 0;
+    total = size;
+  }
+  return {.startsBatch = ++segments == 1, .isByColumn = false};
 }

@@ -7,18 +7,25 @@
 
 namespace segfold {
 
-/// Consecutive segments, from `first` up to `end`.
-struct SegmentBatch {
-  size_t first, end;
-  bool isByColumn;
-};
-
 /// Throws if the options contradict each other, or lie outside their limits.
 void checkOptions(const CompactOptions &options);
 
-/// Batches are greedy, in append order.
-std::vector<SegmentBatch> formBatches(const std::vector<Segment> &segments,
-                                      const CompactOptions &options);
+/// Forms batches greedily, from segments that come in append order.
+class Batcher {
+public:
+  explicit Batcher(const CompactOptions &options) : options(options) {}
+
+  struct Place {
+    /// A segment that goes by column is a batch of its own.
+    bool startsBatch, isByColumn;
+  };
+  Place place(const Segment &segment);
+
+private:
+  const CompactOptions &options;
+  /// What the batch holds that may still grow.
+  uint64_t segments = 0, total = 0;
+};
 
 } // namespace segfold
 

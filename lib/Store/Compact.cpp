@@ -34,12 +34,19 @@ struct Budget {
   uint64_t sortBytes, rowGroupBytes;
 };
 
+/// The segments that were read whole, and wait to be sorted together.
+struct HeldBatch {
+  std::vector<Segment> segments;
+  std::vector<arrow::ArrayVector> columns;
+  uint64_t bytes = 0;
+};
+
 class Compaction {
 public:
   Compaction(const Directory &store, const CompactOptions &options)
       : store(store), options(options), budget(options.memory),
         contents(store.read()), stored(contents.schema.getStored()),
-        progress(store.options) {
+        progress(store.options), batcher(options) {
     // Only a compaction deletes, and this is the only one.
     contents.lock.reset();
   }
@@ -48,14 +55,17 @@ public:
 
 private:
   void chooseKeys();
-  void measure();
   bool skip(const Error &error, const Segment &segment);
   arrow::ArrayVector readColumn(const StoreFile &file, int column,
                                 int firstGroup, int endGroup);
-  void sortByPart(SegmentBatch batch);
+  void hold(const SegmentName &name, const StoreFile &file,
+            const Segment &size);
+  void sortHeld();
   void verifyByColumn(const SegmentName &name, const StoreFile &file);
   void sortByColumn(const StoreFile &file);
-  void include(size_t segment, const Footer &contained);
+  void include(const SegmentName &name, const Footer &contained);
+  void add(const SegmentName &name);
+  void addPending();
   void reduceRuns();
   ParquetFile::Batches streamPartition();
   void writePartition(const FileSystem::Path &path);
@@ -70,9 +80,8 @@ private:
   std::vector<int> keys;
   /// Whether the old partition is already in the order of the keys.
   bool keepsOrder = true;
-  /// The pending segments that could be measured, and their sizes.
-  std::vector<SegmentName> names;
-  std::vector<Segment> sizes;
+  Batcher batcher;
+  HeldBatch held;
   Footer footer;
   std::optional<RunFile> spill;
   std::vector<Run> runs;
@@ -117,25 +126,6 @@ bool Compaction::skip(const Error &error, const Segment &segment) {
   return true;
 }
 
-void Compaction::measure() {
-  for (const SegmentName &name : contents.pending) {
-    progress.add(0);
-    std::optional<Segment> size = options.sizes.find(name.path);
-    try {
-      if (!size) {
-        Footer measured = store.openSegment(name, contents.schema).footer;
-        size = {name.path, measured.rows, measured.bytes};
-      }
-    } catch (const Error &error) {
-      if (skip(error, {name.path}))
-        continue;
-      throw;
-    }
-    names.push_back(name);
-    sizes.push_back(*size);
-  }
-}
-
 //===----------------------------------------------------------------------===//
 // Sorting
 //===----------------------------------------------------------------------===//
@@ -146,10 +136,14 @@ arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
   try {
     for (int group = firstGroup; group < endGroup; ++group) {
       ParquetFile::Batches next = file.parquet.read(group, column, {1 << 20});
-      while (auto batch = next())
+      while (auto batch = next()) {
+        checkCancelled(store.options.cancellation);
         chunks.push_back(batch->column(0));
+      }
     }
   } catch (const Error &error) {
+    if (error.code() == ErrorCode::Cancelled)
+      throw;
     fail(error.code(), "column '{0}': {1}", contents.schema.names[column],
          error.what());
   }
@@ -162,52 +156,53 @@ static ArrayPtr join(arrow::ArrayVector chunks, arrow::MemoryPool *pool) {
                                     "cannot hold a batch", ErrorCode::Limit);
 }
 
-void Compaction::include(size_t segment, const Footer &contained) {
+void Compaction::include(const SegmentName &name, const Footer &contained) {
   footer.segments.push_back({contained.id, contained.rows});
-  const std::string &key = names[segment].appendKey;
+  const std::string &key = name.appendKey;
   if (!key.empty() && (footer.appends.empty() || footer.appends.back() != key))
     footer.appends.push_back(key);
-  contents.merged.push_back(names[segment]);
+  contents.merged.push_back(name);
 }
 
-void Compaction::sortByPart(SegmentBatch batch) {
-  std::vector<arrow::ArrayVector> columns(stored->num_fields());
-  std::vector<Segment> read;
-  uint64_t bytes = 0;
-  for (size_t i = batch.first; i < batch.end; ++i) {
-    try {
-      store.verifySegment(names[i]);
-      StoreFile file = store.openSegment(names[i], contents.schema);
-      std::vector<arrow::ArrayVector> own;
-      for (int column = 0; column < stored->num_fields(); ++column)
-        own.push_back(readColumn(file, column, 0,
-                                 file.parquet.getMetadata().num_row_groups()));
-      for (auto [all, chunks] : llvm::zip_equal(columns, own))
-        llvm::append_range(all, chunks);
-      bytes += file.footer.bytes;
-      include(i, file.footer);
-      read.push_back(sizes[i]);
-    } catch (const Error &error) {
-      if (!skip(error, sizes[i]))
-        throw;
-    }
-    progress.add(sizes[i].rows);
+void Compaction::hold(const SegmentName &name, const StoreFile &file,
+                      const Segment &size) {
+  std::vector<arrow::ArrayVector> own;
+  try {
+    store.verifySegment(name, file.input);
+    for (int column = 0; column < stored->num_fields(); ++column)
+      own.push_back(readColumn(file, column, 0,
+                               file.parquet.getMetadata().num_row_groups()));
+  } catch (const Error &error) {
+    if (skip(error, size))
+      return;
+    throw;
   }
-  if (read.empty())
+  held.columns.resize(own.size());
+  for (auto [all, chunks] : llvm::zip_equal(held.columns, own))
+    llvm::append_range(all, chunks);
+  held.bytes += file.footer.bytes;
+  held.segments.push_back(size);
+  include(name, file.footer);
+}
+
+void Compaction::sortHeld() {
+  HeldBatch batch = std::exchange(held, {});
+  if (batch.segments.empty())
     return;
-  report.batches.push_back(read);
+  report.batches.push_back(batch.segments);
   auto load = [&](int column) {
     progress.add(0);
-    return join(std::move(columns[column]), store.pool);
+    return join(std::move(batch.columns[column]), store.pool);
   };
-  runs.push_back(spill->sort(load, keys, bytes));
+  if (!options.dryRun)
+    runs.push_back(spill->sort(load, keys, batch.bytes));
 }
 
 /// The file's checksum finds any damage, and a page's can name the column.
 void Compaction::verifyByColumn(const SegmentName &name,
                                 const StoreFile &file) {
   try {
-    store.verifySegment(name);
+    store.verifySegment(name, file.input);
   } catch (const Error &error) {
     if (error.code() != ErrorCode::Corrupt)
       throw;
@@ -216,6 +211,7 @@ void Compaction::verifyByColumn(const SegmentName &name,
         for (int column : llvm::seq(stored->num_fields()))
           readColumn(file, column, group, group + 1);
     } catch (const Error &located) {
+      checkCancelled(store.options.cancellation);
       fail(ErrorCode::Corrupt, "{0}", located.what());
     }
     throw;
@@ -242,6 +238,46 @@ void Compaction::sortByColumn(const StoreFile &file) {
       runs.push_back(spill->sort(load, keys, rows * rowBytes));
     progress.add(rows);
   }
+}
+
+/// Measures a segment and reads it in one go, so that it is opened once, and
+/// only one is open at a time.
+void Compaction::add(const SegmentName &name) {
+  progress.add(0);
+  std::optional<Segment> given = options.sizes.find(name.path);
+  Segment size = given.value_or(Segment{name.path});
+  std::optional<StoreFile> file;
+  try {
+    if (!given || !options.dryRun)
+      file.emplace(store.openSegment(name, contents.schema));
+  } catch (const Error &error) {
+    if (skip(error, size))
+      return;
+    throw;
+  }
+  if (file && !given)
+    size = {name.path, file->footer.rows, file->footer.bytes};
+
+  auto [startsBatch, isByColumn] = batcher.place(size);
+  if (startsBatch)
+    sortHeld();
+  if (!file || options.dryRun) {
+    (isByColumn ? report.byColumn : held.segments).push_back(size);
+  } else if (isByColumn) {
+    verifyByColumn(name, *file);
+    sortByColumn(*file);
+    include(name, file->footer);
+    report.byColumn.push_back(size);
+  } else {
+    hold(name, *file, size);
+    progress.add(size.rows);
+  }
+}
+
+void Compaction::addPending() {
+  for (const SegmentName &name : contents.pending)
+    add(name);
+  sortHeld();
 }
 
 //===----------------------------------------------------------------------===//
@@ -308,14 +344,8 @@ void Compaction::writePartition(const FileSystem::Path &path) {
 
 CompactReport Compaction::run() {
   chooseKeys();
-  measure();
-  std::vector<SegmentBatch> batches = formBatches(sizes, options);
   if (options.dryRun) {
-    for (auto [first, end, isByColumn] : batches)
-      if (isByColumn)
-        report.byColumn.push_back(sizes[first]);
-      else
-        report.batches.emplace_back(&sizes[first], sizes.data() + end);
+    addPending();
     return report;
   }
 
@@ -324,17 +354,7 @@ CompactReport Compaction::run() {
                 store.pool);
   if (!keepsOrder)
     sortByColumn(*contents.partition);
-  for (SegmentBatch batch : batches) {
-    if (!batch.isByColumn) {
-      sortByPart(batch);
-      continue;
-    }
-    StoreFile file = store.openSegment(names[batch.first], contents.schema);
-    verifyByColumn(names[batch.first], file);
-    sortByColumn(file);
-    include(batch.first, file.footer);
-    report.byColumn.push_back(sizes[batch.first]);
-  }
+  addPending();
 
   if (!runs.empty()) {
     writePartition(scratch.path / "partition");

@@ -3,6 +3,7 @@
 #include "Store/Directory.h"
 
 #include "Store/ArrowErrors.h"
+#include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CRC.h"
@@ -185,34 +186,34 @@ Contents Directory::read() const {
   return contents;
 }
 
-static InputPtr openExisting(const Directory &store, const Path &path) {
-  InputPtr input = openInput(store.fs, path, store.pool);
-  if (!input)
-    fail(ErrorCode::NotFound, "the segment '{0}' has vanished", path.string());
-  return input;
-}
-
 StoreFile Directory::openSegment(const SegmentName &name,
-                                 const StoreSchema &schema) const try {
-  StoreFile file(openExisting(*this, name.path), name.path, schema, pool);
-  if (file.footer.id != name.id)
-    fail(ErrorCode::Corrupt, "{0} holds another segment than its name says",
-         file.name);
-  return file;
-} catch (const Error &error) {
-  // Damage can pass for a later format, or for a lack of memory.
-  if (error.code() == ErrorCode::Unsupported ||
-      error.code() == ErrorCode::Limit)
-    verifySegment(name);
-  throw;
+                                 const StoreSchema &schema) const {
+  InputPtr input = openInput(fs, name.path, pool);
+  if (!input)
+    fail(ErrorCode::NotFound, "the segment '{0}' has vanished",
+         name.path.string());
+  try {
+    StoreFile file(input, name.path, schema, pool);
+    if (file.footer.id != name.id)
+      fail(ErrorCode::Corrupt, "{0} holds another segment than its name says",
+           file.name);
+    return file;
+  } catch (const Error &error) {
+    // Damage can pass for a later format, or for a lack of memory.
+    if (error.code() == ErrorCode::Unsupported ||
+        error.code() == ErrorCode::Limit)
+      verifySegment(name, input);
+    throw;
+  }
 }
 
-void Directory::verifySegment(const SegmentName &name) const {
-  InputPtr input = openExisting(*this, name.path);
+void Directory::verifySegment(const SegmentName &name,
+                              const InputPtr &input) const {
   std::string subject = "cannot read '" + name.path.string() + "'";
   uint32_t checksum = 0;
   constexpr int64_t kStep = 1 << 18;
   for (int64_t at = 0, size = check(input->GetSize()); at < size; at += kStep) {
+    checkCancelled(options.cancellation);
     auto bytes = check(input->ReadAt(at, std::min(kStep, size - at)), subject);
     checksum = llvm::crc32(checksum,
                            {bytes->data(), static_cast<size_t>(bytes->size())});

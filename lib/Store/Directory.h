@@ -63,7 +63,7 @@ public:
   StoreFile openSegment(const SegmentName &name,
                         const StoreSchema &schema) const;
   /// Checks every byte, where reading checks only the pages' contents.
-  void verifySegment(const SegmentName &name) const;
+  void verifySegment(const SegmentName &name, const InputPtr &input) const;
 
   static std::string nameSegment(size_t index, const std::string &id,
                                  uint32_t checksum);

@@ -263,6 +263,58 @@ TEST(Store, AFlippedBitIsNeverMerged) {
   }
 }
 
+TEST(Store, ACancelledCompactionStopsSoonAndLosesNothing) {
+  // A partition, a segment that goes by column, and so many that go by part
+  // that the merge takes two passes.
+  Disk filled;
+  int64_t rows = 0;
+  auto grow = [&](int64_t more) {
+    append(filled, rows, rows + more);
+    rows += more;
+  };
+  grow(20'000);
+  compact(filled);
+  grow(60'000);
+  for (int segment = 0; segment < 12; ++segment)
+    grow(5'000);
+  Image start = filled.keepUnsynced();
+  Values before = readValues(filled);
+  const CompactOptions options{.memory = 1 << 20};
+  int total = 0;
+  filled.beforeCall = [&] { ++total; };
+  compact(filled, options);
+  filled.beforeCall = [] {};
+  Values after = readValues(filled);
+
+  // Calls to the file system stand in for time.
+  int cancelled = 0;
+  for (int at = 0; at < total && !HasFailure(); at += total / 40) {
+    SCOPED_TRACE("call " + std::to_string(at));
+    Disk disk(start);
+    std::stop_source stop;
+    RunOptions run;
+    run.cancellation = stop.get_token();
+    Directory store(disk, getStore(disk).root, run);
+    int calls = 0;
+    disk.beforeCall = [&] {
+      if (calls++ == at)
+        stop.request_stop();
+    };
+    auto failure = getFailure([&] { compactStore(store, options); });
+    disk.beforeCall = [] {};
+    EXPECT_LT(calls - at, total / 10);
+    // Past the commit there is nothing left to stop.
+    EXPECT_EQ(failure.value_or(ErrorCode::Cancelled), ErrorCode::Cancelled);
+    EXPECT_EQ(readValues(disk), failure ? before : after);
+    EXPECT_TRUE(disk.list(store.getWorkPath()).empty());
+    if (failure && ++cancelled % 10 == 0) {
+      compact(disk, options);
+      EXPECT_EQ(readValues(disk), after);
+    }
+  }
+  EXPECT_GT(cancelled, 30);
+}
+
 //===----------------------------------------------------------------------===//
 // Locks
 //===----------------------------------------------------------------------===//
@@ -300,14 +352,14 @@ TEST(Store, AnAppendDuringACompactionStaysPending) {
 /// Gives each batch's sizes, and those that go by column as negative.
 static std::vector<Values> getBatches(const Values &sizes,
                                       const CompactOptions &options) {
-  std::vector<Segment> segments;
-  for (uint64_t size : sizes)
-    segments.push_back({"", size, 8 * size});
+  Batcher batcher(options);
   std::vector<Values> batches;
-  for (auto [first, end, isByColumn] : formBatches(segments, options)) {
-    batches.emplace_back();
-    for (size_t i = first; i < end; ++i)
-      batches.back().push_back(isByColumn ? -sizes[i] : sizes[i]);
+  for (int64_t size : sizes) {
+    auto rows = static_cast<uint64_t>(size);
+    auto [startsBatch, isByColumn] = batcher.place({"", rows, 8 * rows});
+    if (startsBatch)
+      batches.emplace_back();
+    batches.back().push_back(isByColumn ? -size : size);
   }
   return batches;
 }
@@ -338,6 +390,22 @@ TEST(StoreBatches, RefuseBadLimits) {
         CompactOptions{.batchSegments = 0}, CompactOptions{.memory = 1000}})
     EXPECT_EQ(getFailure([&] { checkOptions(options); }),
               ErrorCode::InvalidArgument);
+}
+
+TEST(StoreSizes, CostNoSecondOpening) {
+  struct CountingDisk : Disk {
+    std::unique_ptr<ReadableFile> open(const Path &path) override {
+      ++openings[path];
+      return Disk::open(path);
+    }
+    std::map<Path, int> openings;
+  } disk;
+  append(disk, 0, 2);
+  append(disk, 2, 9);
+  std::vector<SegmentName> pending = getStore(disk).read().pending;
+  EXPECT_EQ(compact(disk, {.limitRows = 5}).byColumn.size(), 1U);
+  for (const SegmentName &name : pending)
+    EXPECT_EQ(disk.openings[name.path], 1);
 }
 
 TEST(StoreSizes, AreTrackedSyncedAndCleared) {
