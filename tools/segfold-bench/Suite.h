@@ -25,7 +25,7 @@ struct System {
 /// One job, ready to run. It owns its data.
 struct Job {
   uint64_t rows;
-  /// segfold comes first. Every job of a suite has the same systems.
+  /// segfold, the walk and, in all of a suite's jobs or none, the read.
   std::vector<System> systems;
   /// Whether the results of the systems' last runs agree.
   std::function<bool()> check;
@@ -39,6 +39,9 @@ struct Cell {
 
 /// `sum(v) GROUP BY k WHERE a < t`, for several K and shares of selected rows.
 std::vector<Cell> getGridSuite(const Options &options);
+
+/// That query with other addresses, folds, keys and extents, and a sink merge.
+std::vector<Cell> getShapesSuite(const Options &options);
 
 } // namespace segfold::bench
 

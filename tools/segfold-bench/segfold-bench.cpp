@@ -9,6 +9,7 @@
 #include <format>
 #include <iostream>
 #include <map>
+#include <regex>
 
 using namespace segfold::bench;
 
@@ -54,20 +55,24 @@ static void printHeader(const std::string &suite, const Job &job) {
   std::cout << std::format("\n| {:<16} |", suite + ", ns/row");
   for (const System &system : job.systems)
     std::cout << std::format(" {:>7} |", system.name);
-  for (const System &system : std::span(job.systems).subspan(1))
-    std::cout << std::format(" {:>14} |", "segfold / " + system.name);
+  std::cout << " speed over walk |";
+  if (job.systems.size() > 2)
+    std::cout << " speed over read | time over read |";
   std::cout << "\n| --- |";
-  for (size_t column = 1; column < 2 * job.systems.size(); ++column)
+  for (size_t column = 0; column < 3 * (job.systems.size() - 1); ++column)
     std::cout << " ---: |";
   std::cout << '\n';
 }
 
+/// A speed above 1 means that segfold is faster.
 static void printLine(const std::string &name, std::span<const double> times) {
   std::cout << std::format("| {:<16} |", name);
   for (double time : times)
     std::cout << std::format(" {:7.2f} |", time);
   for (double time : times.subspan(1))
-    std::cout << std::format(" {:14.2f} |", times.front() / time);
+    std::cout << std::format(" {:15.2f} |", time / times[0]);
+  if (times.size() > 2)
+    std::cout << std::format(" {:14.2f} |", times[0] / times[2]);
   std::cout << '\n' << std::flush;
 }
 
@@ -92,7 +97,7 @@ static void runSuite(const std::string &suite, const std::vector<Cell> &cells,
 
 int main(int argc, char **argv) try {
   const std::map<std::string, decltype(&getGridSuite)> suites = {
-      {"grid", getGridSuite}};
+      {"grid", getGridSuite}, {"shapes", getShapesSuite}};
 
   Options options;
   std::vector<std::string> chosen;
@@ -102,7 +107,7 @@ int main(int argc, char **argv) try {
   app.option_defaults()->always_capture_default();
   app.add_option("suite", chosen, "The suites to run; default all")
       ->check(CLI::IsMember(suites));
-  app.add_option("--cell", filter, "Only cells whose name holds this text");
+  app.add_option("--cell", filter, "Only cells that this regex finds");
   app.add_option("--rows", options.rows, "Rows in a table")
       ->check(CLI::PositiveNumber);
   app.add_option("--rounds", rounds, "Runs of each system; the best counts")
@@ -116,13 +121,14 @@ int main(int argc, char **argv) try {
   int noFlags = 1;
   benchmark::Initialize(&noFlags, argv);
 
+  const std::regex pattern(filter);
   bool ran = false;
   for (const auto &[name, getCells] : suites) {
     if (!chosen.empty() && std::ranges::count(chosen, name) == 0)
       continue;
     std::vector<Cell> cells = getCells(options);
     std::erase_if(cells, [&](const Cell &cell) {
-      return cell.name.find(filter) == std::string::npos;
+      return !std::regex_search(cell.name, pattern);
     });
     if (cells.empty())
       continue;
@@ -130,7 +136,7 @@ int main(int argc, char **argv) try {
     ran = true;
   }
   if (!ran)
-    throw std::runtime_error("no cell's name holds '" + filter + "'");
+    throw std::runtime_error("no cell's name matches '" + filter + "'");
   return 0;
 } catch (const std::exception &error) {
   std::cerr << "segfold-bench: " << error.what() << '\n';
