@@ -4,92 +4,103 @@
 """
 
 import argparse
+import contextlib
 import os
-import statistics
+import re
+import subprocess
 import sys
-import time
-from typing import Any
+import tempfile
+from pathlib import Path
 
-type Line = tuple[str, dict[str, float]]
-
-
-def measure(cell: Any, rounds: int) -> dict[str, float]:
-    """Returns each system's best seconds. They take turns, so that noise falls on all of them."""
-    from systems import check
-
-    best: dict[str, float] = {}
-    for turn in range(rounds + 1):
-        results = {}
-        # A system that takes seconds gains little from being warm.
-        for system, run in cell.runs.items():
-            if best.get(system, 0) < 3:
-                start = time.perf_counter()
-                results[system] = run()
-                best[system] = min(time.perf_counter() - start, best.get(system, float("inf")))
-        if not turn and cell.keys >= 0:
-            check(cell, results)
-    return best
+import report
 
 
-def speedup(times: dict[str, float]) -> float:
-    ours, *others = times.values()
-    return min(others) / ours
+def describe_machine() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    cpu = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+    vectors = "AVX-512" if "avx512vl" in cpu["flags"] else "AVX2"
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return (
+        f"{cpu['model name']} (family {cpu['cpu family']}, model {cpu['model']}), {vectors}, "
+        f"{len(os.sched_getaffinity(0))} cores, {memory:.0f} GiB"
+    )
 
 
-def draw(suites: dict[str, list[Line]], path: str) -> None:
-    import matplotlib.pyplot as plt
-
-    plt.rcParams["svg.fonttype"] = "none"
-    figure, axes = plt.subplots(figsize=(7, 1 + 0.18 * sum(map(len, suites.values()))))
-    for suite, lines in suites.items():
-        names = [f"{suite}: {name}" for name, _ in lines]
-        axes.barh(names, [speedup(times) - 1 for _, times in lines], left=1)
-    axes.set_xscale("log")
-    axes.set_xlabel("segfold's speed over the best other system's")
-    axes.axvline(1, color="black")
-    axes.tick_params(labelsize=8)
-    axes.margins(y=0.01)
-    axes.invert_yaxis()
-    figure.savefig(path, bbox_inches="tight", metadata={"Date": None, "Creator": None})
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("tools/dev bench", description=__doc__)
+    suites = "grid, shapes, h2o, tpch, cold, store, compiling, threads, memory; default all"
+    parser.add_argument("suite", nargs="*", help=suites)
+    parser.add_argument("--cell", default="", metavar="REGEX", help="only cells that this finds")
+    parser.add_argument("--threads", type=int, default=1, help="for every system; default 1")
+    parser.add_argument("--rounds", type=int, default=3, help="after the first; default 3")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the rows")
+    parser.add_argument(
+        "--newest", action="store_true", help="also install and run the newest peers, and chDB"
+    )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="write an SVG chart")
+    return parser
 
 
 def main() -> None:
     if sys.argv[1:2] == ["raw"]:
+        print(f"- Machine: {describe_machine()}")
+        print(f"- Options: {' '.join(sys.argv[1:])}", flush=True)
         os.execvp("segfold-bench", ["segfold-bench", *sys.argv[2:]])
-    parser = argparse.ArgumentParser("tools/dev bench", description=__doc__)
-    parser.add_argument("suite", nargs="*", help="grid, shapes, h2o, tpch, cold, store, compiling")
-    parser.add_argument("--cell", default="", help="only cells whose name holds this text")
-    parser.add_argument("--threads", type=int, default=1, help="for every system; default 1")
-    parser.add_argument("--rounds", type=int, default=3, help="after the first; default 3")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the rows")
-    parser.add_argument("--chart", help="write a chart to this file")
+    parser = make_parser()
     options = parser.parse_args()
-    # Polars reads this when it is imported.
-    os.environ["POLARS_MAX_THREADS"] = str(options.threads)
-    from suites import SUITES
+    if min(options.threads, options.rounds, options.scale) <= 0:
+        parser.error("expected --threads, --rounds and --scale above 0")
+    if options.chart and not options.chart.parent.is_dir():
+        parser.error(f"expected a folder for the chart at {options.chart.parent}")
+    try:
+        pattern = re.compile(options.cell)
+    except re.error as error:
+        parser.error(f"expected a regular expression for --cell: {error}")
+
+    # Polars and Arrow size their thread pools by these when they are imported.
+    os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(options.threads)
+    import duckdb
+    import newest
+    import polars
+    import segfold
+    from suites import SUITES, Bench
+    from timing import WrongResultError, measure
+    from worker import Worker
 
     if unknown := set(options.suite) - set(SUITES):
         parser.error(f"expected suites among {', '.join(SUITES)}, got {', '.join(unknown)}")
-    measured: dict[str, list[Line]] = {}
-    for suite in options.suite or SUITES:
-        print(f"\n| {suite} | segfold, ms | others, ms | speed over the best |")
-        print("| --- | ---: | --- | ---: |")
-        for cell in SUITES[suite](options.scale, options.threads):
-            if options.cell not in cell.name:
-                continue
-            times = measure(cell, options.rounds)
-            measured.setdefault(suite, []).append((cell.name, times))
-            (_, ours), *rest = times.items()
-            others = ", ".join(f"{system} {1000 * seconds:.0f}" for system, seconds in rest)
-            print(
-                f"| {cell.name} | {1000 * ours:.1f} | {others} | {speedup(times):.1f} |", flush=True
-            )
-        if len(lines := measured.get(suite, [])) > 2:
-            mean = statistics.geometric_mean(speedup(times) for _, times in lines)
-            print(f"| geometric mean | | | {mean:.1f} |")
+    chosen = {
+        suite: list(filter(pattern.search, SUITES[suite])) for suite in options.suite or SUITES
+    }
+    if not any(chosen.values()):
+        parser.error(f"no cell's name matches '{options.cell}'")
+
+    measured: dict[str, report.Lines] = {}
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        bench = Bench(options.scale, options.threads, folder)
+        print(f"- Machine: {describe_machine()}")
+        print(f"- Options: --threads {options.threads} --scale {options.scale:g}")
+        versions = f"DuckDB {duckdb.__version__}, Polars {polars.__version__}"
+        print(f"- Versions: segfold {segfold.__version__}, {versions}", flush=True)
+        if options.newest:
+            bench.worker = stack.enter_context(Worker(newest.install()))
+            print(f"- Newest: {bench.worker.call(newest.versions)}", flush=True)
+        for suite, cells in chosen.items():
+            for cell in cells:
+                try:
+                    costs = measure(SUITES[suite][cell](bench), options.rounds)
+                except WrongResultError as error:
+                    sys.exit(f"the results differ in {suite}, {cell}: {error}")
+                measured.setdefault(suite, {})[cell] = costs
+            if cells:
+                print(f"\n{report.format_table(suite, measured[suite])}", flush=True)
     if options.chart:
-        draw(measured, options.chart)
+        options.chart.write_text(report.draw(measured))
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (ChildProcessError, subprocess.CalledProcessError) as error:
+        sys.exit(str(error))

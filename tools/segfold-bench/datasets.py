@@ -5,6 +5,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 type Integers = npt.NDArray[np.integer]
+type Tables = dict[str, pa.Table]
 
 
 def _integers(random: np.random.Generator, lo: int, end: int, rows: int) -> Integers:
@@ -20,48 +21,50 @@ def _cents(values: Integers) -> pa.Array:
     return pa.Array.from_buffers(pa.decimal128(15, 2), len(values), [None, pa.py_buffer(halves)])
 
 
-def grid(rows: int, groups: int, keys: str = "uniform", null_share: float = 0) -> pa.Table:
+def grid(rows: int, groups: int, keys: str = "uniform", null_share: float = 0) -> Tables:
     """`a` is uniform below 100, so `a < p` selects p percent."""
     random = np.random.default_rng(groups)
     k = _integers(random, 0, groups, rows)
     if keys == "zipf":
         k = (random.zipf(1.2, rows) % groups).astype(np.int32)
-    v = _integers(random, -(10**6), 10**6, rows)
-    return pa.table(
-        {
-            "a": _integers(random, 0, 100, rows),
-            "k": np.sort(k) if keys == "sorted" else k,
-            "j": _integers(random, 0, 10, rows),
-            "v": pa.array(v, mask=random.random(rows) < null_share if null_share else None),
-        }
-    )
+    # Polars sums these in 32 bits, which larger values would overflow.
+    v = _integers(random, -(10**5), 10**5, rows)
+    columns = {
+        "a": _integers(random, 0, 100, rows),
+        "k": np.sort(k) if keys == "sorted" else k,
+        "j": _integers(random, 0, 10, rows),
+        "v": pa.array(v, mask=random.random(rows) < null_share if null_share else None),
+    }
+    return {"t": pa.table(columns)}
 
 
-def zones(rows: int) -> pa.Table:
-    random = np.random.default_rng(0)
-    return pa.table({"id": np.arange(rows, dtype=np.int32), "z": _integers(random, 0, 100, rows)})
+def zoned_grid(rows: int, groups: int) -> Tables:
+    """Adds a table that puts each key in one of 100 zones."""
+    zones = _integers(np.random.default_rng(0), 0, 100, groups)
+    return grid(rows, groups) | {
+        "d": pa.table({"id": np.arange(groups, dtype=np.int32), "z": zones})
+    }
 
 
-def h2o(rows: int, few: int = 100) -> pa.Table:
+def h2o(rows: int, few: int = 100) -> Tables:
     """The shape of db-benchmark's group-by table."""
     random, many = np.random.default_rng(1), max(rows // few, 1)
     short = [f"id{i + 1:03}" for i in range(few)]
-    return pa.table(
-        {
-            "id1": _pick(random, short, rows),
-            "id2": _pick(random, short, rows),
-            "id3": _pick(random, [f"id{i + 1:010}" for i in range(many)], rows),
-            "id4": _integers(random, 1, few + 1, rows),
-            "id5": _integers(random, 1, few + 1, rows),
-            "id6": _integers(random, 1, many + 1, rows),
-            "v1": _integers(random, 1, 6, rows),
-            "v2": _integers(random, 1, 16, rows),
-            "v3": (100 * random.random(rows)).round(6),
-        }
-    )
+    columns = {
+        "id1": _pick(random, short, rows),
+        "id2": _pick(random, short, rows),
+        "id3": _pick(random, [f"id{i + 1:010}" for i in range(many)], rows),
+        "id4": _integers(random, 1, few + 1, rows),
+        "id5": _integers(random, 1, few + 1, rows),
+        "id6": _integers(random, 1, many + 1, rows),
+        "v1": _integers(random, 1, 6, rows),
+        "v2": _integers(random, 1, 16, rows),
+        "v3": (100 * random.random(rows)).round(6),
+    }
+    return {"t": pa.table(columns)}
 
 
-def tpch(rows: int) -> dict[str, pa.Table]:
+def tpch(rows: int) -> Tables:
     """The columns that TPC-H's queries 1, 6 and 12 use, with its ranges."""
     random, orders = np.random.default_rng(2), rows // 4 + 1
     ids = np.arange(orders) // 8 * 32 + np.arange(orders) % 8 + 1

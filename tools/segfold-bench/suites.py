@@ -1,150 +1,212 @@
-"""The suites that run through the Python package. `scale` multiplies their rows."""
+"""The suites that run through the Python package. A cell makes its data only if it is to run."""
 
+import dataclasses
+import itertools
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 
 import datasets
+import fresh
+import newest
+import peers
 import pyarrow as pa
 import pyarrow.parquet as pq
 import segfold
-from systems import Cell, Warm, cold, connect, rename_output
+from queries import GRID, HALF, WARM, Data, Query, grid_data
+from timing import Job, Run, timed
+from worker import Worker
 
-GRID = "SELECT k, sum(v) AS r0 FROM t WHERE a < {} GROUP BY k"
-
-H2O = {
-    "q1": ("id1", "sum(v1)"),
-    "q2": ("id1, id2", "sum(v1)"),
-    "q3": ("id3", "sum(v1); avg(v3)"),
-    "q4": ("id4", "avg(v1); avg(v2); avg(v3)"),
-    "q5": ("id6", "sum(v1); sum(v2); sum(v3)"),
-    "q7": ("id3", "max(v1) - min(v2)"),
-    "q10": ("id1, id2, id3, id4, id5, id6", "sum(v3); count(*)"),
-}
-
-Q1 = """SELECT l_returnflag, l_linestatus, sum(l_quantity) AS r0, sum(l_extendedprice) AS r1,
-    sum(l_extendedprice * (1 - l_discount)) AS r2,
-    sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)) AS r3, avg(l_quantity) AS r4,
-    avg(l_extendedprice) AS r5, avg(l_discount) AS r6, count(*) AS r7
-    FROM lineitem WHERE l_shipdate <= DATE '1998-09-02'
-    GROUP BY l_returnflag, l_linestatus ORDER BY l_returnflag, l_linestatus"""
-Q6 = """SELECT sum(l_extendedprice * l_discount) AS r0 FROM lineitem
-    WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01'
-    AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24"""
-Q12 = """SELECT l_shipmode,
-    sum(CASE WHEN o_orderpriority = '1-URGENT' OR o_orderpriority = '2-HIGH'
-        THEN 1 ELSE 0 END) AS r0,
-    sum(CASE WHEN o_orderpriority <> '1-URGENT' AND o_orderpriority <> '2-HIGH'
-        THEN 1 ELSE 0 END) AS r1
-    FROM lineitem JOIN orders ON lineitem.l_orderkey = orders.o_orderkey
-    WHERE l_shipmode IN ('MAIL', 'SHIP') AND l_commitdate < l_receiptdate
-    AND l_shipdate < l_commitdate AND l_receiptdate >= DATE '1994-01-01'
-    AND l_receiptdate < DATE '1995-01-01' GROUP BY l_shipmode ORDER BY l_shipmode"""
+# A stage of at most 2,048 rows is not optimized. Folding this many takes microseconds.
+FEW = grid_data(100, rows=4096)
+SEGMENTS = 200
 
 
-def h2o_queries() -> Iterator[tuple[str, str, int]]:
-    for name, (keys, folds) in H2O.items():
-        outputs = ", ".join(f"{fold} AS r{i}" for i, fold in enumerate(folds.split("; ")))
-        yield name, f"SELECT {keys}, {outputs} FROM t GROUP BY {keys}", keys.count(",") + 1
+@dataclasses.dataclass
+class Held:
+    """One set of tables, in each form that a cell has asked for."""
+
+    tables: datasets.Tables
+    bench: "Bench"
+
+    @cached_property
+    def ours(self) -> dict[str, segfold.Table]:
+        return {name: segfold.Table(table) for name, table in self.tables.items()}
+
+    @cached_property
+    def duckdb(self) -> peers.Loaded:
+        return peers.load_duckdb(self.tables, self.bench.threads)
+
+    @cached_property
+    def others(self) -> list[peers.Loaded]:
+        loaded = [self.duckdb, peers.load_polars(self.tables)]
+        if self.bench.worker:
+            loaded.append(newest.load(self.bench.worker, self.tables, self.bench.threads))
+        return loaded
+
+    @cached_property
+    def file(self) -> Path:
+        pq.write_table(self.tables["t"], file := self.bench.folder / "t.parquet")
+        return file
+
+    def run(self, query: Query, threads: int) -> Run:
+        plan = segfold.Plan.from_sql(query.sql, self.ours)
+        return timed(lambda: plan.run(self.ours, threads=threads), query.keys)
+
+    def reference(self, sql: str) -> Run:
+        rows = peers.connect(self.bench.threads).from_arrow(self.tables["t"])
+        return timed(lambda: rows.query("t", sql).to_arrow_table())
 
 
-def grid(scale: float, threads: int) -> Iterator[Cell]:
-    for groups in (4, 100, 10_000, 1_000_000):
-        warm = Warm({"t": datasets.grid(int(10e6 * scale), groups)}, threads)
-        for percent in (1, 50, 100):
-            yield warm.cell(f"K={groups}, {percent}%", GRID.format(percent))
+@dataclasses.dataclass
+class Bench:
+    """The options of a run, and the data that its next cell may share."""
+
+    scale: float
+    threads: int
+    folder: Path
+    worker: Worker | None = None
+    last: dict[tuple[Data, float], Held] = dataclasses.field(default_factory=dict)
+
+    def hold(self, data: Data, scale: float | None = None) -> Held:
+        key = data, scale or self.scale
+        if key not in self.last:
+            self.last.clear()
+            self.last[key] = Held(data.make(key[1]), self)
+        return self.last[key]
+
+    @cached_property
+    def store(self) -> Path:
+        for seed in range(SEGMENTS):
+            self.append(self.folder / "filled", seed)
+        return self.folder / "filled"
+
+    def append(self, store: Path, seed: int) -> None:
+        segfold.Store(store).append(datasets.trades(max(int(100_000 * self.scale), 10), seed))
+
+    def copy_store(self) -> Path:
+        shutil.rmtree(copy := self.folder / "copy", ignore_errors=True)
+        shutil.copytree(self.store, copy, copy_function=lambda old, new: Path(new).hardlink_to(old))
+        return copy
 
 
-def shapes(scale: float, threads: int) -> Iterator[Cell]:
-    rows, half = int(10e6 * scale), GRID.format(50)
-    warm = Warm({"t": datasets.grid(rows, 10_000), "d": datasets.zones(10_000)}, threads)
-    yield warm.cell("via", "SELECT z, sum(v) FROM t JOIN d ON t.k = d.id WHERE a < 50 GROUP BY z")
-    warm = Warm({"t": datasets.grid(rows, 100)}, threads)
-    yield warm.cell("pair", "SELECT k, j, sum(v) FROM t WHERE a < 50 GROUP BY k, j", keys=2)
-    four = "count(*) AS n, min(v) AS lo, max(v) AS hi, sum(v)"
-    yield warm.cell("four folds", half.replace("sum(v)", four))
-    yield Warm({"t": datasets.grid(rows, 100, null_share=0.05)}, threads).cell("5% nulls", half)
-    for keys in ("zipf", "sorted"):
-        yield Warm({"t": datasets.grid(rows, 10_000, keys)}, threads).cell(f"{keys} keys", half)
+def warm(query: Query, bench: Bench) -> Job:
+    held = bench.hold(query.data)
+    runs = {"segfold": held.run(query, bench.threads)}
+    for system in held.others:
+        runs |= system(query)
+    return Job(runs, is_warm=True)
 
 
-def h2o(scale: float, threads: int) -> Iterator[Cell]:
-    warm = Warm({"t": datasets.h2o(int(10e6 * scale))}, threads)
-    yield from (warm.cell(*query) for query in h2o_queries())
+_names = itertools.count()
 
 
-def tpch(scale: float, threads: int) -> Iterator[Cell]:
-    warm = Warm(datasets.tpch(int(6e6 * scale)), threads)
-    yield from (warm.cell("Q1", Q1, 2), warm.cell("Q6", Q6, 0), warm.cell("Q12", Q12))
+def _compile_and_run(sql: str, source: pa.Table | Path, threads: int) -> pa.Table:
+    """An output's name that no cache has seen has the plan translated and compiled again."""
+    return segfold.sql(
+        sql.replace(" AS r0", f" AS r0_{next(_names)}"), {"t": source}, threads=threads
+    )
 
 
-def cold_h2o(scale: float, threads: int) -> Iterator[Cell]:
-    table = datasets.h2o(int(10e6 * scale))
-    with tempfile.TemporaryDirectory() as folder:
-        pq.write_table(table, file := Path(folder, "t.parquet"))
-        for form, source in {"Arrow": table, "Parquet": file}.items():
-            for name, query, keys in h2o_queries():
-                yield cold(f"{name}, {form}", query, keys, source, threads)
+def cold(query: Query, form: str, bench: Bench) -> Job:
+    held = bench.hold(query.data)
+    source = held.file if form == "Parquet" else held.tables["t"]
+    ours = timed(partial(_compile_and_run, query.sql, source, bench.threads), query.keys)
+    return Job({"segfold": ours} | peers.run_cold(query, source, bench.threads))
 
 
-def store(scale: float, threads: int) -> Iterator[Cell]:
-    rows, db = int(100_000 * scale), connect(threads)
-    db.execute("SET memory_limit = '512MiB'")
-    with tempfile.TemporaryDirectory() as folder:
-        filled, copy, out = (Path(folder, name) for name in ("filled", "copy", "out.parquet"))
-        db.execute(f"SET temp_directory = '{folder}/spill'")
-        for seed in range(200):
-            segfold.Store(filled).append(datasets.trades(rows, seed))
+def compact(bench: Bench) -> Job:
+    filled, out, db = bench.store, bench.folder / "out.parquet", peers.connect(bench.threads)
+    db.execute(f"SET memory_limit = '512MiB'; SET temp_directory = '{bench.folder}/spill'")
 
-        def sample(path: Path) -> pa.Table:
-            return pq.ParquetFile(path).read_row_group(0, ["sym", "size"])[: rows // 10]
+    def ours() -> Path:
+        segfold.Store(copy := bench.copy_store()).compact(["sym"], memory=512 << 20)
+        return copy / "partition.parquet"
 
-        def compact() -> pa.Table:
-            shutil.rmtree(copy, ignore_errors=True)
-            shutil.copytree(filled, copy, copy_function=lambda old, new: Path(new).hardlink_to(old))
-            segfold.Store(copy).compact(["sym"], memory=512 << 20)
-            return sample(copy / "partition.parquet")
+    def theirs() -> Path:
+        # `ts` rises in append order, so this is the same stable sort.
+        db.execute(f"COPY (FROM '{filled}/segments/*/*.parquet' ORDER BY sym, ts) TO '{out}'")
+        return out
 
-        def sort() -> pa.Table:
-            # `ts` rises in append order, so this is the same stable sort.
-            db.execute(f"COPY (FROM '{filled}/segments/*/*.parquet' ORDER BY sym, ts) TO '{out}'")
-            return sample(out)
+    def read_in_order(file: Path) -> pa.Table:
+        rows = pq.read_table(file, columns=["sym", "price", "size"], read_dictionary=["sym"])
+        return rows.add_column(0, "row", pa.arange(0, len(rows)))
 
-        yield Cell("compact", {"segfold": compact, "DuckDB": sort}, 1)
-
-        tables = {"t": filled}
-        plan = segfold.Plan.from_sql("SELECT sym, sum(size), max(price) FROM t GROUP BY 1", tables)
-        state = plan.fold(tables)
-        for seed in (200, 201):
-            segfold.Store(filled).append(datasets.trades(rows, seed))
-        runs = {
-            "segfold": lambda: plan.refresh(state, tables, threads=threads).finalize(),
-            "a full fold": lambda: plan.run(tables, threads=threads),
-        }
-        yield Cell("refresh after 1%", runs, 1)
+    return Job(
+        {"segfold": timed(ours, 2, read_in_order), "DuckDB": timed(theirs, 2, read_in_order)}
+    )
 
 
-def compiling(scale: float, threads: int) -> Iterator[Cell]:
-    """segfold's runs fold only 10,000 rows, so nearly all their time is the compiler's."""
-    table, query = datasets.grid(int(10e6 * scale), 100), GRID.format(50)
-    few, warm = {"t": table[:10_000]}, Warm({"t": table}, threads)
-    run_duckdb = warm.cell("", query).runs["DuckDB"]
-
-    def compile_anew() -> pa.Table:
-        return segfold.sql(rename_output(query), few)
-
-    yield Cell("compile", {"segfold": compile_anew, "DuckDB on all rows": run_duckdb}, -1)
-    plan = segfold.Plan.from_sql(query, few)
-    yield Cell("cache hit", {"segfold": lambda: plan.run(few), "a compile": compile_anew}, 1)
+def refresh(bench: Bench) -> Job:
+    tables, threads = {"t": bench.copy_store()}, bench.threads
+    plan = segfold.Plan.from_sql("SELECT sym, sum(size), max(price) FROM t GROUP BY 1", tables)
+    state = plan.fold(tables, threads=threads)
+    for seed in range(SEGMENTS // 100):
+        bench.append(tables["t"], SEGMENTS + seed)
+    ours = timed(lambda: plan.refresh(state, tables, threads=threads).finalize())
+    return Job({"segfold": ours, "a full fold": timed(lambda: plan.run(tables, threads=threads))})
 
 
-SUITES: dict[str, Callable[[float, int], Iterator[Cell]]] = {
-    "grid": grid,
-    "shapes": shapes,
-    "h2o": h2o,
-    "tpch": tpch,
-    "cold": cold_h2o,
-    "store": store,
-    "compiling": compiling,
+def compile_plan(is_first: bool, bench: Bench) -> Job:
+    few, query = Held(FEW.make(1), bench), Query("", grid_data(100), HALF)
+    ours = timed(partial(_compile_and_run, HALF, few.tables["t"], bench.threads))
+    if is_first:
+        ours = fresh.in_new_process(fresh.first_query, HALF, FEW, bench.threads)
+    return Job({"segfold": ours} | bench.hold(query.data).duckdb(query), few.reference(HALF))
+
+
+def cache_hit(bench: Bench) -> Job:
+    few = FEW.make(1)
+    anew = timed(partial(_compile_and_run, HALF, few["t"], bench.threads))
+    # The compile pushes the code out of the CPU's caches; only segfold's cache is at issue.
+    again = timed(lambda: segfold.sql(HALF, few, threads=bench.threads))
+    return Job({"segfold": lambda checks: min(again(checks), again(checks)), "a compile": anew})
+
+
+def threads(query: Query, scale: float | None, bench: Bench) -> Job:
+    held, many = bench.hold(query.data, scale), max(bench.threads, 2)
+    runs = {f"segfold, {many} threads": held.run(query, many)}
+    return Job(runs | {"segfold, 1 thread": held.run(query, 1)}, is_warm=True)
+
+
+def memory(data: Data, form: str, bench: Bench) -> Job:
+    held, sql = bench.hold(data), GRID.format(100)
+    source = held.file if form == "Parquet" else held.tables["t"]
+    ours = fresh.in_new_process(fresh.peak_growth, sql, source, form == "warm Table", bench.threads)
+    return Job({"segfold": ours}, held.reference(sql), repeats=False)
+
+
+_BUSY = ("K=10000, 100%", "four folds", "q2", "q3", "q4", "Q1")
+
+SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
+    **{suite: {query.name: partial(warm, query) for query in WARM[suite]} for suite in WARM},
+    "cold": {
+        f"{query.name}, {form}": partial(cold, query, form)
+        for form in ("Arrow", "Parquet")
+        for query in WARM["h2o"]
+    },
+    "store": {"compact": compact, "refresh after 1%": refresh},
+    "compiling": {
+        "compile": partial(compile_plan, False),
+        "first compile of a process": partial(compile_plan, True),
+        "cache hit": cache_hit,
+    },
+    "threads": {
+        query.name: partial(threads, query, None)
+        for query in itertools.chain(*WARM.values())
+        if query.name in _BUSY
+    }
+    | {
+        f"{rows:,} rows": partial(threads, Query("", grid_data(100, rows=rows), HALF), 1)
+        for rows in (10_000, 100_000)
+    },
+    "memory": {
+        f"K={groups}, {millions}M rows, {form}": partial(
+            memory, grid_data(groups, rows=millions * 10**6), form
+        )
+        for groups in (100, 1_000_000)
+        for millions in (5, 20)
+        for form in ("new Table", "warm Table", "Parquet")
+    },
 }

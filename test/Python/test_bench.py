@@ -1,0 +1,78 @@
+"""The benchmarks run every cell at a tiny scale, and catch a wrong result. No time is judged."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+TOOL = Path(__file__).resolve().parents[2] / "tools/segfold-bench"
+TINY = ["--scale", "0.001", "--rounds", "1"]
+GRID = [f"K={k}, {p}%" for k in (4, 100, 10_000, 1_000_000) for p in (1, 50, 100)]
+SHAPES = ["via", "pair", "four folds", "5% nulls", "zipf keys", "sorted keys"]
+H2O = ["q1", "q2", "q3", "q4", "q5", "q7", "q10"]
+MEAN = "geometric mean"
+
+pytestmark = pytest.mark.skipif(not shutil.which("segfold-bench"), reason="built only for x86-64")
+
+
+def python(*args):
+    return subprocess.run(
+        [sys.executable, *args], cwd=TOOL, capture_output=True, text=True, timeout=300
+    )
+
+
+def cells(*args):
+    """Returns the names of the lines of each table that is printed."""
+    done = python("bench.py", *args)
+    assert done.returncode == 0, done.stderr
+    tables = (re.findall(r"^\| (.*?) *\|", part, re.M) for part in done.stdout.split("\n\n")[1:])
+    return {title.split(",")[0]: names for title, _, *names in tables}
+
+
+@pytest.mark.parametrize("cpu", [[], ["--cpu", "x86-64-v3"]])
+def test_raw_suites(cpu):
+    assert cells("raw", "--rows", "20011", "--rounds", "1", *cpu) == {
+        "grid": [*GRID, MEAN],
+        "shapes": [*SHAPES, "200-row extents", "sink merge", MEAN],
+    }
+
+
+def test_suites_and_chart(tmp_path):
+    # Each memory cell starts a process, so one size of them will do.
+    assert cells(*TINY, "--cell", "^(?!K=1000000, .M|.*20M)", "--chart", tmp_path / "c.svg") == {
+        "grid": [*GRID, MEAN],
+        "shapes": [*SHAPES, MEAN],
+        "h2o": [*H2O, MEAN],
+        "tpch": ["Q1", "Q6", "Q12", MEAN],
+        "cold": [*(f"{name}, {form}" for form in ("Arrow", "Parquet") for name in H2O), MEAN],
+        "store": ["compact", "refresh after 1%"],
+        "compiling": ["compile", "first compile of a process", "cache hit"],
+        "threads": [GRID[8], "four folds", "q2", "q3", "q4", "Q1", "10,000 rows", "100,000 rows"],
+        "memory": [f"K=100, 5M rows, {form}" for form in ("new Table", "warm Table", "Parquet")],
+    }
+    assert {*GRID, *H2O} < set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        "t[1:]",
+        "t.set_column(1, 'r0', pa.array([t[1][0].as_py() + 1, *t[1].to_pylist()[1:]]))",
+        "t.set_column(0, 'id3', t[0][::-1])",
+        "t.set_column(2, 'r1', pa.array(t[2].to_numpy() * 1.000001))",
+    ],
+    ids=["a row lost", "a sum off by one", "keys swapped", "a mean off"],
+)
+def test_a_wrong_result_is_caught(spoil):
+    script = f"""
+import bench, pyarrow as pa, segfold
+run, spoil = segfold.Plan.run, lambda t: {spoil}
+segfold.Plan.run = lambda *args, **options: spoil(run(*args, **options))
+bench.main()"""
+    done = python("-c", script, "h2o", "--cell", "q3", *TINY)
+    assert done.returncode == 1
+    assert "the results differ in h2o, q3" in done.stderr
