@@ -5,6 +5,7 @@ segfold_add_layer(SegfoldStore
     Batching.cpp
     Compact.cpp
     Directory.cpp
+    HeldColumn.cpp
     Merge.cpp
     Metadata.cpp
     ParquetFile.cpp

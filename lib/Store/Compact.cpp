@@ -5,6 +5,7 @@
 
 #include "Store/ArrowErrors.h"
 #include "Store/Batching.h"
+#include "Store/HeldColumn.h"
 #include "Store/Merge.h"
 #include "Store/Runs.h"
 #include "Store/Types.h"
@@ -16,7 +17,6 @@
 
 using namespace segfold;
 
-using ArrayPtr = std::shared_ptr<arrow::Array>;
 using Method = CompactOptions::Method;
 
 namespace {
@@ -135,10 +135,11 @@ arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
   arrow::ArrayVector chunks;
   try {
     for (int group = firstGroup; group < endGroup; ++group) {
-      ParquetFile::Batches next = file.parquet.read(group, column, {1 << 20});
+      ParquetFile::Batches next = file.parquet.read(
+          group, column, {1 << 20, /*keepsDictionaries=*/true});
       while (auto batch = next()) {
         checkCancelled(store.options.cancellation);
-        chunks.push_back(batch->column(0));
+        chunks.push_back(decodeUnlessRepetitive(batch->column(0), store.pool));
       }
     }
   } catch (const Error &error) {
@@ -148,12 +149,6 @@ arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
          error.what());
   }
   return chunks;
-}
-
-static ArrayPtr join(arrow::ArrayVector chunks, arrow::MemoryPool *pool) {
-  return chunks.size() == 1 ? chunks[0]
-                            : check(arrow::Concatenate(chunks, pool),
-                                    "cannot hold a batch", ErrorCode::Limit);
 }
 
 void Compaction::include(const SegmentName &name, const Footer &contained) {
@@ -192,7 +187,7 @@ void Compaction::sortHeld() {
   report.batches.push_back(batch.segments);
   auto load = [&](int column) {
     progress.add(0);
-    return join(std::move(batch.columns[column]), store.pool);
+    return joinChunks(std::move(batch.columns[column]), store.pool);
   };
   if (!options.dryRun)
     runs.push_back(spill->sort(load, keys, batch.bytes));
@@ -232,7 +227,7 @@ void Compaction::sortByColumn(const StoreFile &file) {
                budget.sortBytes);
     auto load = [&](int column) {
       progress.add(0);
-      return join(readColumn(file, column, first, end), store.pool);
+      return joinChunks(readColumn(file, column, first, end), store.pool);
     };
     if (rows)
       runs.push_back(spill->sort(load, keys, rows * rowBytes));

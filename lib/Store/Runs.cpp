@@ -3,6 +3,7 @@
 #include "Store/Runs.h"
 
 #include "Store/ArrowErrors.h"
+#include "Store/HeldColumn.h"
 
 #include <arrow/api.h>
 #include <arrow/compute/api.h>
@@ -18,7 +19,8 @@ RunFile::RunFile(FileSystem &fs, FileSystem::Path path,
                  std::shared_ptr<arrow::Schema> schema, uint64_t blockBytes,
                  arrow::MemoryPool *pool)
     : fs(fs), path(std::move(path)), schema(std::move(schema)),
-      blockBytes(blockBytes), pool(pool), output(fs, this->path) {}
+      blockBytes(blockBytes), pool(pool),
+      output(fs, this->path, /*isSummed=*/false) {}
 
 static ArrayPtr take(const arrow::Array &values, const arrow::Array &rows,
                      compute::ExecContext &context) {
@@ -29,7 +31,8 @@ static ArrayPtr take(const arrow::Array &values, const arrow::Array &rows,
 /// Replaces text by its rank, which Arrow sorts by counting where labels are
 /// few.
 static ArrayPtr rank(const ArrayPtr &key, compute::ExecContext &context) {
-  if (!arrow::is_base_binary_like(key->type_id()))
+  if (!arrow::is_base_binary_like(key->type_id()) &&
+      !arrow::is_dictionary(key->type_id()))
     return key;
   arrow::DictionaryArray coded(
       check(compute::DictionaryEncode(key, compute::DictionaryEncodeOptions(),
@@ -63,8 +66,9 @@ Run RunFile::sort(ColumnLoader load, llvm::ArrayRef<int> keys, uint64_t bytes) {
         rows * blockBytes / std::max<uint64_t>(bytes, 1) + 1);
     for (int64_t first = 0; first < rows; first += step)
       write(run, column,
-            order ? take(*values, *order->Slice(first, step), context)
-                  : values->Slice(first, step));
+            decode(order ? take(*values, *order->Slice(first, step), context)
+                         : values->Slice(first, step),
+                   pool));
   }
   return run;
 }

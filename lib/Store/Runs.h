@@ -24,6 +24,7 @@ public:
           std::shared_ptr<arrow::Schema> schema, uint64_t blockBytes,
           arrow::MemoryPool *pool);
 
+  /// May give text as a dictionary array.
   using ColumnLoader =
       llvm::function_ref<std::shared_ptr<arrow::Array>(int column)>;
 

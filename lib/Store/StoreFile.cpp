@@ -57,7 +57,7 @@ StoreFileWriter::StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
                                  arrow::MemoryPool *pool)
     : subject("cannot write '" + path.string() + "'"),
       rowGroupBytes(rowGroupBytes),
-      output(std::make_shared<OutputFile>(fs, path)) {
+      output(std::make_shared<OutputFile>(fs, path, /*isSummed=*/true)) {
   std::vector<parquet::SortingColumn> order;
   for (int column : sortedBy)
     order.push_back({column, /*descending=*/false, /*nulls_first=*/false});

@@ -92,7 +92,8 @@ void OutputFile::rethrow() const {
 
 void OutputFile::flush() {
   rethrow();
-  checksum = llvm::crc32(checksum, llvm::arrayRefFromStringRef(buffer));
+  if (isSummed)
+    checksum = llvm::crc32(checksum, llvm::arrayRefFromStringRef(buffer));
   file->append(buffer);
   buffer.clear();
 }

@@ -15,11 +15,11 @@ using InputPtr = std::shared_ptr<arrow::io::RandomAccessFile>;
 InputPtr openInput(FileSystem &fs, const FileSystem::Path &path,
                    arrow::MemoryPool *pool);
 
-/// A new file, buffered, with a running CRC-32 of its bytes.
+/// A new file, buffered, with a running CRC-32 of its bytes if it `isSummed`.
 class OutputFile : public arrow::io::OutputStream {
 public:
-  OutputFile(FileSystem &fs, const FileSystem::Path &path)
-      : file(fs.create(path)) {}
+  OutputFile(FileSystem &fs, const FileSystem::Path &path, bool isSummed)
+      : file(fs.create(path)), isSummed(isSummed) {}
 
   /// These throw the first failure, also one that Arrow was told of.
   void flush();
@@ -38,6 +38,7 @@ public:
 
 private:
   std::unique_ptr<FileSystem::WritableFile> file;
+  bool isSummed;
   std::string buffer;
   int64_t position = 0;
   uint32_t checksum = 0;

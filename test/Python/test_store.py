@@ -96,6 +96,28 @@ def test_merges_of_several_passes(tmp_path, method):
     assert_partition(tmp_path, sort(table, ["j", "k"]), ["j"])
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("labels", [(5, 40, 9), (5, 3000, 9), (0, 5, 0), (0, 0)], ids=str)
+def test_text_sorts_alike_however_often_it_repeats(tmp_path, method, labels):
+    # Repetitive text is sorted as codes, and each segment has its own codes.
+    rng, store, parts = np.random.default_rng(2), Store(tmp_path), []
+
+    def draw(count):
+        numbers = rng.integers(0, count + 1, 2000).tolist()
+        return pa.array(["é" * (n % 3) + str(n) * (n > 1) if n else None for n in numbers], "str")
+
+    for count in labels:
+        parts.append(
+            pa.table({"k": draw(count), "b": draw(count).cast("binary"), "t": draw(count)})
+        )
+        store.append(parts[-1])
+    want = pa.concat_tables(parts)
+    for keys in (["k"], ["b", "t"]):
+        store.compact(keys, method=method)
+        want = sort(want, keys)
+        assert_partition(tmp_path, want, keys)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_splits_by_every_discrete_type(tmp_path, kind):
     keys = make_column(random.Random(kind), "k", kind, 12, "UTC").values
