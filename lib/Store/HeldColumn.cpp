@@ -26,12 +26,28 @@ ArrayPtr segfold::decode(ArrayPtr values, arrow::MemoryPool *pool) {
 
 ArrayPtr segfold::decodeUnlessRepetitive(ArrayPtr values,
                                          arrow::MemoryPool *pool) {
-  // A label takes up to 128 bytes of Arrow's hash table.
   constexpr int64_t kRowsPerLabel = 16;
   if (hasCodes(values) &&
       values->data()->dictionary->length * kRowsPerLabel <= values->length())
     return values;
   return decode(std::move(values), pool);
+}
+
+ArrayPtr segfold::encodeWithin(ArrayPtr values, uint64_t hashBytes,
+                               arrow::MemoryPool *pool) {
+  if (!arrow::is_binary_like(values->type_id()))
+    return values;
+  // Arrow's hash table takes this much for a label while it grows.
+  constexpr uint64_t kLabelBytes = 160;
+  constexpr int64_t kStep = 1024;
+  ArrayPtr bytes = check(values->View(arrow::binary()));
+  arrow::BinaryDictionary32Builder builder(pool);
+  for (int64_t first = 0; first < bytes->length(); first += kStep) {
+    check(builder.AppendArray(*bytes->Slice(first, kStep)));
+    if (builder.dictionary_length() * kLabelBytes > hashBytes)
+      return values;
+  }
+  return check(builder.Finish());
 }
 
 ArrayPtr segfold::joinChunks(arrow::ArrayVector chunks,

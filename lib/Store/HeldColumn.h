@@ -17,6 +17,12 @@ std::shared_ptr<arrow::Array>
 decodeUnlessRepetitive(std::shared_ptr<arrow::Array> values,
                        arrow::MemoryPool *pool);
 
+/// Turns plain text into a dictionary array, unless hashing its labels would
+/// take more than `hashBytes`. Returns any other array as it is.
+std::shared_ptr<arrow::Array> encodeWithin(std::shared_ptr<arrow::Array> values,
+                                           uint64_t hashBytes,
+                                           arrow::MemoryPool *pool);
+
 /// The result is a dictionary array if every chunk is one.
 std::shared_ptr<arrow::Array> joinChunks(arrow::ArrayVector chunks,
                                          arrow::MemoryPool *pool);

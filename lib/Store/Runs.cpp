@@ -29,15 +29,13 @@ static ArrayPtr take(const arrow::Array &values, const arrow::Array &rows,
 }
 
 /// Replaces text by its rank, which Arrow sorts by counting where labels are
-/// few.
-static ArrayPtr rank(const ArrayPtr &key, compute::ExecContext &context) {
-  if (!arrow::is_base_binary_like(key->type_id()) &&
-      !arrow::is_dictionary(key->type_id()))
+/// few. Text with too many labels to hash is left to be sorted as it is.
+static ArrayPtr rank(ArrayPtr key, uint64_t hashBytes,
+                     compute::ExecContext &context) {
+  key = encodeWithin(std::move(key), hashBytes, context.memory_pool());
+  if (!arrow::is_dictionary(key->type_id()))
     return key;
-  arrow::DictionaryArray coded(
-      check(compute::DictionaryEncode(key, compute::DictionaryEncodeOptions(),
-                                      &context))
-          .array());
+  arrow::DictionaryArray coded(key->data());
   compute::RankOptions options;
   ArrayPtr ranks = check(compute::CallFunction("rank", {coded.dictionary()},
                                                &options, &context))
@@ -51,7 +49,7 @@ Run RunFile::sort(ColumnLoader load, llvm::ArrayRef<int> keys, uint64_t bytes) {
   // Each sort is stable, so the most significant key comes last.
   ArrayPtr order;
   for (int key : llvm::reverse(keys)) {
-    ArrayPtr ranks = rank(loaded[key] = load(key), context);
+    ArrayPtr ranks = rank(loaded[key] = load(key), 2 * bytes, context);
     ArrayPtr moves = check(
         compute::SortIndices(*(order ? take(*ranks, *order, context) : ranks),
                              compute::SortOrder::Ascending, &context));

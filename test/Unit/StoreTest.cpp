@@ -7,6 +7,7 @@
 #include "Store/Compact.h"
 
 #include <arrow/array/array_primitive.h>
+#include <arrow/array/builder_binary.h>
 
 #include <gtest/gtest.h>
 
@@ -260,6 +261,30 @@ TEST(Store, AFlippedBitIsNeverMerged) {
               ErrorCode::Corrupt);
     EXPECT_EQ(compact(disk, {.method = Method::Part}).skipped.size(), 1U);
     EXPECT_FALSE(exists(store.getPartitionPath()));
+  }
+}
+
+TEST(Store, TextKeysStayWithinTheMemory) {
+  constexpr int64_t kMemory = 8 << 20, kRows = 20'000;
+  StoreSchema schema{{"k"}, {ColumnType{ColumnType::Kind::Text}}};
+  std::mt19937 random(1);
+  for (unsigned labels : {10, 1'000, 10'000, 100'000'000}) {
+    Disk disk;
+    for (int segment = 0; segment < 10; ++segment) {
+      arrow::StringBuilder keys;
+      for (int64_t row = 0; row < kRows; ++row)
+        ASSERT_TRUE(keys.Append(std::to_string(random() % labels)).ok());
+      auto batch =
+          arrow::RecordBatch::Make(schema.getStored(), kRows, {*keys.Finish()});
+      appendRows(getStore(disk), schema, [&](auto consume) { consume(batch); },
+                 {});
+    }
+    arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
+    RunOptions run;
+    run.pool = &pool;
+    compactStore({disk, getStore(disk).root, run},
+                 {.partedBy = {{"k"}}, .memory = kMemory});
+    EXPECT_LE(pool.max_memory(), kMemory) << labels << " labels";
   }
 }
 
