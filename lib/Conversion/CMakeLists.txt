@@ -1,12 +1,16 @@
 segfold_add_layer(SegfoldConversion
   SOURCES
+    CompressedRows.cpp
     FoldToRuntime.cpp
     FoldToVector.cpp
     KernelsToLLVM.cpp
     Partials.cpp
     Pipeline.cpp
     RowEvaluator.cpp
+    RowList.cpp
+    SinkUpdates.cpp
     Slots.cpp
+    Strip.cpp
     TileLowering.cpp
     WordEvaluator.cpp
   USES

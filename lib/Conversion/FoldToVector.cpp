@@ -77,11 +77,11 @@ static void lowerCombine(CombineOp op) {
   e.when(e.equal(map, 0), slotBySlot, throughMap);
 }
 
-static LogicalResult lower(Operation *op) {
+static LogicalResult lower(Operation *op, unsigned vectorBits) {
   if (!op->getParentOfType<func::FuncOp>())
     return op->emitOpError("expected a function; run --fold-outline first");
   if (auto tile = dyn_cast<TileOp>(op))
-    return lowerTile(tile);
+    return lowerTile(tile, vectorBits);
   for (Value operand : op->getOperands())
     if (isa<StateType>(operand.getType()) && !operand.getDefiningOp<BufferOp>())
       return op->emitOpError("expected each state to be a buffer");
@@ -95,6 +95,8 @@ static LogicalResult lower(Operation *op) {
 namespace {
 struct ConvertFoldToVector
     : segfold::fold::impl::ConvertFoldToVectorBase<ConvertFoldToVector> {
+  using Base::Base;
+
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -104,7 +106,7 @@ struct ConvertFoldToVector
       return WalkResult::skip();
     });
     for (Operation *op : ops) {
-      if (failed(lower(op)))
+      if (failed(lower(op, vectorBits)))
         return signalPassFailure();
       op->erase();
     }

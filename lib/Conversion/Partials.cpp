@@ -11,10 +11,10 @@ using namespace segfold::fold;
 using Law = KindInfo::Law;
 
 Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
-    : e(e), bundle(bundle), layout(bundle.updates),
+    : e(e), bundle(bundle), layout(bundle),
       groups(static_cast<int64_t>(bundle.groups.value_or(1))),
       words(layout.words.size()), worthwhile(e.below(e.i64(4 * groups), rows)),
-      table(e.allocate(e.getI64Type(), groups * words)) {
+      table(e.allocate(e.getI64Type(), (groups + 1) * words)) {
   if (bundle.strategy == Strategy::Table) {
     e.forRange(0, e.select(worthwhile, e.i64(groups), 0), [&](Value group) {
       for (unsigned word = 0; word < words; ++word)
@@ -61,34 +61,34 @@ Value Partials::encode(RowEvaluator &row, const PartialLayout::Field &field) {
   return value;
 }
 
-SmallVector<Value> Partials::encode(RowEvaluator &row, Type shape) {
+SmallVector<Value> Partials::encode(RowEvaluator &rows, int64_t width) {
+  Type shape = e.getI64Type();
+  if (width > 1)
+    shape = VectorType::get(width, shape);
   SmallVector<Value> encoded(words);
   for (const PartialLayout::Field &field : layout.fields) {
-    Value value = field.source ? encode(row, field) : e.get(shape, 1);
+    Value value = field.source ? encode(rows, field) : e.get(shape, 1);
+    if (field.guard)
+      value = e.select(rows(field.guard), value,
+                       getIdentity(field.word, value.getType()));
     Value &word = encoded[field.word];
     word = word ? e.add(word, e.shl(value, field.shift)) : value;
   }
   return encoded;
 }
 
-void Partials::addRow(Value row) {
-  RowEvaluator evaluate(e, row);
-  Value group = evaluate.getGroup(bundle.by);
-  SmallVector<Value> encoded = encode(evaluate, e.getI64Type());
-  e.when(e.below(group, groups), [&] {
-    for (auto [word, value] : llvm::enumerate(encoded)) {
-      Value address = getTableAddress(group, word);
-      Value partial = e.load(getType(word), address);
-      e.store(applyLaw(e, layout.words[word].law, partial, value), address);
-    }
-  });
+void Partials::addRow(ValueRange encoded, Value group) {
+  for (auto [word, value] : llvm::enumerate(encoded)) {
+    Value address = getTableAddress(group, word);
+    Value partial = e.load(getType(word), address);
+    e.store(applyLaw(e, layout.words[word].law, partial, value), address);
+  }
 }
 
 void Partials::addVector(Value row, Value selected) {
-  Type shape = VectorType::get(kVectorRows, e.getI64Type());
   RowEvaluator evaluate(e, row, kVectorRows);
   Value keys = evaluate.getGroup(bundle.by);
-  SmallVector<Value> encoded = encode(evaluate, shape);
+  SmallVector<Value> encoded = encode(evaluate, kVectorRows);
   for (int64_t group = 0; group < groups; ++group) {
     Value members = e.bitAnd(selected, e.equal(keys, group));
     for (auto [word, value] : llvm::enumerate(encoded)) {
@@ -125,20 +125,29 @@ void Partials::flushGroup(Value group) {
     word = e.lshr(e.sub(word, fields.back()), field.width);
   }
 
-  e.when(e.differs(fields[layout.getCountField()], 0), [&] {
-    for (UpdateOp update : bundle.updates) {
-      StateType state = update.getSink().getType();
-      Value total;
-      for (unsigned index : layout.getFields(update)) {
-        Value part = fields[index];
-        if (!part.getType().isF64())
-          part = e.shl(e.resize(part, 8 * getSlotBytes(state), true),
-                       layout.fields[index].sourceShift);
-        total = total ? e.add(total, part) : part;
-      }
-      updateSlot(e, state, getSlotAddress(e, update.getSink(), group), total);
+  auto getTotal = [&](UpdateOp update, Value guard) {
+    unsigned bits = 8 * getSlotBytes(update.getSink().getType());
+    Value total;
+    for (unsigned index : layout.getFields(update, guard)) {
+      Value part = fields[index];
+      if (!part.getType().isF64())
+        part =
+            e.shl(e.resize(part, bits, true), layout.fields[index].sourceShift);
+      total = total ? e.add(total, part) : part;
     }
-  });
+    return total;
+  };
+  for (auto [count, field] : llvm::zip_equal(fields, layout.fields)) {
+    if (field.source)
+      continue;
+    e.when(e.differs(count, 0), [&] {
+      for (UpdateOp update : bundle.updates)
+        if (bundle.getGuard(update) == field.guard)
+          updateSlot(e, update.getSink().getType(),
+                     getSlotAddress(e, update.getSink(), group),
+                     getTotal(update, field.guard));
+    });
+  }
 }
 
 void Partials::flush() {

@@ -19,8 +19,13 @@ public:
   /// Whether the tile is long enough to repay emptying and flushing them. If it
   /// is not, no row may be added.
   mlir::Value isWorthwhile() const { return worthwhile; }
-  /// For the `table` strategy: adds one row.
-  void addRow(mlir::Value row);
+  /// Returns what one row, or each of `width` rows, adds to each word.
+  llvm::SmallVector<mlir::Value> encode(RowEvaluator &rows, int64_t width = 1);
+  /// For the `table` strategy: adds one row. Its group is at most K, whose own
+  /// partial results are never flushed.
+  void addRow(mlir::ValueRange encoded, mlir::Value group);
+  unsigned getWords() const { return words; }
+  mlir::Type getType(unsigned word);
   /// For the `registers` strategy: adds the rows, of a vector's worth from
   /// `row`, that have their bit in `selected`.
   void addVector(mlir::Value row, mlir::Value selected);
@@ -28,9 +33,7 @@ public:
   void flush();
 
 private:
-  llvm::SmallVector<mlir::Value> encode(RowEvaluator &row, mlir::Type shape);
   mlir::Value encode(RowEvaluator &row, const PartialLayout::Field &field);
-  mlir::Type getType(unsigned word);
   mlir::Value getIdentity(unsigned word, mlir::Type type);
   mlir::Value getTableAddress(mlir::Value group, unsigned word);
   void flushGroup(mlir::Value group);

@@ -21,7 +21,7 @@ void fold::addVectorPasses(OpPassManager &passes,
   passes.addPass(createOutline());
   passes.addPass(createClipEdges(options.clip));
   passes.addPass(createChooseStrategy(options.choose));
-  passes.addPass(createConvertFoldToVector());
+  passes.addPass(createConvertFoldToVector({options.choose.vectorBits}));
   passes.addPass(createConvertFoldToRuntime());
   passes.addPass(createCSEPass());
 }

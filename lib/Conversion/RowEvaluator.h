@@ -19,6 +19,9 @@ public:
   /// Emits each column once, at the insertion point of its first use.
   mlir::Value operator()(mlir::Value column);
 
+  /// Gives a column the value that was computed elsewhere.
+  void assume(mlir::Value column, mlir::Value value) { values[column] = value; }
+
   /// Returns a lane of group numbers in 64 bits, or 0 if it is null.
   mlir::Value getGroup(mlir::Value by);
 

@@ -125,9 +125,21 @@ static bool hasSymbolicSeed(StateType state) {
          !getSlotType(state).isF64();
 }
 
+/// Turns the seed of a sum into 0. A wide sum would need nearly 2^64 rows to
+/// have the seed's top word, so that word alone is tested.
+static Value clearSeed(Emitter &e, StateType state, Value slot) {
+  int64_t low = 8 * getSlotBytes(state) - 64;
+  if (!low)
+    return e.select(hasValue(e, state, slot), slot, 0);
+  Value top = e.resize(e.lshr(slot, low), 64, false);
+  top = e.select(e.differs(top, INT64_MIN), top, 0);
+  return e.bitOr(e.shl(e.resize(top, low + 64, false), low),
+                 e.resize(e.resize(slot, low, false), low + 64, false));
+}
+
 static Value extendSlot(Emitter &e, StateType state, Value slot, Value rows) {
   if (hasSymbolicSeed(state))
-    slot = e.select(hasValue(e, state, slot), slot, 0);
+    slot = clearSeed(e, state, slot);
   return applyLaw(e, getKindInfo(state.getKind()).law, slot, rows);
 }
 

@@ -4,7 +4,7 @@
 //     for each word of the strip:
 //       evaluate, clip and count every filter; write the outputs
 //     for each bundle of updates:
-//       if few rows are selected: list them, then update the sinks
+//       if few rows are selected: list them, to update the sinks later
 //       else: follow the bundle's strategy, and prefetch the next strip
 //   flush the partial results
 //
@@ -13,7 +13,9 @@
 
 #include "Conversion/TileLowering.h"
 
-#include "Conversion/Partials.h"
+#include "Conversion/CompressedRows.h"
+#include "Conversion/RowList.h"
+#include "Conversion/SinkUpdates.h"
 #include "Conversion/Slots.h"
 #include "Conversion/WordEvaluator.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -23,11 +25,6 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-constexpr int64_t kStripWords = 16;
-constexpr int64_t kStripRows = kStripWords * kWordRows;
-constexpr int64_t kCacheLineBytes = 64;
-/// A larger sink misses the second-level cache often.
-constexpr int64_t kCachedSinkBytes = 512 << 10;
 /// A strip is sparse up to this many selected rows in a word, on average.
 constexpr int64_t kSparseRows = 6;
 
@@ -38,37 +35,40 @@ struct Selection {
   Variable count;
 };
 
+/// What a bundle keeps from strip to strip.
+struct Folder {
+  const Bundle &bundle;
+  RowList list;
+  std::unique_ptr<Partials> partials;
+};
+
 class TileLowering {
 public:
-  explicit TileLowering(TileOp tile)
-      : e(tile.getLoc(), tile), tile(tile),
-        bundles(getBundles(*tile.getBody())) {}
+  TileLowering(TileOp tile, bool canCompress)
+      : e(tile.getLoc(), tile), tile(tile), canCompress(canCompress),
+        bundles(getBundles(*tile.getBody())), compressed(e) {}
 
   void lower();
 
 private:
-  using WordBody = function_ref<void(Value firstRow, Value bits)>;
-
+  void clipStrip();
   void filterWord(Value word);
   void write(WriteOp op, WordEvaluator &evaluate, Value word, Value clip);
-  void forEachWord(const Bundle &bundle, ArrayRef<BufferOp> upcoming,
-                   WordBody body);
-  void forEachRow(Value firstRow, Value bits, Emitter::LoopBody body);
-  void updateSinks(const Bundle &bundle, Value row);
-  void prefetchSlots(const Bundle &bundle, Value firstRow, Value bits);
-  void foldCounts(const Bundle &bundle, Value count);
-  void foldSparse(const Bundle &bundle);
+  Strip getStrip(const Bundle &bundle, bool isDense);
+  bool compresses(const Bundle &bundle) const;
+  void walk(const Bundle &bundle, const Strip &strip, Partials *table);
   void foldDense(const Bundle &bundle, Partials *partials);
-  void foldStrip(const Bundle &bundle, Partials *partials);
-  SmallVector<BufferOp> getUpcoming(const Bundle &bundle, bool isDense);
+  void foldStrip(Folder &folder);
 
   Emitter e;
   TileOp tile;
+  bool canCompress;
   SmallVector<Bundle> bundles;
   llvm::MapVector<Value, Selection> selections;
-  /// The selected rows of a sparse strip.
-  Value list;
-  Value stripBegin, stripEnd;
+  CompressedRows compressed;
+  Value stripBegin, stripEnd, isLastStrip;
+  /// For each word of the strip, its rows that lie in the extent.
+  Value clips;
   /// The lanes that an earlier bundle prefetches.
   DenseSet<Operation *> prefetched;
 };
@@ -123,10 +123,19 @@ void TileLowering::write(WriteOp op, WordEvaluator &evaluate, Value word,
   writeEach();
 }
 
+/// Only a tile's last strip has a trail, so nothing needs to undo that.
+void TileLowering::clipStrip() {
+  Value isFirst = e.equal(stripBegin, tile.getFirstWord());
+  e.store(e.select(isFirst, tile.getLead(), -1), clips);
+  e.when(isLastStrip, [&] {
+    Value last =
+        e.at(clips, e.getI64Type(), e.sub(e.sub(stripEnd, stripBegin), 1));
+    e.store(e.bitAnd(e.load(e.getI64Type(), last), tile.getTrail()), last);
+  });
+}
+
 void TileLowering::filterWord(Value word) {
-  Value lead = e.select(e.equal(word, tile.getFirstWord()), tile.getLead(), -1);
-  Value isLast = e.equal(word, e.sub(tile.getEndWord(), 1));
-  Value clip = e.bitAnd(lead, e.select(isLast, tile.getTrail(), -1));
+  Value clip = e.loadAt(e.getI64Type(), clips, e.sub(word, stripBegin));
   WordEvaluator evaluate(e, word, clip);
   for (auto &[filter, selection] : selections) {
     Value bits = evaluate(filter), count = e.popcount(bits);
@@ -141,10 +150,8 @@ void TileLowering::filterWord(Value word) {
 // Updates
 //===----------------------------------------------------------------------===//
 
-/// Returns the lanes whose next strip a bundle prefetches: while it computes,
-/// memory would otherwise be idle. A sparse strip touches few of its values.
-SmallVector<BufferOp> TileLowering::getUpcoming(const Bundle &bundle,
-                                                bool isDense) {
+/// A sparse strip touches few of its values, so only its filter is prefetched.
+Strip TileLowering::getStrip(const Bundle &bundle, bool isDense) {
   SmallVector<Value> columns;
   if (isDense)
     columns = bundle.getColumns();
@@ -152,170 +159,110 @@ SmallVector<BufferOp> TileLowering::getUpcoming(const Bundle &bundle,
     columns.push_back(bundle.where);
   SmallVector<BufferOp> lanes = getRowLanes(columns);
   llvm::erase_if(lanes, [&](BufferOp op) { return prefetched.contains(op); });
-  return lanes;
-}
-
-void TileLowering::forEachWord(const Bundle &bundle,
-                               ArrayRef<BufferOp> upcoming, WordBody body) {
   Value words = selections.find(bundle.where)->second.words;
-  e.forRange(stripBegin, stripEnd, [&](Value word) {
-    Value firstRow = e.mul(word, kWordRows);
-    for (BufferOp lane : upcoming) {
-      Type element = getMachineType(getElementType(lane.getType()));
-      Value next = e.at(lane.getData(), element, e.add(firstRow, kStripRows));
-      int64_t bytes = kWordRows * element.getIntOrFloatBitWidth() / 8;
-      for (int64_t line = 0; line < bytes; line += kCacheLineBytes)
-        e.prefetch(e.at(next, e.getI8Type(), line));
-    }
-    body(firstRow, e.loadAt(e.getI64Type(), words, e.sub(word, stripBegin)));
-  });
+  return {e, stripBegin, stripEnd, isLastStrip, words, lanes};
 }
 
-void TileLowering::forEachRow(Value firstRow, Value bits,
-                              Emitter::LoopBody body) {
-  e.when(
-      e.equal(bits, -1),
-      [&] { e.forRange(firstRow, e.add(firstRow, kWordRows), body); },
-      [&] { e.forEachBit(bits, [&](Value i) { body(e.add(firstRow, i)); }); });
+/// With no filter nothing is left out, so that needs no special instruction.
+bool TileLowering::compresses(const Bundle &bundle) const {
+  return (canCompress || !bundle.where) &&
+         bundle.strategy != Strategy::Registers &&
+         CompressedRows::canServe(bundle);
 }
 
-void TileLowering::updateSinks(const Bundle &bundle, Value row) {
-  RowEvaluator evaluate(e, row);
-  Value group = evaluate.getGroup(bundle.by);
-  // Sinks whose K is a run-time number need not agree on it.
-  llvm::MapVector<Value, SmallVector<std::pair<UpdateOp, Value>>> byLength;
-  Value constant = e.i64(static_cast<int64_t>(bundle.groups.value_or(0)));
-  for (UpdateOp update : bundle.updates) {
-    Value length = update.getSink().getDefiningOp<BufferOp>().getLength();
-    auto values = llvm::map_to_vector(update.getValues(), std::ref(evaluate));
-    byLength[bundle.groups ? constant : length].emplace_back(
-        update, encodeRow(e, update.getSink().getType(), values));
-  }
-  for (auto &[length, slots] : byLength)
-    e.when(e.below(group, length), [&] {
-      for (auto [update, slot] : slots)
-        updateSlot(e, update.getSink().getType(),
-                   getSlotAddress(e, update.getSink(), group), slot);
+void TileLowering::walk(const Bundle &bundle, const Strip &strip,
+                        Partials *table) {
+  auto prefetch = [&](Value first, Value bits) {
+    whenSinksAreLarge(e, bundle, [&] {
+      e.forEachBit(bits, [&](Value bit) {
+        prefetchSlots(e, bundle, {e, e.add(first, bit)});
+      });
     });
-}
-
-/// An update of a wide record takes so many instructions that the CPU sees only
-/// a few rows ahead. A short loop first asks for all of a word's records.
-void TileLowering::prefetchSlots(const Bundle &bundle, Value firstRow,
-                                 Value bits) {
-  auto sink = UpdateOp(bundle.updates[0]).getSink().getDefiningOp<BufferOp>();
-  auto stride = static_cast<int64_t>(sink.getStride().value_or(0));
-  if (!stride || bundle.groups)
-    return;
-  Value records = sink.getData();
-  if (auto field = records.getDefiningOp<LLVM::GEPOp>())
-    records = field.getBase();
-  e.when(e.below(e.i64(kCachedSinkBytes / stride), sink.getLength()), [&] {
-    e.forEachBit(bits, [&](Value bit) {
-      Value group = RowEvaluator(e, e.add(firstRow, bit)).getGroup(bundle.by);
-      Value record = e.at(records, e.getI8Type(), e.mul(group, stride));
-      e.prefetch(record);
-      e.prefetch(e.at(record, e.getI8Type(), stride - 1));
-    });
-  });
-}
-
-void TileLowering::foldCounts(const Bundle &bundle, Value count) {
-  for (UpdateOp update : bundle.updates)
-    updateSlot(e, update.getSink().getType(),
-               getSlotAddress(e, update.getSink(), e.i64(0)), count);
-}
-
-/// Walking the bits mispredicts often. Kept apart from that, the loop that
-/// loads the values can have many cache misses under way at once.
-void TileLowering::foldSparse(const Bundle &bundle) {
-  SmallVector<BufferOp> lanes = getRowLanes(bundle.getColumns());
-  Variable listed(e, e.i64(0));
-  forEachWord(bundle, getUpcoming(bundle, false), [&](Value first, Value bits) {
-    e.forEachBit(bits, [&](Value bit) {
-      e.storeAt(e.add(first, bit), list, listed.get());
-      listed.set(e.add(listed.get(), 1));
-    });
-  });
-  e.forRange(0, listed.get(), [&](Value index) {
-    updateSinks(bundle, e.loadAt(e.getI64Type(), list, index));
+  };
+  strip.forEachRow(prefetch, [&](Value row) {
+    RowEvaluator evaluate(e, row);
+    if (!table)
+      return updateSinks(e, bundle, evaluate);
+    Value group = evaluate.getGroup(bundle.by);
+    e.when(e.below(group, static_cast<int64_t>(bundle.groups.value_or(1))),
+           [&] { table->addRow(table->encode(evaluate), group); });
   });
 }
 
 void TileLowering::foldDense(const Bundle &bundle, Partials *partials) {
-  forEachWord(bundle, getUpcoming(bundle, true), [&](Value first, Value bits) {
-    prefetchSlots(bundle, first, bits);
-    if (bundle.strategy != Strategy::Registers)
-      return forEachRow(first, bits, [&](Value row) {
-        partials ? partials->addRow(row) : updateSinks(bundle, row);
-      });
-    Variable rest(e, bits);
-    e.forRange(first, e.add(first, kWordRows), kVectorRows, [&](Value row) {
-      partials->addVector(
-          row, e.bitcast(e.resize(rest.get(), kVectorRows, false),
-                         VectorType::get(kVectorRows, e.getI1Type())));
-      rest.set(e.lshr(rest.get(), kVectorRows));
+  Strip strip = getStrip(bundle, /*isDense=*/true);
+  if (bundle.strategy == Strategy::Registers)
+    strip.forEachVector(kVectorRows, [&](Value row, Value selected) {
+      partials->addVector(row, selected);
     });
-  });
+  else if (compresses(bundle))
+    compressed.fold(bundle, strip, partials);
+  else
+    walk(bundle, strip, partials);
 }
 
-void TileLowering::foldStrip(const Bundle &bundle, Partials *partials) {
+void TileLowering::foldStrip(Folder &folder) {
+  const Bundle &bundle = folder.bundle;
   Value count = selections.find(bundle.where)->second.count.get();
-  if (onlyCounts(bundle))
-    return foldCounts(bundle, count);
-  if (bundle.strategy == Strategy::Sparse)
-    return foldSparse(bundle);
-  Value isDense =
-      e.below(e.mul(e.sub(stripEnd, stripBegin), kSparseRows), count);
-  if (partials)
-    isDense = e.bitAnd(isDense, partials->isWorthwhile());
-  e.when(
-      isDense, [&] { foldDense(bundle, partials); },
-      [&] { foldSparse(bundle); });
-  prefetched.insert_range(getUpcoming(bundle, true));
+  if (onlyCounts(bundle)) {
+    for (UpdateOp update : bundle.updates)
+      updateSlot(e, update.getSink().getType(),
+                 getSlotAddress(e, update.getSink(), e.i64(0)), count);
+    return;
+  }
+  Strip sparse = getStrip(bundle, /*isDense=*/false);
+  auto list = [&] { folder.list.add(sparse, canCompress); };
+  if (bundle.strategy == Strategy::Sparse) {
+    list();
+  } else {
+    Value words = e.sub(stripEnd, stripBegin);
+    // With no filter, only a strip that the extent cuts lacks any row.
+    Value isDense = !bundle.where && compresses(bundle)
+                        ? e.equal(e.mul(words, kWordRows), count)
+                        : e.below(e.mul(words, kSparseRows), count);
+    if (folder.partials)
+      isDense = e.bitAnd(isDense, folder.partials->isWorthwhile());
+    e.when(isDense, [&] { foldDense(bundle, folder.partials.get()); }, list);
+    prefetched.insert_range(getStrip(bundle, /*isDense=*/true).upcoming);
+  }
+  folder.list.drain(sparse);
 }
 
 void TileLowering::lower() {
   Value firstWord = tile.getFirstWord(), endWord = tile.getEndWord();
   Value rows = e.mul(e.sub(endWord, firstWord), kWordRows);
-  list = e.allocate(e.getI64Type(), kStripRows);
-  SmallVector<std::unique_ptr<Partials>> partials;
+  clips = e.allocate(e.getI64Type(), kStripWords);
+  e.store(e.get(VectorType::get(kStripWords, e.getI64Type()), -1), clips);
+  std::vector<Folder> folders;
   for (const Bundle &bundle : bundles) {
     if (!selections.contains(bundle.where))
       selections.insert(
           {bundle.where,
            {e.allocate(e.getI64Type(), kStripWords), Variable(e, e.i64(0))}});
-    partials.push_back(hasPartials(bundle) && !onlyCounts(bundle)
+    folders.push_back({bundle, RowList(e, bundle, e.mul(firstWord, kWordRows)),
+                       hasPartials(bundle) && !onlyCounts(bundle)
                            ? std::make_unique<Partials>(e, bundle, rows)
-                           : nullptr);
+                           : nullptr});
   }
 
   e.forRange(firstWord, endWord, kStripWords, [&](Value strip) {
     stripBegin = strip;
     stripEnd = e.min(e.add(strip, kStripWords), endWord);
+    isLastStrip = e.equal(stripEnd, endWord);
     for (auto &[filter, selection] : selections)
       selection.count.set(e.i64(0));
+    clipStrip();
     e.forRange(stripBegin, stripEnd, [&](Value word) { filterWord(word); });
-    for (auto [bundle, partial] : llvm::zip_equal(bundles, partials))
-      foldStrip(bundle, partial.get());
+    for (Folder &folder : folders)
+      foldStrip(folder);
   });
 
-  for (auto &partial : partials)
-    if (partial)
-      partial->flush();
+  for (Folder &folder : folders)
+    if (folder.partials)
+      folder.partials->flush();
 }
 
-/// Many CPUs lower their clock after any 512-bit instruction, which only pays
-/// where vectors do the folding too.
-static void preferNarrowVectors(func::FuncOp function) {
-  Builder b(function);
-  function->setAttr(
-      "passthrough",
-      b.getArrayAttr({b.getStrArrayAttr({"prefer-vector-width", "256"}),
-                      b.getStrArrayAttr({"min-legal-vector-width", "256"})}));
-}
-
-LogicalResult fold::lowerTile(TileOp tile) {
+LogicalResult fold::lowerTile(TileOp tile, unsigned vectorBits) {
   if (failed(verifyEvaluable(tile)))
     return failure();
   for (Bundle &bundle : getBundles(*tile.getBody())) {
@@ -326,10 +273,6 @@ LogicalResult fold::lowerTile(TileOp tile) {
       return bundle.updates[0].emitOpError("cannot use the strategy '")
              << stringifyStrategy(*bundle.strategy) << "'";
   }
-  TileLowering(tile).lower();
-  if (llvm::none_of(tile.getOps<UpdateOp>(), [](UpdateOp update) {
-        return update.getStrategy() == Strategy::Registers;
-      }))
-    preferNarrowVectors(tile->getParentOfType<func::FuncOp>());
+  TileLowering(tile, /*canCompress=*/vectorBits >= 512).lower();
   return success();
 }

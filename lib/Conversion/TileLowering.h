@@ -8,7 +8,7 @@
 namespace segfold::fold {
 
 /// Emits the tile's loops before it, or a diagnostic.
-mlir::LogicalResult lowerTile(TileOp tile);
+mlir::LogicalResult lowerTile(TileOp tile, unsigned vectorBits);
 
 } // namespace segfold::fold
 

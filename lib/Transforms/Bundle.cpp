@@ -6,20 +6,62 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
+/// Splits a filter into the rest of it and a mask in memory, in each way.
+static SmallVector<std::pair<Value, Value>, 2> splitGuards(Value where) {
+  if (!where)
+    return {};
+  if (where.getDefiningOp<BufferOp>())
+    return {{nullptr, where}};
+  SmallVector<std::pair<Value, Value>, 2> ways;
+  if (auto both = where.getDefiningOp<AndOp>())
+    for (unsigned i : {0, 1})
+      if (both->getOperand(1 - i).getDefiningOp<BufferOp>())
+        ways.emplace_back(both->getOperand(i), both->getOperand(1 - i));
+  return ways;
+}
+
+Value Bundle::getGuard(UpdateOp update) const {
+  for (auto [rest, guard] : splitGuards(update.getWhere()))
+    if (rest == where)
+      return guard;
+  return nullptr;
+}
+
 SmallVector<Value> Bundle::getColumns() const {
-  SmallVector<Value> columns;
+  SetVector<Value> columns;
   if (by)
-    columns.push_back(by);
-  for (UpdateOp update : updates)
-    llvm::append_range(columns, update.getValues());
-  return columns;
+    columns.insert(getNarrowestSource(by));
+  for (UpdateOp update : updates) {
+    for (Value value : update.getValues())
+      columns.insert(getNarrowestSource(value));
+    if (Value guard = getGuard(update))
+      columns.insert(guard);
+  }
+  return columns.takeVector();
+}
+
+bool Bundle::isCheap() const {
+  VectorCosts costs;
+  return llvm::all_of(getColumns(),
+                      [&](Value column) { return costs.isCheap(column); });
 }
 
 SmallVector<Bundle> fold::getBundles(Block &traversal) {
+  DenseSet<std::pair<Value, Value>> walked;
+  for (UpdateOp update : traversal.getOps<UpdateOp>())
+    if (update.getBy())
+      walked.insert({update.getBy(), update.getWhere()});
+  auto getSharedFilter = [&](UpdateOp update) -> Value {
+    for (auto [rest, guard] : splitGuards(update.getWhere()))
+      if (walked.contains({update.getBy(), rest}))
+        return rest;
+    return update.getWhere();
+  };
+
   SmallVector<Bundle> bundles;
   for (UpdateOp update : traversal.getOps<UpdateOp>()) {
     Bundle alone{update.getBy(),
-                 update.getWhere(),
+                 getSharedFilter(update),
                  update.getGroups(),
                  update.getStrategy(),
                  {update}};

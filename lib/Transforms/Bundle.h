@@ -11,7 +11,8 @@ namespace segfold::fold {
 constexpr unsigned kTileRowBits = 15;
 constexpr int64_t kMaxTileRows = int64_t{1} << kTileRowBits;
 
-/// Updates with one address, filter, K and strategy.
+/// Updates with one address, filter, K and strategy. An update may also have a
+/// guard, so that a column with nulls needs no loop of its own.
 struct Bundle {
   mlir::Value by;
   mlir::Value where;
@@ -19,8 +20,13 @@ struct Bundle {
   std::optional<Strategy> strategy;
   llvm::SmallVector<UpdateOp> updates;
 
-  /// Returns the columns that are read at each selected row.
+  /// Returns the mask in memory that `update` needs beside `where`, if any.
+  mlir::Value getGuard(UpdateOp update) const;
+  /// Returns the distinct columns that are read at each selected row, as they
+  /// are before any widening. `by` comes first.
   llvm::SmallVector<mlir::Value> getColumns() const;
+  /// Whether they are all cheap to compute in vectors.
+  bool isCheap() const;
 };
 
 llvm::SmallVector<Bundle> getBundles(mlir::Block &traversal);

@@ -37,13 +37,11 @@ struct ChooseStrategy
     if (forced)
       return PartialLayout::canServe(*forced, bundle) ? *forced
                                                       : Strategy::Dense;
-    size_t words = PartialLayout(bundle.updates).words.size();
-    VectorCosts costs;
+    size_t words = PartialLayout(bundle).words.size();
     if (PartialLayout::canServe(Strategy::Registers, bundle) &&
         (!bundle.by ||
          *bundle.groups * words <= getRegisterBudget(vectorBits)) &&
-        llvm::all_of(bundle.getColumns(),
-                     [&](Value column) { return costs.isCheap(column); }))
+        bundle.isCheap())
       return Strategy::Registers;
     if (PartialLayout::canServe(Strategy::Table, bundle) &&
         words < getDirectCost(bundle.updates))

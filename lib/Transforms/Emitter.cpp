@@ -72,7 +72,21 @@ Value Emitter::select(Value condition, Value ifTrue, Operand ifFalse) {
                                        get(ifTrue.getType(), ifFalse));
 }
 
-Value Emitter::popcount(Value word) { return create<LLVM::CtPopOp>(word); }
+Value Emitter::popcount(Value bits) {
+  if (auto vector = dyn_cast<VectorType>(bits.getType()))
+    bits = bitcast(bits, getIntegerType(vector.getNumElements()));
+  return create<LLVM::CtPopOp>(resize(bits, 64, false));
+}
+
+// `vector.compressstore` would be the instruction's memory form, which some
+// CPUs run many times slower.
+Value Emitter::compress(Value vector, Value selected) {
+  return create<LLVM::CallIntrinsicOp>(
+             vector.getType(),
+             getStringAttr("llvm.experimental.vector.compress"),
+             ValueRange{vector, selected, get(vector.getType(), 0)})
+      .getResult(0);
+}
 
 Value Emitter::resize(Value integer, unsigned width, bool isSigned) {
   unsigned current = getElementWidth(integer.getType());
@@ -118,7 +132,9 @@ Value Emitter::allocate(Type element, int64_t count) {
   while (!region->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>())
     region = region->getParentRegion();
   setInsertionPointToStart(&region->front());
-  return create<LLVM::AllocaOp>(getPointerType(), element, i64(count));
+  // A vector's store is slower where it straddles two cache lines.
+  return create<LLVM::AllocaOp>(getPointerType(), element, i64(count),
+                                /*alignment=*/count > kWordRows ? 64 : 0);
 }
 
 //===----------------------------------------------------------------------===//

@@ -66,7 +66,10 @@ public:
   Value differs(Value a, Operand b) { return compare(Compare::ne, a, b); }
   Value below(Value a, Operand b) { return compare(Compare::ult, a, b); }
   Value select(Value condition, Value ifTrue, Operand ifFalse);
-  Value popcount(Value word);
+  /// Counts the set bits of a word or of a vector of bits, in 64 bits.
+  Value popcount(Value bits);
+  /// Moves a vector's selected elements to its front.
+  Value compress(Value vector, Value selected);
   /// Truncates or extends an integer.
   Value resize(Value integer, unsigned width, bool isSigned);
   Value bitcast(Value value, Type type);

@@ -72,7 +72,7 @@ bool PartialLayout::canServe(Strategy strategy, const Bundle &bundle) {
   if (!bundle.groups || !llvm::all_of(bundle.updates, canHold))
     return false;
   uint64_t words = llvm::SaturatingMultiply<uint64_t>(
-      *bundle.groups, PartialLayout(bundle.updates).words.size());
+      *bundle.groups, PartialLayout(bundle).words.size());
   // The table should stay in the first-level cache, and cost little to empty.
   if (strategy == Strategy::Table)
     return words <= 4096 && *bundle.groups <= 1024;
@@ -94,32 +94,39 @@ void PartialLayout::addField(Field field, bool isFloat) {
   fields.push_back(field);
 }
 
-PartialLayout::PartialLayout(ArrayRef<UpdateOp> updates) {
-  DenseSet<std::pair<Value, Law>> placed;
-  for (UpdateOp update : updates) {
-    Value source = getSource(update);
+PartialLayout::PartialLayout(const Bundle &bundle) {
+  DenseSet<std::tuple<Value, Value, Law>> placed;
+  SetVector<Value> guards;
+  for (UpdateOp update : bundle.updates) {
+    Value source = getSource(update), guard = bundle.getGuard(update);
     Law law = getInfo(update).law;
-    if (!source || !placed.insert({source, law}).second)
+    guards.insert(guard);
+    if (!source || !placed.insert({source, guard, law}).second)
       continue;
     bool addsFloats = law == Law::Add && isFloat(getElementType(source));
     if (law != Law::Add || addsFloats) {
-      addField({source, law, 0, true, 0, 0, 64}, addsFloats);
+      addField({source, guard, law, 0, true, 0, 0, 64}, addsFloats);
       continue;
     }
     unsigned bits = getSignificantBits(source), shift = 0;
     for (; bits - shift + kTileRowBits > 64; shift += kLimbBits)
-      addField({source, law, shift, false, 0, 0, 64}, false);
-    addField({source, law, shift, true, 0, 0, bits - shift + kTileRowBits},
-             false);
+      addField({source, guard, law, shift, false, 0, 0, 64}, false);
+    addField(
+        {source, guard, law, shift, true, 0, 0, bits - shift + kTileRowBits},
+        false);
   }
-  // It comes last, so that a lone sum needs no shift.
-  addField({nullptr, Law::Add, 0, true, 0, 0, 2 + kTileRowBits}, false);
+  // They come last, so that a lone sum needs no shift.
+  for (Value guard : guards)
+    addField({nullptr, guard, Law::Add, 0, true, 0, 0, 2 + kTileRowBits},
+             false);
 }
 
-SmallVector<unsigned> PartialLayout::getFields(UpdateOp update) const {
+SmallVector<unsigned> PartialLayout::getFields(UpdateOp update,
+                                               Value guard) const {
   SmallVector<unsigned> indices;
   for (auto [index, field] : llvm::enumerate(fields))
-    if (field.source == getSource(update) && field.law == getInfo(update).law)
+    if (field.source == getSource(update) && field.guard == guard &&
+        field.law == getInfo(update).law)
       indices.push_back(index);
   return indices;
 }

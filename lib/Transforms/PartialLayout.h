@@ -24,8 +24,10 @@ struct PartialLayout {
   /// A signed number in bits `[shift, shift + width)` of a word. A negative one
   /// borrows from the fields above it.
   struct Field {
-    /// The column that is folded, or null for the count.
+    /// The column that is folded, or null for a count.
     mlir::Value source;
+    /// The rows that it takes, or null for all of the bundle's.
+    mlir::Value guard;
     KindInfo::Law law;
     /// The lowest bit of the source that the field takes.
     unsigned sourceShift;
@@ -40,11 +42,11 @@ struct PartialLayout {
   /// any, and can read its columns.
   static bool canServe(Strategy strategy, const Bundle &bundle);
 
-  explicit PartialLayout(llvm::ArrayRef<UpdateOp> updates);
+  explicit PartialLayout(const Bundle &bundle);
 
   /// Returns the indices of the fields that make up `update`'s result.
-  llvm::SmallVector<unsigned> getFields(UpdateOp update) const;
-  unsigned getCountField() const { return fields.size() - 1; }
+  llvm::SmallVector<unsigned> getFields(UpdateOp update,
+                                        mlir::Value guard) const;
 
   llvm::SmallVector<Word> words;
   /// Within each word, in ascending order of shift.

@@ -99,8 +99,13 @@ def ConvertFoldToVector : Fold_Pass<"convert-fold-to-vector"> {
   let summary = "Lowers tiles, seeds and merges to vector loops";
   let description = [{
     The result is in the `vector`, `scf` and `arith` dialects, with the LLVM
-    dialect's pointers.
+    dialect's pointers. With vectors of 512 bits, the `table` and `dense`
+    strategies first compress the selected rows of each strip.
   }];
+  let options = [
+    Option<"vectorBits", "vector-bits", "unsigned", "256",
+           "The width of the target's vector registers">
+  ];
 }
 
 def ConvertFoldToRuntime : Fold_Pass<"convert-fold-to-runtime"> {

@@ -98,9 +98,10 @@ func.func @registers(%p: !llvm.ptr, %i: i64) {
 }
 
 // CHECK-LABEL: func.func @table(
-// The table has a count and a maximum for each group.
-// CHECK: llvm.alloca %c200_i64
-// CHECK-NOT: vector<
+// The table has a count and a maximum for each group, and for the keys outside.
+// CHECK: llvm.alloca %c202_i64
+// CHECK: arith.minui {{.*}} : vector<16xi64>
+// CHECK: arith.maxsi {{.*}} : i64
 func.func @table(%p: !llvm.ptr, %i: i64) {
   %v = fold.buffer %p, %i : !fold.lane<si32>
   %s = fold.buffer %p, %i : !fold.state<max, si32>
@@ -111,7 +112,7 @@ func.func @table(%p: !llvm.ptr, %i: i64) {
 }
 
 // CHECK-LABEL: func.func @dense(
-// CHECK-NOT: llvm.alloca %c200_i64
+// CHECK-NOT: llvm.alloca %c202_i64
 // CHECK: llvm.intr.prefetch
 // CHECK: arith.maxsi {{.*}} : i64
 func.func @dense(%p: !llvm.ptr, %i: i64) {
@@ -124,7 +125,6 @@ func.func @dense(%p: !llvm.ptr, %i: i64) {
 }
 
 // CHECK-LABEL: func.func @sparse(
-// CHECK-NOT: llvm.intr.prefetch
 // CHECK: llvm.intr.cttz
 // CHECK: arith.maxsi {{.*}} : i64
 // CHECK-NOT: arith.maxsi

@@ -43,6 +43,51 @@ TEST_P(DensityTest, FromNoRowToEveryRow) {
   }
 }
 
+// Folds of a lane with nulls share the loop of a count that has none.
+TEST_P(DensityTest, NullsAndWideValuesAtChangingDensities) {
+  size_t groups = GetParam();
+  Random random(groups);
+  auto keys =
+      draw<int64_t>(kDensityRows, -1, static_cast<int64_t>(groups), random);
+  auto values = drawExtreme<int64_t>(kDensityRows, random);
+  Bits valid(kDensityRows, 0.8, random), chosen(kDensityRows);
+  constexpr std::array kPercents = {0U, 1U, 9U, 100U, 50U, 3U, 97U};
+  for (size_t row = 0; row < kDensityRows; ++row)
+    chosen.set(row, random() % 100 < kPercents[row / 1'500 % kPercents.size()]);
+  Extent rows = {70, kDensityRows - 5};
+
+  for (bool isFiltered : {false, true}) {
+    PlanBuilder plan;
+    auto by = plan.key(plan.lane<int64_t>("key"), groups);
+    auto lane = plan.lane<int64_t>("value");
+    auto value = plan.nullIf(lane, plan.bitNot(plan.mask("valid")));
+    auto filter = plan.mask("chosen");
+    PlanBuilder::Selection selection{.by = by, .over = plan.extent("rows")};
+    if (isFiltered)
+      selection.where = filter;
+    outputFiveKinds(plan, selection, value);
+
+    auto read = [&](uint64_t i) -> std::optional<Row> {
+      if (isFiltered && !chosen[i])
+        return std::nullopt;
+      return Row{static_cast<uint64_t>(keys[i]), values[i]};
+    };
+    auto expected = foldFiveKinds(
+        groups, rows,
+        [&](uint64_t i) { return valid[i] ? read(i) : std::nullopt; }, 2);
+    expected[0] = foldRows(Kind::Count, groups, rows, read);
+    auto check = [&](const Engine &engine) {
+      EXPECT_EQ(
+          runSinks(engine.compile(plan.text()),
+                   {keys, values, valid.in(), chosen.in(), rows},
+                   {groups, 2 * groups, 2 * groups, 2 * groups, 2 * groups}),
+          expected);
+    };
+    forEachStrategy(check);
+    forEachCpu(check);
+  }
+}
+
 // A tile's partial sums and its count share words, and must not spill over.
 template <typename T>
 static void expectFullTilesAreExact() {
