@@ -24,8 +24,9 @@ struct TableOptions {
   /// For data in memory: tells states that two tables are the same source. Each
   /// needs the other. Without them, every `Table` is a source of its own.
   std::optional<std::string> id, version;
-  /// For data in memory: whether ranges, the codes of text and links are kept
-  /// for later plans. Codes and links take up to four bytes for each row.
+  /// For data in memory: whether ranges, narrow copies of integers, the codes
+  /// of text and links are kept for later plans. For each column that a plan
+  /// uses they take up to four bytes for each row, or eight for a decimal.
   bool keepsColumns = true;
   CsvOptions csv;
 };

@@ -35,6 +35,7 @@ segfold_add_layer(SegfoldRuntime
     StageCall.cpp
     StoreSource.cpp
     Table.cpp
+    TupleSet.cpp
     Workers.cpp
   USES SegfoldStore Iconv::Iconv
   HEADERS Arrow)

@@ -5,13 +5,20 @@
 #include "Runtime/Visit.h"
 #include "Store/ArrowErrors.h"
 #include "Store/Types.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Support/Endian.h"
 
 #include <arrow/compute/api.h>
 #include <arrow/device.h>
+#include <arrow/util/bitmap_generate.h>
 
 #include <ranges>
 
 using namespace segfold;
+
+/// Codes that no group has cost memory, so a wide range must be this well used.
+constexpr int64_t kSparsest = 16;
+constexpr int64_t kWidestSpan = 1 << 30;
 
 Codebook::Codebook(const ColumnType &type, arrow::MemoryPool *pool)
     : type(getArrowType(type)), pool(pool), mayOffset(type.isCountable()) {
@@ -27,6 +34,21 @@ void Codebook::startHashing() {
   size = 0;
 }
 
+/// Returns 0 where the values are too few to be dense in `range`.
+static uint64_t countDistinct(const Values &values, Range range) {
+  int64_t length = values.getLength();
+  if (range.getSpan() > std::min(kSparsest * length, kWidestSpan))
+    return 0;
+  llvm::BitVector seen(static_cast<unsigned>(range.getSpan()));
+  const Values::Lane &lane = values.getLane();
+  visitIntegers(lane, [&, lo = static_cast<uint64_t>(range.lo)](auto integers) {
+    for (int64_t i = 0; i < length; ++i)
+      if (isSet(lane.validity, i))
+        seen.set(integers[i] - lo);
+  });
+  return seen.count();
+}
+
 Column Codebook::see(const Column &key, const uint8_t *selected) {
   bool hasNullCodes = llvm::any_of(key.codes, [](const ValuesPtr &codes) {
     return codes->getLane().validity;
@@ -35,6 +57,8 @@ Column Codebook::see(const Column &key, const uint8_t *selected) {
     range = range.join(key.values->getRange());
     sawNull |= hasNullCodes || key.values->getLane().validity;
   }
+  if (!labels && !size && !isDense(0))
+    counted = countDistinct(*key.values, range);
   if (!labels)
     return collapse(key, pool);
   if (hasNullCodes)
@@ -81,23 +105,31 @@ Data Codebook::copyLabels() const {
 Data Codebook::getLabels(const Data &codes) const {
   arrow::compute::ExecContext context(pool);
   if (labels)
-    return check(arrow::compute::Take(labels->getLabels(), codes,
-                                      arrow::compute::TakeOptions(), &context))
+    return check(arrow::compute::Take(
+                     labels->getLabels(), codes,
+                     arrow::compute::TakeOptions::NoBoundsCheck(), &context))
         .array();
   int64_t length = codes->length, width = type->byte_width();
-  BufferPtr validity = allocateBits(length, pool);
-  BufferPtr values = width ? allocateBytes(length * width + 8, pool)
-                           : allocateBits(length, pool);
-  uint8_t *valid = validity->mutable_data(), *bytes = values->mutable_data();
   const auto *offsets = codes->GetValues<uint32_t>(1);
-  for (int64_t i = 0; i < length; ++i) {
-    uint64_t label = getBase() + offsets[i];
-    arrow::bit_util::SetBitTo(valid, i, offsets[i] < span);
+  auto getBits = [&](auto holds) {
+    BufferPtr bits = allocateBits(length, pool);
+    arrow::internal::GenerateBitsUnrolled(
+        bits->mutable_data(), 0, length,
+        [&, next = offsets]() mutable { return holds(*next++); });
+    return bits;
+  };
+  uint64_t first = getBase();
+  BufferPtr validity, values;
+  if (sawNull)
+    validity = getBits([&](uint32_t code) { return code < span; });
+  if (!width) {
+    values = getBits([&](uint32_t code) { return first + code != 0; });
+  } else {
+    values = allocateBytes(length * width + 8, pool);
+    uint8_t *bytes = values->mutable_data();
     // The next label overwrites the bytes past this one's width.
-    if (width)
-      std::memcpy(bytes + i * width, &label, sizeof(label));
-    else
-      arrow::bit_util::SetBitTo(bytes, i, label);
+    for (int64_t i = 0; i < length; ++i)
+      llvm::support::endian::write64le(bytes + i * width, first + offsets[i]);
   }
   return arrow::ArrayData::Make(type, length, {validity, values});
 }
@@ -106,11 +138,12 @@ Data Codebook::getLabels(const Data &codes) const {
 // Layout
 //===----------------------------------------------------------------------===//
 
-/// Codes that no group has cost memory, so most of a wide range must be in use.
 bool Codebook::isDense(uint64_t groups) const {
-  uint64_t known = std::max<uint64_t>(groups, labels ? labels->size() : 0);
+  uint64_t known =
+      std::max<uint64_t>({groups, counted, labels ? labels->size() : 0});
   return mayOffset &&
-         range.getSpan() <= std::clamp<uint64_t>(16 * known, 1 << 17, 1 << 30);
+         range.getSpan() <=
+             std::clamp<uint64_t>(kSparsest * known, 1 << 17, kWidestSpan);
 }
 
 bool Codebook::prefersOffsets() const { return labels && isDense(0); }

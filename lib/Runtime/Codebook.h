@@ -64,6 +64,8 @@ private:
   bool mayOffset;
   bool hashesRows = false;
   Range range;
+  /// The labels in a first batch of wide range, which may spare hashing them.
+  uint64_t counted = 0;
   bool sawNull = false;
   std::optional<LabelSet> labels;
   Memo<ValuesPtr, Numbered> numbered;

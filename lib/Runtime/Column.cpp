@@ -9,10 +9,24 @@
 #include <arrow/compute/api.h>
 #include <arrow/util/bitmap_ops.h>
 
+#include <sys/mman.h>
+
 using namespace segfold;
 
 BufferPtr segfold::allocateBytes(int64_t bytes, arrow::MemoryPool *pool) {
-  return check(arrow::AllocateBuffer(bytes, pool));
+  BufferPtr buffer = check(arrow::AllocateBuffer(bytes, pool));
+  preferHugePages(*buffer);
+  return buffer;
+}
+
+void segfold::preferHugePages(const arrow::Buffer &buffer) {
+  constexpr uint64_t kHugePage = 2 << 20;
+  uint64_t skipped = -buffer.address() % kHugePage;
+  auto size = static_cast<uint64_t>(buffer.size());
+  // It is only advice, so a failure does not matter.
+  if (size >= skipped + kHugePage)
+    madvise(const_cast<uint8_t *>(buffer.data()) + skipped,
+            (size - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 BufferPtr segfold::allocateBits(int64_t bits, arrow::MemoryPool *pool) {
@@ -108,6 +122,17 @@ const Values::Lane &Values::getLane() const {
 // Ranges
 //===----------------------------------------------------------------------===//
 
+Storage Range::getStorage() const {
+  for (uint8_t bits = 8; bits <= 64; bits *= 2) {
+    __int128 half = __int128{1} << (bits - 1);
+    if (lo >= -half && hi < half)
+      return {Storage::Kind::Signed, bits};
+    if (lo >= 0 && hi < 2 * half)
+      return {Storage::Kind::Unsigned, bits};
+  }
+  return {Storage::Kind::Signed, 128};
+}
+
 template <typename T>
 [[gnu::always_inline]] static inline Range
 measure(const T *values, const uint8_t *validity, int64_t length) {
@@ -157,4 +182,35 @@ Range Values::getRange() const {
     });
   });
   return range;
+}
+
+ValuesPtr Values::narrowTo(Range whole) const {
+  auto narrow = std::make_shared<Values>(data, pool);
+  std::call_once(narrow->hasRange, [&] { narrow->range = whole; });
+  std::call_once(narrow->hasLane, [&] {
+    Lane &result = narrow->lane = getLane();
+    narrow->copies = copies;
+    result.storage = whole.getStorage();
+    if (result.storage.bits == lane.storage.bits)
+      return;
+    // A decimal's lane is a copy, which the new one replaces.
+    llvm::erase_if(narrow->copies, [&](const BufferPtr &copy) {
+      return copy->data() == lane.values;
+    });
+    int64_t length = data->length;
+    BufferPtr copy = narrow->copies.emplace_back(
+        allocateBytes(length * result.storage.bits / 8, pool));
+    result.values = copy->data();
+    visitIntegers(lane, [&](auto from) {
+      visitIntegers(result, [&]<typename Reader>(Reader) {
+        if constexpr (std::is_pointer_v<Reader>) {
+          using T = std::remove_const_t<std::remove_pointer_t<Reader>>;
+          T *to = copy->mutable_data_as<T>();
+          for (int64_t i = 0; i < length; ++i)
+            to[i] = static_cast<T>(from[i]);
+        }
+      });
+    });
+  });
+  return narrow;
 }

@@ -24,6 +24,8 @@ struct Range {
   Range join(Range other) const {
     return {std::min(lo, other.lo), std::max(hi, other.hi)};
   }
+  /// Returns the narrowest storage that holds it, signed where both would do.
+  Storage getStorage() const;
 };
 
 /// An array in a plain layout, and what kernels need of it. That is worked out
@@ -45,8 +47,18 @@ public:
   /// Bytes have only their validity.
   const Lane &getLane() const;
 
+  /// Whether the lane has integers of 8 to 64 bits.
+  bool hasIntegers() const {
+    auto [kind, bits] = getLane().storage;
+    return kind != Storage::Kind::Float && bits >= 8 && bits <= 64;
+  }
+
   /// Measures the valid values of a lane of bits, or of integers up to 64 bits.
   Range getRange() const;
+
+  /// Returns the same array with `whole` as its range, which must hold it, and
+  /// with a lane of the narrowest integers that hold that.
+  std::shared_ptr<const Values> narrowTo(Range whole) const;
 
   int64_t getLength() const { return data->length; }
 
@@ -106,6 +118,8 @@ private:
 };
 
 BufferPtr allocateBytes(int64_t bytes, arrow::MemoryPool *pool);
+/// Spares a large buffer most of its page faults, and its misses of the TLB.
+void preferHugePages(const arrow::Buffer &buffer);
 /// Allocates a bitmap of whole words, with every bit clear.
 BufferPtr allocateBits(int64_t bits, arrow::MemoryPool *pool);
 /// Returns an array's validity from bit 0, or null if it has no nulls.

@@ -43,6 +43,20 @@ std::vector<Column> segfold::shareLabels(llvm::ArrayRef<Column> batches,
   return shared;
 }
 
+void segfold::shareRange(llvm::MutableArrayRef<Column> batches) {
+  auto getRows = [](Column &batch) -> ValuesPtr & {
+    return batch.codes.empty() ? batch.values : batch.codes[0];
+  };
+  Range whole;
+  for (Column &batch : batches) {
+    if (!getRows(batch)->hasIntegers())
+      return;
+    whole = whole.join(getRows(batch)->getRange());
+  }
+  for (Column &batch : batches)
+    getRows(batch) = getRows(batch)->narrowTo(whole);
+}
+
 Column segfold::concatenate(llvm::ArrayRef<Column> batches,
                             const ColumnType &type, arrow::MemoryPool *pool) {
   std::shared_ptr<arrow::DataType> plain = getArrowType(type);

@@ -13,6 +13,10 @@ std::vector<Column> shareLabels(llvm::ArrayRef<Column> batches,
                                 const ColumnType &type,
                                 arrow::MemoryPool *pool);
 
+/// Gives batches of integers or codes the range of them all, and lanes as
+/// narrow as that allows. Other batches stay as they are.
+void shareRange(llvm::MutableArrayRef<Column> batches);
+
 /// Returns the batches as one column. It has codes if any of them has.
 Column concatenate(llvm::ArrayRef<Column> batches, const ColumnType &type,
                    arrow::MemoryPool *pool);

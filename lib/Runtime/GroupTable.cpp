@@ -55,6 +55,7 @@ void GroupTable::reserve(uint64_t groups) {
   if (!records)
     records = check(arrow::AllocateResizableBuffer(0, pool));
   check(records->Resize(static_cast<int64_t>(groups * program.recordBytes)));
+  preferHugePages(*records);
   functions.seed(records->mutable_data() + capacity * program.recordBytes,
                  groups - capacity);
   capacity = groups;
@@ -147,28 +148,20 @@ void GroupTable::regroup(ArrayRef<Column> keys, const uint8_t *selected,
   if (formsPairs) {
     reserve(getProduct(&Codebook::getSize));
   } else {
-    tuples.emplace(arrow::fixed_size_binary(4 * static_cast<int>(keys.size())),
-                   pool);
+    tuples.emplace(pool);
     nextReview = std::max(2 * groups, kExactGroups);
   }
   merge(old);
 }
 
 Data GroupTable::insertTuples(ArrayRef<Column> seen, const uint8_t *selected) {
-  const Column &first = seen.front();
-  int64_t rows =
-      (first.codes.empty() ? first.values : first.codes[0])->getLength();
-  auto keys = static_cast<int>(seen.size());
-  BufferPtr buffer = allocateBytes(rows * keys * 4, pool);
-  auto *packed = buffer->mutable_data_as<uint32_t>();
-  for (int key = 0; key < keys; ++key)
-    for (auto [row, code] : llvm::enumerate(codebooks[key].getCodes(seen[key])))
-      packed[row * keys + key] = code;
-  Data numbers = tuples->insert(
-      Values(arrow::ArrayData::Make(arrow::fixed_size_binary(4 * keys), rows,
-                                    {nullptr, buffer}, 0),
-             pool),
-      selected);
+  std::vector<TupleSet::Codes> keys;
+  SmallVector<uint64_t> bounds;
+  for (auto [codebook, key] : llvm::zip_equal(codebooks, seen)) {
+    keys.push_back(codebook.getCodes(key));
+    bounds.push_back(codebook.getNeeded());
+  }
+  Data numbers = tuples->insert(keys, bounds, selected);
   if (tuples->size() >= capacity)
     reserve(std::max<uint64_t>(tuples->size() + 1, 2 * capacity));
   return numbers;
@@ -228,37 +221,43 @@ Groups GroupTable::take() {
   if (!taken)
     taken = check(arrow::AllocateResizableBuffer(0, pool));
 
+  // Whether a group exists is hard to predict, so the listing does not branch.
   std::vector<uint32_t> live;
+  live.reserve(tuples ? tuples->size() : 0);
   uint8_t *first = taken->mutable_data();
   const uint8_t *counts = first + program.slots[program.liveSlot].offset;
-  for (uint64_t group = 0; group < scanned; ++group) {
-    if (!*reinterpret_cast<const uint64_t *>(counts + group * bytes))
-      continue;
-    if (live.size() != group)
-      std::memcpy(first + live.size() * bytes, first + group * bytes, bytes);
-    live.push_back(group);
+  std::array<uint32_t, 512> found;
+  for (uint64_t start = 0; start < scanned; start += found.size()) {
+    size_t listed = 0;
+    for (uint64_t group = start;
+         group < std::min(start + found.size(), scanned); ++group) {
+      found[listed] = group;
+      listed +=
+          *reinterpret_cast<const uint64_t *>(counts + group * bytes) != 0;
+    }
+    for (uint32_t group : ArrayRef(found.data(), listed)) {
+      if (live.size() != group)
+        std::memcpy(first + live.size() * bytes, first + group * bytes, bytes);
+      live.push_back(group);
+    }
   }
   auto count = static_cast<int64_t>(live.size());
-  check(taken->Resize(count * program.recordBytes));
+  check(taken->Resize(count * program.recordBytes,
+                      /*shrink_to_fit=*/2 * live.size() < scanned));
 
   Groups groups{count, {}, taken};
-  Data packed = tuples ? tuples->getLabels() : nullptr;
-  uint64_t stride = getProduct(&Codebook::getSize);
+  auto stride = static_cast<uint32_t>(getProduct(&Codebook::getSize));
   for (auto [key, codebook] : llvm::enumerate(codebooks)) {
-    BufferPtr buffer = allocateBytes(4 * count, pool);
-    auto *codes = buffer->mutable_data_as<uint32_t>();
-    auto size =
-        static_cast<uint32_t>(std::max<uint64_t>(codebook.getSize(), 1));
-    stride /= size;
-    if (packed)
-      for (int64_t i = 0; i < count; ++i)
-        codes[i] =
-            packed->GetValues<uint32_t>(1)[live[i] * codebooks.size() + key];
-    else
-      for (int64_t i = 0; i < count; ++i)
-        codes[i] = live[i] / static_cast<uint32_t>(stride) % size;
-    groups.labels.push_back(codebook.getLabels(
-        arrow::ArrayData::Make(arrow::uint32(), count, {nullptr, buffer}, 0)));
+    std::vector<uint32_t> codes = tuples ? tuples->getCodes(key, live) : live;
+    if (!tuples && count && codebooks.size() > 1) {
+      auto size = static_cast<uint32_t>(codebook.getSize());
+      stride /= size;
+      for (uint32_t &code : codes)
+        code = code / stride % size;
+    }
+    groups.labels.push_back(codebook.getLabels(arrow::ArrayData::Make(
+        arrow::uint32(), count,
+        {nullptr, arrow::Buffer::FromVector(std::move(codes))}, 0)));
   }
   return groups;
 }

@@ -5,6 +5,7 @@
 
 #include "Runtime/Codebook.h"
 #include "Runtime/Groups.h"
+#include "Runtime/TupleSet.h"
 #include "Support/Program.h"
 
 namespace segfold {
@@ -64,7 +65,7 @@ private:
   arrow::MemoryPool *pool;
   uint64_t memoryLimit;
   std::vector<Codebook> codebooks;
-  std::optional<LabelSet> tuples;
+  std::optional<TupleSet> tuples;
   /// The count of tuples at which Pairs are considered again.
   uint64_t nextReview = 0;
   std::shared_ptr<arrow::ResizableBuffer> records;

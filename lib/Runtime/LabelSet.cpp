@@ -14,7 +14,10 @@ using namespace segfold;
 
 /// Rows whose entries are prefetched together.
 constexpr int64_t kBlockRows = 64;
-/// Set in the word of a label that is too long to be its own word.
+/// Set in the word of a label of 8 to 15 bytes. Its word and its tail, which is
+/// its last 8 bytes, tell it from every other label.
+constexpr uint64_t kHasTail = uint64_t{1} << 62;
+/// Set in the word of a longer label.
 constexpr uint64_t kIsHash = uint64_t{1} << 63;
 
 static uint64_t mix(uint64_t a, uint64_t b) {
@@ -32,16 +35,24 @@ static uint64_t loadAs(const char *bytes) {
 
 static uint64_t getWord(uint64_t label) { return label; }
 
+static uint64_t getTail(std::string_view label) {
+  return loadAs<uint64_t>(label.data() + label.size() - 8);
+}
+
 /// Reads in overlapping pieces, which never leaves the label and needs no loop
 /// for most.
 static uint64_t getWord(std::string_view label) {
   const char *bytes = label.data();
   uint64_t size = label.size();
-  if (size >= 8) {
+  if (size >= 8 && size < 16) {
+    uint64_t head = size << 56 | loadAs<uint64_t>(bytes) << 8 >> 8;
+    return (head ^ mix(getTail(label), 0) >> 2) | kHasTail;
+  }
+  if (size >= 16) {
     uint64_t hash = size;
     for (size_t i = 0; i + 8 < size; i += 8)
       hash = mix(hash ^ loadAs<uint64_t>(bytes + i), size);
-    return mix(hash ^ loadAs<uint64_t>(bytes + size - 8), size) | kIsHash;
+    return mix(hash ^ getTail(label), size) | kIsHash;
   }
   if (size >= 4)
     return size << 56 | loadAs<uint32_t>(bytes) |
@@ -51,17 +62,6 @@ static uint64_t getWord(std::string_view label) {
   return size << 56 | loadAs<uint8_t>(bytes) |
          loadAs<uint8_t>(bytes + size / 2) << 8 |
          loadAs<uint8_t>(bytes + size - 1) << 16;
-}
-
-/// Compares two labels of at least eight bytes.
-static bool isSame(std::string_view a, std::string_view b) {
-  size_t size = a.size();
-  if (size != b.size() || size > 16)
-    return a == b;
-  auto differ = [&](size_t at) {
-    return loadAs<uint64_t>(a.data() + at) ^ loadAs<uint64_t>(b.data() + at);
-  };
-  return !(differ(0) | differ(size - 8));
 }
 
 LabelSet::LabelSet(std::shared_ptr<arrow::DataType> type,
@@ -87,10 +87,15 @@ std::string_view LabelSet::getBytes(uint32_t number) const {
 
 void LabelSet::resize(uint64_t capacity) {
   auto size = static_cast<int64_t>(capacity * sizeof(Entry));
-  BufferPtr oldTable = std::exchange(table, allocateBytes(size, pool));
+  bool mayHaveTails = width < 0 || width > 8;
+  auto tailBytes = static_cast<int64_t>(mayHaveTails ? 8 * capacity : 0);
+  BufferPtr oldTable =
+      std::exchange(table, allocateBytes(size + tailBytes, pool));
   std::span<const Entry> old(begin, end);
+  const uint64_t *oldTails = tails;
   begin = table->mutable_data_as<Entry>();
   end = begin + capacity;
+  tails = mayHaveTails ? reinterpret_cast<uint64_t *>(end) : nullptr;
   shift = 64 - llvm::Log2_64(capacity);
   std::memset(begin, 0xFF, size);
   // Homes keep their order, so this writes the new table from front to back.
@@ -101,14 +106,19 @@ void LabelSet::resize(uint64_t capacity) {
     while (slot->number != kFree)
       slot = slot + 1 == end ? begin : slot + 1;
     *slot = entry;
+    if (tails && entry.word >= kHasTail)
+      tails[slot - begin] = oldTails[&entry - old.data()];
   }
 }
 
 uint32_t LabelSet::append(std::string_view label) {
   if (count == INT32_MAX)
     fail(ErrorCode::Limit, "expected fewer than 2^31 distinct keys");
-  if (!label.empty())
-    check(bytes.Append(label));
+  auto size = static_cast<int64_t>(label.size());
+  if (bytes.length() + size > bytes.capacity())
+    check(bytes.Reserve(size));
+  if (size)
+    bytes.UnsafeAppend(label.data(), size);
   if (width < 0)
     check(offsets.Append(bytes.length()));
   return count++;
@@ -119,6 +129,7 @@ uint32_t LabelSet::append(std::string_view label) {
 template <typename Read, typename Resolve>
 void LabelSet::probeAll(const Values &values, const uint8_t *selected,
                         Read read, Resolve resolve) const {
+  constexpr bool kReadsWords = std::is_integral_v<decltype(read(0))>;
   const uint8_t *validity = values.getLane().validity;
   for (int64_t first = 0; first < values.getLength(); first += kBlockRows) {
     int64_t rows = std::min(kBlockRows, values.getLength() - first);
@@ -133,18 +144,24 @@ void LabelSet::probeAll(const Values &values, const uint8_t *selected,
     for (uint64_t rest = wanted; rest; rest &= rest - 1) {
       int i = std::countr_zero(rest);
       words[i] = getWord(read(first + i));
-      if (isLarge)
-        __builtin_prefetch(getHome(words[i]));
+      if (!isLarge)
+        continue;
+      Entry *home = getHome(words[i]);
+      __builtin_prefetch(home);
+      if (!kReadsWords && words[i] >= kHasTail && words[i] < kIsHash)
+        __builtin_prefetch(tails + (home - begin));
     }
     for (uint64_t rest = wanted; rest; rest &= rest - 1) {
       int64_t row = first + std::countr_zero(rest);
       uint64_t word = words[row - first];
       auto holdsLabel = [&](const Entry &entry) {
-        if constexpr (std::is_integral_v<decltype(read(row))>)
+        if constexpr (kReadsWords)
+          return entry.word == word;
+        else if (entry.word != word || word < kHasTail)
           return entry.word == word;
         else
-          return entry.word == word &&
-                 (word < kIsHash || isSame(getBytes(entry.number), read(row)));
+          return word < kIsHash ? tails[&entry - begin] == getTail(read(row))
+                                : getBytes(entry.number) == read(row);
       };
       Entry *entry = getHome(word);
       while (entry->number != kFree && !holdsLabel(*entry))
@@ -207,11 +224,14 @@ Data LabelSet::insert(const Values &values, const uint8_t *selected) {
 
   auto add = [&](Entry &entry, uint64_t word, auto label) {
     uint32_t number;
-    if constexpr (std::is_integral_v<decltype(label)>)
+    if constexpr (std::is_integral_v<decltype(label)>) {
       number = append(
           {reinterpret_cast<const char *>(&label), static_cast<size_t>(width)});
-    else
+    } else {
       number = append(label);
+      if (word >= kHasTail)
+        tails[&entry - begin] = getTail(label);
+    }
     entry = {word, number};
     // While the table fits the cache, few collisions matter more than its size.
     uint64_t capacity = end - begin;

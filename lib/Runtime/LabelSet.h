@@ -30,7 +30,7 @@ public:
   Data getLabels() const;
 
 private:
-  /// `word` is the label itself if that fits, and otherwise its hash.
+  /// `word` is the label itself if that fits, and otherwise a hash of it.
   struct [[gnu::packed]] Entry {
     uint64_t word;
     uint32_t number;
@@ -59,6 +59,8 @@ private:
 
   BufferPtr table;
   Entry *begin = nullptr, *end = nullptr;
+  /// For labels that may have over 8 bytes: the last 8 of each entry's.
+  uint64_t *tails = nullptr;
   unsigned shift = 0;
 };
 

@@ -75,9 +75,10 @@ private:
     bool isCoded = llvm::all_of(batches, [&](const Column &batch) {
       return !batch.codes.empty() && batch.values == batches[0].values;
     });
-    if (!request.wantsCodes || !request.type.isBytes() || isCoded)
-      return batches;
-    return shareLabels(batches, request.type, pool);
+    if (request.wantsCodes && request.type.isBytes() && !isCoded)
+      return shareLabels(batches, request.type, pool);
+    shareRange(batches);
+    return batches;
   }
 
   const MemorySource &source;

@@ -15,18 +15,15 @@ constexpr int64_t kBriefRows = 2048;
 StageCall::StageCall(const Execution &execution, unsigned stage)
     : execution(execution), stage(stage) {}
 
-/// Returns the narrowest signed storage that holds wide integers, if any does.
+/// Returns a narrower storage that holds wide integers, if there is one.
 static Storage measure(const Values &values) {
-  Storage stored = values.getLane().storage;
-  if (stored.kind == Storage::Kind::Float || stored.bits < 32 ||
-      stored.bits > 64)
+  unsigned bits = values.getLane().storage.bits;
+  if (!values.hasIntegers() || bits < 32)
     return {};
-  Range range = values.getRange();
-  for (uint8_t bits = 8; bits < stored.bits; bits *= 2)
-    if (int64_t limit = int64_t{1} << (bits - 1);
-        range.lo >= -limit && range.hi < limit)
-      return {Storage::Kind::Signed, bits};
-  return {};
+  // A range that reaches below 0 gets a signed storage, which any later and
+  // wider one includes.
+  Storage fits = values.getRange().join({-1, 0}).getStorage();
+  return fits.bits < bits ? fits : Storage();
 }
 
 static InputShape getShape(const Column &column, Stage::Need need) {

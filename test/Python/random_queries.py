@@ -72,7 +72,7 @@ class Case:
     def __init__(self, seed):
         self.rng = rng = random.Random(seed)
         self.zone = rng.choice(ZONES)
-        self.lengths = {"t": rng.choice([0, 1, 63, 64, 65, 9000, *[200, 700, 1500] * 5])}
+        self.lengths = {"t": rng.choice([0, 1, 63, 64, 65, 9000, *[200, 1500, 2500, 4100] * 4])}
         self.columns = {"t": [Column("id", "id", pa.array(range(self.lengths["t"]), pa.int32()))]}
         # The expressions that could overflow, over rows and over groups.
         self.row_risks, self.group_risks = [], []

@@ -33,6 +33,7 @@ KEYS = {
     "sparse": pa.array(RANDOM.integers(0, 50, N) * 1000),
     "short text": text(ROW // 40_000),
     "long text": text(late(RANDOM.integers(0, 90_000, N)), "a rather long label "),
+    "medium text": text(late(RANDOM.integers(0, 9, N) * 10 ** (ROW % 14) + ROW % 3), "abc"),
     "dictionaries": pa.chunked_array(
         text(late(ROW % 1009)[i : i + 50_000]).dictionary_encode() for i in range(0, N, 50_000)
     ),
@@ -45,6 +46,7 @@ GROUPINGS = [[name] for name in KEYS] + [
     ["sparse", "few then many"],
     ["short text", "falling", "real"],
     ["dictionaries", "sparse", "one outlier"],
+    ["rising", "dense and wide", "falling", "unsigned"],
     ["long text", "dense and wide", "both ends", "dictionaries"],
 ]
 
@@ -72,6 +74,18 @@ def test_keys(keys, where):
     want = duckdb.from_arrow(table).query("t", query).to_arrow_table().cast(whole.schema)
     assert_same(whole, want)
     assert_same(merge(parts).finalize(), want)
+
+
+@pytest.mark.parametrize("type", [pa.int64(), pa.uint64(), pa.decimal128(20, 0)], ids=str)
+def test_a_kept_table_narrows_its_columns_without_loss(type):
+    least = 0 if type == pa.uint64() else -(2**63)
+    for bits in (8, 16, 32):
+        half = 2 ** (bits - 1)
+        for lo, hi in [(-half, half - 1), (-half - 1, 0), (0, 2 * half - 1), (0, 2 * half)]:
+            chunks = [[max(lo, least), None, 3] * 900, [3, 5], [hi, 1] * 900]
+            table = pa.table({"v": pa.chunked_array(chunks, type)})
+            query = "SELECT v, sum(v), max(v), count(*) FILTER (WHERE v > 200) FROM t GROUP BY v"
+            assert_rows(sql(query, {"t": Table(table)}), duck(query, {"t": table}))
 
 
 @pytest.mark.parametrize("ids", [ROW[:5000], ROW[:5000] * 10**9, text(ROW[:5000], "number ")])
