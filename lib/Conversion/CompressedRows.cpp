@@ -10,6 +10,8 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
+/// The 32-bit values that one instruction compresses.
+constexpr int64_t kCompressRows = 16;
 /// More would crowd the first-level cache.
 constexpr size_t kMaxColumns = 6;
 /// The rows that are folded between two prefetches of the lanes.

@@ -16,7 +16,7 @@ constexpr int64_t kBlindRows = 2;
 RowList::RowList(Emitter &e, const Bundle &bundle, Value firstRow)
     : e(e), bundle(bundle), firstRow(firstRow),
       offsets(
-          e.allocate(e.getI16Type(), kWaitingRows + kStripRows + kWordRows)),
+          e.allocate(e.getI16Type(), kWaitingRows + kStripRows + kBlindRows)),
       count(e, e.i64(0)) {}
 
 Value RowList::getRow(Value index) {
@@ -42,25 +42,10 @@ void RowList::addWord(Value offset, Value bits) {
   e.forEachBit(bits, addBit);
 }
 
-void RowList::addVector(Value offset, Value selected) {
-  Value steps = e.create<arith::ConstantOp>(
-      e.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(kCompressRows))));
-  Value rows =
-      e.add(e.splat(steps.getType(), e.resize(offset, 32, false)), steps);
-  e.store(e.resize(e.compress(rows, selected), 16, false),
-          e.at(offsets, e.getI16Type(), count.get()));
-  count.set(e.add(count.get(), e.popcount(selected)));
-}
-
-void RowList::add(const Strip &strip, bool canCompress) {
+void RowList::add(const Strip &strip) {
   Value earlier = count.get();
-  if (canCompress)
-    strip.forEachVector(kCompressRows, [&](Value row, Value selected) {
-      addVector(e.sub(row, firstRow), selected);
-    });
-  else
-    strip.forEachWord(
-        [&](Value row, Value bits) { addWord(e.sub(row, firstRow), bits); });
+  strip.forEachWord(
+      [&](Value row, Value bits) { addWord(e.sub(row, firstRow), bits); });
   e.when(e.bitNot(strip.isLast), [&] {
     e.forRange(earlier, count.get(), [&](Value index) {
       prefetchRow(e, getRowLanes(bundle.getColumns()), getRow(index));

@@ -15,13 +15,12 @@ public:
   /// Emits an empty list for the tile that starts at `firstRow`.
   RowList(Emitter &e, const Bundle &bundle, mlir::Value firstRow);
 
-  void add(const Strip &strip, bool canCompress);
+  void add(const Strip &strip);
   /// Folds and empties the list if it is long, or the tile ends.
   void drain(const Strip &strip);
 
 private:
   void addWord(mlir::Value offset, mlir::Value bits);
-  void addVector(mlir::Value offset, mlir::Value selected);
   mlir::Value getRow(mlir::Value index);
 
   Emitter &e;

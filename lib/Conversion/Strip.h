@@ -11,8 +11,6 @@ namespace segfold::fold {
 constexpr int64_t kStripWords = 16;
 constexpr int64_t kStripRows = kStripWords * kWordRows;
 constexpr int64_t kCacheLineBytes = 64;
-/// The 32-bit values that one instruction compresses.
-constexpr int64_t kCompressRows = 16;
 
 struct Strip {
   /// Takes the first row of a word or a vector, and which rows are selected.

@@ -211,7 +211,7 @@ void TileLowering::foldStrip(Folder &folder) {
     return;
   }
   Strip sparse = getStrip(bundle, /*isDense=*/false);
-  auto list = [&] { folder.list.add(sparse, canCompress); };
+  auto list = [&] { folder.list.add(sparse); };
   if (bundle.strategy == Strategy::Sparse) {
     list();
   } else {
@@ -226,6 +226,16 @@ void TileLowering::foldStrip(Folder &folder) {
     prefetched.insert_range(getStrip(bundle, /*isDense=*/true).upcoming);
   }
   folder.list.drain(sparse);
+}
+
+/// Many CPUs lower their clock after any 512-bit instruction, which only pays
+/// where vectors fold or compress too.
+static void preferNarrowVectors(func::FuncOp function) {
+  Builder b(function);
+  function->setAttr(
+      "passthrough",
+      b.getArrayAttr({b.getStrArrayAttr({"prefer-vector-width", "256"}),
+                      b.getStrArrayAttr({"min-legal-vector-width", "256"})}));
 }
 
 void TileLowering::lower() {
@@ -260,6 +270,11 @@ void TileLowering::lower() {
   for (Folder &folder : folders)
     if (folder.partials)
       folder.partials->flush();
+  if (llvm::none_of(bundles, [&](const Bundle &bundle) {
+        return bundle.strategy == Strategy::Registers ||
+               (bundle.where && compresses(bundle));
+      }))
+    preferNarrowVectors(tile->getParentOfType<func::FuncOp>());
 }
 
 LogicalResult fold::lowerTile(TileOp tile, unsigned vectorBits) {

@@ -2,8 +2,8 @@
 // RUN: segfold-opt %s --fold-to-llvm=vector-bits=512 | FileCheck %s
 // RUN: segfold-opt %s --fold-to-llvm=vector-bits=256 | FileCheck %s --check-prefix=NARROW
 
-// The key, the value and its validity; then the list of a sparse strip.
-// CHECK-COUNT-4: llvm.call_intrinsic "llvm.experimental.vector.compress"
+// The key, the value and its validity.
+// CHECK-COUNT-3: llvm.call_intrinsic "llvm.experimental.vector.compress"
 // CHECK-NOT: vector.compress
 // NARROW-NOT: vector.compress
 // NARROW: llvm.intr.cttz

@@ -71,6 +71,8 @@ func.func @count(%p: !llvm.ptr, %i: i64) {
 
 // Only the word that an extent cuts is written atomically.
 // CHECK-LABEL: func.func @keep(
+// CHECK: scf.for
+// CHECK: scf.for
 // CHECK: scf.if
 // CHECK-NEXT: llvm.store
 // CHECK-NEXT: else
