@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import segfold
-from queries import Data
+from queries import GRID, Data
 from timing import Run, Sample, fingerprint, timed
 from worker import Worker
 
@@ -42,3 +42,15 @@ def peak_growth(sql: str, source: pa.Table | Path, is_warm: bool, threads: int) 
     before = _read_bytes("VmRSS")
     result = segfold.sql(sql, tables, threads=threads)
     return max(_read_bytes("VmHWM") - before, 0), fingerprint(result, 1)
+
+
+def growth_over_plans(count: int) -> Sample:
+    """Returns the bytes by which the last four fifths of so many plans raise the memory."""
+    tables = {"t": pa.table(dict.fromkeys("akv", pa.array(range(100), pa.int32())))}
+    before = 0
+    for limit in range(count):
+        # By then the caches are full.
+        if limit == count // 5:
+            before = _read_bytes("VmRSS")
+        segfold.sql(GRID.format(limit), tables)
+    return max(_read_bytes("VmRSS") - before, 0), []

@@ -177,6 +177,11 @@ def memory(data: Data, form: str, bench: Bench) -> Job:
     return Job({"segfold": ours}, held.reference(sql), repeats=False)
 
 
+def many_plans(bench: Bench) -> Job:
+    run = fresh.in_new_process(fresh.growth_over_plans, max(int(10_000 * bench.scale), 5))
+    return Job({"segfold": run}, repeats=False)
+
+
 _BUSY = ("K=10000, 100%", "four folds", "q2", "q3", "q4", "Q1")
 
 SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
@@ -208,5 +213,6 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
         for groups in (100, 1_000_000)
         for millions in (5, 20)
         for form in ("new Table", "warm Table", "Parquet")
-    },
+    }
+    | {"plans 2,000 to 10,000": many_plans},
 }
