@@ -1,4 +1,4 @@
-# Registers the lit, GoogleTest and pytest suites, and the checks of generated docs.
+# Registers the lit, GoogleTest, C and pytest suites, and the checks of docs and packages.
 
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
 find_program(SEGFOLD_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
@@ -29,5 +29,21 @@ function(segfold_add_reference page generated)
 endfunction()
 segfold_add_reference(dialect.md Dialect/Dialect.md)
 
-add_subdirectory(Unit)
 segfold_add_reference(passes.md Transforms/Passes.md)
+
+# Marks a test that the sanitizers' presets build and run.
+add_custom_target(segfold-native-tests)
+function(segfold_add_native_test name target)
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:${target}>)
+  add_dependencies(segfold-native-tests ${target})
+  # MLIR's headers poison memory that its uninstrumented libraries then use.
+  set_tests_properties(${name} PROPERTIES LABELS native
+    ENVIRONMENT ASAN_OPTIONS=allow_user_poisoning=0)
+endfunction()
+
+add_subdirectory(CAPI)
+add_subdirectory(Unit)
+add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
+
+add_test(NAME install COMMAND Python::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/Package/check.py --prefix-only ${PROJECT_BINARY_DIR})

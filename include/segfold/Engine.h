@@ -40,7 +40,7 @@ public:
   std::string emit(std::string_view plan, EmitStage stage) const;
 
 private:
-  struct Impl;
+  struct SEGFOLD_HIDDEN Impl;
   std::shared_ptr<Impl> impl;
 };
 

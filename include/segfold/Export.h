@@ -1,8 +1,10 @@
-// Marks the names that the shared libraries export.
+/* Marks the names that the shared libraries export. C includes it too. */
 
 #ifndef SEGFOLD_EXPORT_H
 #define SEGFOLD_EXPORT_H
 
 #define SEGFOLD_EXPORT __attribute__((visibility("default")))
+/* For the private parts of an exported class. */
+#define SEGFOLD_HIDDEN __attribute__((visibility("hidden")))
 
-#endif // SEGFOLD_EXPORT_H
+#endif /* SEGFOLD_EXPORT_H */

@@ -148,7 +148,7 @@ public:
 
 private:
   friend class Engine;
-  struct Impl;
+  struct SEGFOLD_HIDDEN Impl;
   explicit Kernel(std::shared_ptr<const Impl> impl) : impl(std::move(impl)) {}
 
   std::shared_ptr<const Impl> impl;

@@ -24,7 +24,7 @@ public:
   static Plan fromSql(std::string_view query, const Tables &tables,
                       const RunOptions &options = {});
 
-  /// Returns text that parses back to this plan.
+  /// Returns text that parses back to this plan, and lives as long as it does.
   const std::string &str() const;
 
   /// Returns the names of the tables that it takes, the fact table's first.

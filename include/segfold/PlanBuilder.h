@@ -265,7 +265,7 @@ private:
   void addWrite(std::string_view op, Handle input, Handle over);
   std::string nameOf(Handle handle) const;
 
-  struct Impl;
+  struct SEGFOLD_HIDDEN Impl;
   std::unique_ptr<Impl> impl;
 };
 

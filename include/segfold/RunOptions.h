@@ -18,7 +18,8 @@ class MemoryPool;
 namespace segfold {
 
 /// Apart from `csv` none of these changes an answer, except that sums of floats
-/// may round differently on other threads or CPUs.
+/// may round differently on other threads or CPUs. A call borrows its options,
+/// and uses no callback after it returns.
 struct RunOptions {
   /// The most threads, the caller's among them. 0 means one for each core.
   unsigned threads = 0;

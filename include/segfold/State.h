@@ -29,6 +29,7 @@ public:
   static State merge(std::span<const State> states,
                      const RunOptions &options = {});
 
+  /// Returns the plan's result. Throws `Overflow` if a total does not fit.
   std::shared_ptr<arrow::Table> finalize(const RunOptions &options = {}) const;
 
   /// Returns the fact rows that it covers, before any filter.
@@ -45,13 +46,14 @@ public:
   /// Writes an Arrow IPC file. After a failure or a crash the path holds either
   /// that or what it held before.
   void save(const std::filesystem::path &path) const;
+  /// Throws `Corrupt` for a damaged file, and `Unsupported` for a newer format.
   static State load(const std::filesystem::path &path);
   /// The same bytes, in memory.
   std::string serialize() const;
   static State deserialize(std::string_view bytes);
 
-  /// For segfold's own use.
-  struct Impl;
+  /// Internal: a host can neither make nor see one.
+  struct SEGFOLD_HIDDEN Impl;
   explicit State(std::shared_ptr<const Impl> impl) : impl(std::move(impl)) {}
 
 private:

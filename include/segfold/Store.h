@@ -8,6 +8,7 @@
 
 namespace segfold {
 
+/// One file of appended rows that waits for a compaction.
 struct Segment {
   std::filesystem::path path;
   uint64_t rows = 0;
@@ -16,7 +17,8 @@ struct Segment {
 };
 
 /// Sizes by which a compaction forms its batches, in place of those in the
-/// segments' files. A segment with no entry is measured.
+/// segments' files. A segment with no entry is measured. It serves one thread
+/// at a time.
 class SEGFOLD_EXPORT SegmentSizes {
 public:
   /// Adds to a segment's entry.
@@ -94,6 +96,7 @@ public:
   CompactReport compact(const CompactOptions &options = {},
                         const RunOptions &run = {}) const;
 
+  /// Reads only metadata. Throws `NotFound` if the path is no store.
   StoreSummary inspect(const RunOptions &run = {}) const;
 
 private:

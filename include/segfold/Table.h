@@ -5,7 +5,6 @@
 
 #include "segfold/CsvOptions.h"
 #include "segfold/Error.h"
-#include "segfold/Extent.h"
 
 #include <filesystem>
 #include <map>
@@ -46,8 +45,8 @@ public:
   explicit Table(std::vector<std::filesystem::path> paths,
                  const TableOptions &options = {});
 
-  /// For segfold's own use.
-  struct Impl;
+  /// Internal: a host can neither make nor see one.
+  struct SEGFOLD_HIDDEN Impl;
 
 private:
   std::shared_ptr<const Impl> impl;

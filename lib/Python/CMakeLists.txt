@@ -10,8 +10,11 @@ target_compile_definitions(segfold-python PRIVATE SEGFOLD_VERSION="${PROJECT_VER
 # Another MLIR in the process must not bind to this one.
 target_link_options(segfold-python PRIVATE LINKER:--exclude-libs,ALL)
 
-# LLVM and Arrow stay where the build found them.
-set_target_properties(segfold-python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# A wheel runs on pyarrow's own Arrow libraries, whose C++ library may be older than the build's.
+if(SKBUILD)
+  target_link_options(segfold-python PRIVATE -static-libstdc++)
+endif()
+set_target_properties(segfold-python PROPERTIES INSTALL_RPATH $ORIGIN/../pyarrow)
 install(TARGETS segfold-python LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
 
 # The build folder holds an importable package, made of links to the sources.

@@ -1,5 +1,3 @@
-find_package(Iconv REQUIRED)
-
 segfold_add_layer(SegfoldRuntime
   SOURCES
     Calendar.cpp
@@ -37,5 +35,5 @@ segfold_add_layer(SegfoldRuntime
     Table.cpp
     TupleSet.cpp
     Workers.cpp
-  USES SegfoldStore Iconv::Iconv
+  USES SegfoldStore
   HEADERS Arrow)

@@ -9,7 +9,17 @@
 #include <arrow/io/compressed.h>
 #include <arrow/util/compression.h>
 #include <arrow/util/utf8.h>
-#include <iconv.h>
+
+// These are the C library's. The toolchain's <iconv.h> would rename them to
+// those of libiconv, which a wheel's users do not have.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void *iconv_open(const char *to, const char *from);
+size_t iconv(void *decoder, char **in, size_t *inLeft, char **out,
+             size_t *outLeft);
+int iconv_close(void *decoder);
+}
+// NOLINTEND(readability-identifier-naming)
 
 using namespace segfold;
 
@@ -28,7 +38,7 @@ CsvText::CsvText(std::shared_ptr<arrow::io::InputStream> file, bool isGzipped,
         check(arrow::io::CompressedInputStream::Make(codec.get(), input, pool));
   }
   if (!encoding.empty()) {
-    iconv_t opened = iconv_open("UTF-8", encoding.c_str());
+    void *opened = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<intptr_t>(opened) == -1)
       fail(ErrorCode::InvalidArgument,
            "expected an encoding such as cp1252, latin1 or utf-16, got '{0}'",

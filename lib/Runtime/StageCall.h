@@ -4,6 +4,7 @@
 #define SEGFOLD_RUNTIME_STAGECALL_H
 
 #include "Runtime/Execution.h"
+#include "segfold/Extent.h"
 
 namespace segfold {
 

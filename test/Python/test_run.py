@@ -1,5 +1,7 @@
 """`segfold run`, on the plans in the manual."""
 
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -72,6 +74,14 @@ def test_a_key_through_a_link(flights, files, tmp_path):
 )
 def test_emit(stage, text):
     assert text in cli("run", ROUTES, "--emit", stage, "--cpu", "x86-64-v3").stdout
+
+
+def test_a_cpu_that_this_machine_lacks_is_emitted_for_and_not_run():
+    # No CPU has both this one's XOP and AVX-512.
+    cpu = "x86-64-v4" if " xop" in Path("/proc/cpuinfo").read_text() else "bdver2"
+    query = ["sql", f"SELECT max(size) FROM '{DOCS}/examples/trades.csv'", "--cpu", cpu]
+    assert "%ymm" in cli(*query, "--emit", "asm").stdout
+    assert "this machine lacks" in cli(*query, status=1).stderr
 
 
 def test_timing(files):

@@ -20,14 +20,20 @@ add_executable(segfold-raw-tests
   StateTest.cpp
   Support.cpp
   WriteTest.cpp)
-target_link_libraries(segfold-raw-tests PRIVATE SegfoldJIT GTest::gtest_main)
+target_link_libraries(segfold-raw-tests PRIVATE segfold::jit GTest::gtest_main)
 target_precompile_headers(segfold-raw-tests PRIVATE
   <gtest/gtest.h> <algorithm> <cmath> <functional> <random> <ranges>)
 # Optimizing the tests would take longer than running them.
 target_compile_options(segfold-raw-tests PRIVATE -O0)
-add_test(NAME raw COMMAND segfold-raw-tests)
+segfold_add_native_test(raw segfold-raw-tests)
 
 add_executable(segfold-store-tests StoreDisk.cpp StoreTest.cpp)
 target_link_libraries(segfold-store-tests PRIVATE SegfoldStore GTest::gtest_main)
 target_compile_options(segfold-store-tests PRIVATE -O0)
-add_test(NAME store COMMAND segfold-store-tests)
+segfold_add_native_test(store segfold-store-tests)
+
+add_executable(segfold-table-tests ThreadTest.cpp)
+target_link_libraries(segfold-table-tests PRIVATE
+  segfold::segfold Arrow::arrow_shared GTest::gtest_main)
+target_compile_options(segfold-table-tests PRIVATE -O0)
+segfold_add_native_test(table segfold-table-tests)

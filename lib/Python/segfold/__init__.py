@@ -1,5 +1,8 @@
 """Filtered, grouped aggregation over columnar data, compiled to vector code."""
 
+# The extension uses the Arrow libraries that pyarrow loads.
+import pyarrow as _pyarrow  # noqa: F401
+
 from . import _core
 from ._errors import Error
 from ._plan import Plan, sql

@@ -1,0 +1,82 @@
+// The C API of tables, and of the options of calls on them.
+
+#include "CAPI/Handles.h"
+#include "Store/ArrowErrors.h"
+
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+
+using namespace segfold;
+using namespace segfold::capi;
+
+segfold_error *segfold_cancellation_new(segfold_cancellation **cancellation) {
+  return create(cancellation, [] { return std::stop_source(); });
+}
+
+void segfold_cancellation_request(segfold_cancellation *cancellation) {
+  if (cancellation)
+    cancellation->value.request_stop();
+}
+
+void segfold_cancellation_free(segfold_cancellation *cancellation) {
+  delete cancellation;
+}
+
+RunOptions capi::getRunOptions(const segfold_run_options *given) {
+  RunOptions options;
+  if (!given)
+    return options;
+  options.threads = given->threads;
+  options.cpu = orEmpty(given->cpu);
+  if (given->group_memory)
+    options.groupMemory = given->group_memory;
+  if (given->cancellation)
+    options.cancellation = given->cancellation->value.get_token();
+  if (given->progress)
+    options.progress = [given](uint64_t rows) {
+      given->progress(given->user, rows);
+    };
+  if (given->log)
+    options.log = [given](std::string_view message) {
+      given->log(given->user, std::string(message).c_str());
+    };
+  return options;
+}
+
+static CsvOptions getCsvOptions(const segfold_csv_options &given) {
+  CsvOptions options{.delimiter = given.delimiter,
+                     .decimalComma = given.decimal_comma,
+                     .encoding = orEmpty(given.encoding),
+                     .thousands = given.thousands,
+                     .dateOrder = orEmpty(given.date_order),
+                     .totalRow = orEmpty(given.total_row)};
+  for (auto [column, type] :
+       require(given.types, given.type_count, "the types"))
+    options.types[require(column, "a column")] = require(type, "a type");
+  return options;
+}
+
+segfold_error *segfold_table_from_stream(ArrowArrayStream *stream,
+                                         const char *id, const char *version,
+                                         segfold_table **table) {
+  return guard([&] {
+    auto reader =
+        check(arrow::ImportRecordBatchReader(require(stream, "the stream")),
+              "cannot read the stream", ErrorCode::InvalidArgument);
+    require(table, "the result");
+    *table = new segfold_table{Table(*reader, {orNone(id), orNone(version)})};
+  });
+}
+
+segfold_error *segfold_table_from_paths(const char *const *paths, size_t count,
+                                        const segfold_csv_options *csv,
+                                        segfold_table **table) {
+  return create(table, [&] {
+    std::vector<std::filesystem::path> list;
+    for (const char *path : require(paths, count, "the paths"))
+      list.emplace_back(require(path, "a path"));
+    return Table(list, {.csv = csv ? getCsvOptions(*csv) : CsvOptions()});
+  });
+}
+
+void segfold_table_free(segfold_table *table) { delete table; }

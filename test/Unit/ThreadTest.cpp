@@ -1,0 +1,94 @@
+// Tests table plans from many threads, on a host's executor, and cancelled.
+
+#include "segfold/Plan.h"
+
+#include <arrow/api.h>
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <numeric>
+#include <thread>
+
+using namespace segfold;
+
+constexpr int64_t kTableRows = 1 << 20;
+
+/// `v` is the row's number, and `k` its last three digits, as text.
+static Tables makeTables() {
+  std::vector<int64_t> numbers(kTableRows);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  arrow::StringBuilder keys;
+  for (int64_t number : numbers)
+    EXPECT_TRUE(keys.Append(std::to_string(number % 1000)).ok());
+  auto values = std::make_shared<arrow::Int64Array>(
+      kTableRows, arrow::Buffer::FromVector(numbers));
+  auto schema = arrow::schema({{"k", arrow::utf8()}, {"v", arrow::int64()}});
+  return {{"t", Table(arrow::Table::Make(schema, {*keys.Finish(), values}))}};
+}
+
+static Plan sumBelow(int64_t end, const Tables &tables) {
+  return Plan::fromSql("SELECT sum(v)::BIGINT, k FROM t WHERE v < " +
+                           std::to_string(end) + " GROUP BY k",
+                       tables);
+}
+
+static void expectSumBelow(int64_t end, const arrow::Table &result) {
+  const auto *sums = result.column(0)->chunk(0)->data()->GetValues<int64_t>(1);
+  EXPECT_EQ(result.num_rows(), 1000);
+  EXPECT_EQ(std::reduce(sums, sums + result.num_rows()), end * (end - 1) / 2);
+}
+
+TEST(ThreadTest, EightThreadsCompileAndRunTheSameAndDifferentPlans) {
+  Tables tables = makeTables();
+  Plan shared = sumBelow(kTableRows, tables);
+  State half = shared.fold(tables, {}, Extent{0, 70});
+  std::vector<std::jthread> threads(8);
+  for (int64_t i = 0; i < 8; ++i)
+    threads[i] = std::jthread([&, i] {
+      expectSumBelow(kTableRows, *shared.run(tables, {.threads = 2}));
+      for (int64_t end : {int64_t{5000}, 6000 + i})
+        expectSumBelow(end, *sumBelow(end, tables).run(tables));
+      State fresh = shared.refresh(half, tables);
+      expectSumBelow(kTableRows,
+                     *State::deserialize(fresh.serialize()).finalize());
+    });
+}
+
+TEST(ThreadTest, AnExecutorMayRunItsTasksAtOnceOrTooLate) {
+  Tables tables = makeTables();
+  Plan plan = sumBelow(kTableRows, tables);
+  std::vector<std::function<void()>> late;
+  std::vector<std::jthread> prompt;
+  RunOptions options{.threads = 4};
+  options.executor = [&](std::function<void()> task) {
+    if (late.empty())
+      late.push_back(std::move(task));
+    else
+      prompt.emplace_back(std::move(task));
+  };
+  expectSumBelow(kTableRows, *plan.run(tables, options));
+  ASSERT_EQ(late.size() + prompt.size(), 3U);
+  late[0]();
+}
+
+TEST(ThreadTest, ACancelledFoldStopsAtOnceAndLosesNothing) {
+  Tables tables = makeTables();
+  Plan plan = sumBelow(kTableRows, tables);
+  State old = plan.fold(tables, {}, Extent{0, 70});
+  std::stop_source source;
+  int callsAfter = 0;
+  RunOptions options{.threads = 1, .cancellation = source.get_token()};
+  options.progress = [&](uint64_t rows) {
+    callsAfter += source.stop_requested();
+    if (rows)
+      source.request_stop();
+  };
+  try {
+    plan.refresh(old, tables, options);
+    ADD_FAILURE() << "it ran to the end";
+  } catch (const Error &error) {
+    EXPECT_EQ(error.code(), ErrorCode::Cancelled);
+  }
+  EXPECT_EQ(callsAfter, 0);
+  expectSumBelow(kTableRows, *plan.refresh(old, tables).finalize());
+}
