@@ -31,10 +31,14 @@ segfold_add_reference(dialect.md Dialect/Dialect.md)
 
 segfold_add_reference(passes.md Transforms/Passes.md)
 
-# Marks a test that the sanitizers' presets build and run.
+# Marks a test that the sanitizers' presets build and run. A command may follow the target.
 add_custom_target(segfold-native-tests)
 function(segfold_add_native_test name target)
-  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:${target}>)
+  if(ARGN)
+    add_test(NAME ${name} COMMAND ${ARGN})
+  else()
+    add_test(NAME ${name} COMMAND ${target})
+  endif()
   add_dependencies(segfold-native-tests ${target})
   # MLIR's headers poison memory that its uninstrumented libraries then use.
   set_tests_properties(${name} PROPERTIES LABELS native
@@ -42,6 +46,7 @@ function(segfold_add_native_test name target)
 endfunction()
 
 add_subdirectory(CAPI)
+add_subdirectory(Fuzz)
 add_subdirectory(Unit)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 

@@ -7,7 +7,7 @@ import lit.formats
 config.name = "segfold"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".mlir", ".sql", ".test"]
-config.excludes = ["Unit", "Python", "CAPI", "Inputs"]
+config.excludes = ["Unit", "Python", "CAPI", "Fuzz", "Inputs"]
 
 # RUN lines find segfold, segfold-opt, FileCheck, not, split-file and python here. A
 # substitution for `segfold` would also rewrite that word in paths and arguments.

@@ -5,4 +5,4 @@ target_link_libraries(segfold-c-tests PRIVATE segfold::segfold)
 set_target_properties(segfold-c-tests PROPERTIES C_STANDARD 99)
 target_compile_options(segfold-c-tests PRIVATE -Wpedantic)
 segfold_add_native_test(c-api segfold-c-tests
-  sh -c "rm -rf scratch && mkdir scratch && cd scratch && \"$0\"")
+  sh -c "rm -rf scratch && mkdir scratch && cd scratch && $<TARGET_FILE:segfold-c-tests>")

@@ -1,0 +1,157 @@
+// Fuzzes what segfold parses itself. SEGFOLD_FUZZ names the target. Each may
+// throw `Error`, and anything else is a finding.
+
+#include "JIT/Compiler.h"
+#include "JIT/PlanModule.h"
+#include "JIT/Signature.h"
+#include "SQL/Translate.h"
+#include "Store/Metadata.h"
+#include "Support/Json.h"
+#include "segfold/State.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+#include <arrow/api.h>
+#include <arrow/io/api.h>
+#include <arrow/ipc/api.h>
+
+#include <random>
+
+using namespace segfold;
+
+using llvm::StringRef;
+
+/// What the verifier accepts must lower, or fail with a diagnostic.
+static void lowerPlan(PlanModule &plan) {
+  static auto *compiler = new Compiler({}, {}, /*optimizes=*/false);
+  if (!plan.getPlan().isTablePlan())
+    Signature{plan.getPlan()};
+  compiler->emit(plan, EmitStage::LLVM);
+}
+
+static void fuzzPlan(StringRef text) {
+  PlanModule plan(text);
+  lowerPlan(plan);
+}
+
+/// Each table has the columns `a`, `b` and so on, of every type.
+static void fuzzSql(StringRef text) {
+  sql::Schema schema;
+  for (const char *type :
+       {"int32", "int64", "uint8", "uint64", "float32", "float64", "bool",
+        "text", "binary", "decimal(15,2)", "decimal(38,10)", "date", "time(us)",
+        "timestamp(s)", "timestamp(ns,Asia/Tokyo)", "list"}) {
+    schema.names.emplace_back(1, 'a' + schema.names.size());
+    schema.types.push_back({ColumnType::parse(type), type});
+  }
+  sql::Query query(text);
+  std::string translated = sql::translate(
+      query, {std::vector(query.tables.size(), schema),
+              [](const std::string &, int64_t) { return 9 * 3600; }});
+  try {
+    fuzzPlan(translated);
+  } catch (const Error &error) {
+    if (error.code() != ErrorCode::Limit)
+      llvm::report_fatal_error(llvm::Twine("a query's plan is invalid: ") +
+                               error.what());
+  }
+}
+
+/// Gives the input a valid checksum, so that it reaches the code behind that.
+static std::string sealInput(StringRef text) {
+  llvm::Expected<llvm::json::Value> contents = llvm::json::parse(text);
+  if (contents)
+    return seal(1, std::move(*contents));
+  llvm::consumeError(contents.takeError());
+  return text.str();
+}
+
+/// The input replaces the metadata of the golden state.
+static void fuzzState(StringRef text) {
+  static std::shared_ptr<arrow::RecordBatch> golden =
+      *(*arrow::ipc::RecordBatchFileReader::Open(
+            *arrow::io::ReadableFile::Open(GOLDEN_STATE)))
+           ->ReadRecordBatch(0);
+  auto batch = golden->ReplaceSchemaMetadata(
+      arrow::key_value_metadata({"segfold"}, {sealInput(text)}));
+  auto stream = *arrow::io::BufferOutputStream::Create();
+  auto writer = *arrow::ipc::MakeFileWriter(stream, batch->schema());
+  ARROW_UNUSED(writer->WriteRecordBatch(*batch) & writer->Close());
+
+  State state = State::deserialize((*stream->Finish())->ToString());
+  state.describe();
+  state.finalize();
+  State::merge(std::array{state, State::deserialize(state.serialize())});
+}
+
+static void fuzzStore(StringRef text) {
+  std::string sealed = sealInput(text);
+  if (!text.contains("columns")) {
+    Footer::parse(Footer::parse(sealed, "footer").str(), "footer");
+    return;
+  }
+  StoreSchema schema = StoreSchema::parse(sealed, "schema");
+  schema.getStored()->ToString();
+  schema.getLogical()->ToString();
+  schema.str();
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  const char *name = std::getenv("SEGFOLD_FUZZ");
+  auto *target = llvm::StringSwitch<void (*)(StringRef)>(name ? name : "")
+                     .Case("sql", fuzzSql)
+                     .Case("plan", fuzzPlan)
+                     .Case("state", fuzzState)
+                     .Case("store", fuzzStore)
+                     .Default(nullptr);
+  if (!target)
+    llvm::report_fatal_error(
+        "expected SEGFOLD_FUZZ to be sql, plan, state or store");
+  try {
+    target(StringRef(reinterpret_cast<const char *>(data), size));
+  } catch (const Error &) {
+    return 0;
+  }
+  return 0;
+}
+
+static std::vector<StringRef> splitWords(const uint8_t *data, size_t size) {
+  auto isLetter = [](char c) {
+    return llvm::isAlnum(c) || c == '_' || c == '%';
+  };
+  std::vector<StringRef> words;
+  StringRef rest(reinterpret_cast<const char *>(data), size);
+  while (!(rest = rest.drop_until(isLetter)).empty()) {
+    words.push_back(rest.take_while(isLetter));
+    rest = rest.drop_front(words.back().size());
+  }
+  return words;
+}
+
+/// Changing bytes rarely leaves text that parses. This replaces a word by one
+/// that follows the same character in this input or in the other.
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *first,
+                                            size_t firstSize,
+                                            const uint8_t *second,
+                                            size_t secondSize, uint8_t *out,
+                                            size_t room, unsigned seed) {
+  std::minstd_rand random(seed);
+  std::vector<StringRef> words = splitWords(first, firstSize);
+  std::vector<StringRef> others =
+      random() % 2 ? words : splitWords(second, secondSize);
+  if (words.size() < 2 || others.empty())
+    return 0;
+  StringRef old = words[1 + random() % (words.size() - 1)];
+  others.erase(others.begin());
+  llvm::erase_if(others, [&](StringRef word) {
+    return word.data()[-1] != old.data()[-1] ||
+           (word[0] == '%') != (old[0] == '%') ||
+           llvm::isDigit(word[0]) != llvm::isDigit(old[0]);
+  });
+  if (others.empty())
+    return 0;
+  std::string text(first, first + firstSize);
+  text.replace(old.bytes_begin() - first, old.size(),
+               others[random() % others.size()]);
+  return text.copy(reinterpret_cast<char *>(out), room);
+}
