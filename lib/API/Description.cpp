@@ -3,11 +3,11 @@
 
 #include "API/Description.h"
 
+#include "Dialect/TypeBridge.h"
 #include "JIT/PlanModule.h"
 #include "Support/Cache.h"
 #include "Support/Fail.h"
 #include "Transforms/Normalize.h"
-#include "Transforms/TypeBridge.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 

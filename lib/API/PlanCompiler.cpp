@@ -2,14 +2,13 @@
 
 #include "API/PlanCompiler.h"
 
+#include "Dialect/TypeBridge.h"
 #include "JIT/Compiler.h"
 #include "JIT/PlanModule.h"
 #include "Support/Cache.h"
 #include "Support/Fail.h"
+#include "Support/TextDigest.h"
 #include "Transforms/Staging.h"
-#include "Transforms/TypeBridge.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
 
 using namespace segfold;
 
@@ -40,10 +39,6 @@ struct Jit {
   Cache<const Code> code{1024};
 };
 } // namespace
-
-static std::string getDigest(std::string_view text) {
-  return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
-}
 
 AnalyzedPlan::AnalyzedPlan(PlanModule &module)
     : text(module.print()), key(getDigest(text)) {

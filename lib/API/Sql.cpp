@@ -7,9 +7,8 @@
 #include "Store/Types.h"
 #include "Support/Cache.h"
 #include "Support/Cancellation.h"
+#include "Support/TextDigest.h"
 #include "segfold/Plan.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
 
 #include <arrow/api.h>
 #include <arrow/compute/api.h>
@@ -41,7 +40,11 @@ static sql::Schema importSchema(const arrow::Schema &stored) {
     std::optional<ColumnType> type = getColumnType(*field->type());
     schema.types.push_back(
         {type, type ? type->str() : field->type()->ToString()});
-    if (field->metadata())
+    if (field->type()->id() == arrow::Type::NA)
+      schema.types.back().reason =
+          "it has no values to tell its type; for CSV, pass --type " +
+          field->name() + "=TYPE";
+    else if (field->metadata())
       schema.types.back().reason = field->metadata()->Get(kWhyText).ValueOr("");
   }
   return schema;
@@ -68,10 +71,9 @@ static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
 /// Returns a digest of all that a translation depends on.
 static std::string getKey(const sql::Query &query,
                           const sql::Catalog &catalog) {
-  llvm::BLAKE3 hash;
-  auto add = [&](llvm::StringRef text) {
-    hash.update(std::to_string(text.size()) + ":");
-    hash.update(text);
+  std::string parts;
+  auto add = [&](std::string_view text) {
+    parts.append(std::to_string(text.size()) + ":").append(text);
   };
   add(query.text);
   for (const sql::Schema &schema : catalog.schemas) {
@@ -79,9 +81,10 @@ static std::string getKey(const sql::Query &query,
     for (auto [name, type] : llvm::zip_equal(schema.names, schema.types)) {
       add(name);
       add(type.name);
+      add(type.reason.empty() ? "" : "inferred");
     }
   }
-  return llvm::toHex(hash.final<16>());
+  return getDigest(parts);
 }
 
 Plan Plan::fromSql(std::string_view text, const Tables &tables,

@@ -3,12 +3,9 @@
 #include "Conversion/Partials.h"
 
 #include "Conversion/Slots.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace segfold::fold;
-
-using Law = KindInfo::Law;
 
 Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
     : e(e), bundle(bundle), layout(bundle),
@@ -33,10 +30,7 @@ Type Partials::getType(unsigned word) {
 }
 
 Value Partials::getIdentity(unsigned word, Type type) {
-  Law law = layout.words[word].law;
-  return e.get(type, law == Law::Add   ? 0
-                     : law == Law::Min ? INT64_MAX
-                                       : INT64_MIN);
+  return e.get(type, getLawInfo(layout.words[word].law).identity);
 }
 
 Value Partials::getTableAddress(Value group, unsigned word) {
@@ -103,14 +97,6 @@ void Partials::addVector(Value row, Value selected) {
 // Flushing
 //===----------------------------------------------------------------------===//
 
-static Value reduce(Emitter &e, Law law, Value vector) {
-  using enum vector::CombiningKind;
-  return e.create<vector::ReductionOp>(law == Law::Add   ? ADD
-                                       : law == Law::Min ? MINSI
-                                                         : MAXSI,
-                                       vector);
-}
-
 void Partials::flushGroup(Value group) {
   SmallVector<Value> rest, fields;
   for (unsigned word = 0; word < words; ++word)
@@ -152,9 +138,11 @@ void Partials::flushGroup(Value group) {
 
 void Partials::flush() {
   // Passing through the table lets one short loop serve every group.
-  for (auto [index, partial] : llvm::enumerate(registers))
-    e.storeAt(reduce(e, layout.words[index % words].law, partial.get()), table,
-              static_cast<int64_t>(index));
+  for (auto [index, partial] : llvm::enumerate(registers)) {
+    LawInfo law = getLawInfo(layout.words[index % words].law);
+    e.storeAt(e.create<vector::ReductionOp>(law.operation, partial.get()),
+              table, static_cast<int64_t>(index));
+  }
   e.forRange(0, e.select(worthwhile, e.i64(groups), 0),
              [&](Value group) { flushGroup(group); });
 }

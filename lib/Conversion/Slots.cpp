@@ -2,8 +2,6 @@
 
 #include "Conversion/Slots.h"
 
-#include "mlir/IR/TypeUtilities.h"
-
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
@@ -99,12 +97,22 @@ Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
 // Slots to slots
 //===----------------------------------------------------------------------===//
 
+LawInfo fold::getLawInfo(Law law) {
+  using enum vector::CombiningKind;
+  switch (law) {
+  case Law::Add:
+    return {ADD, 0};
+  case Law::Min:
+    return {MINSI, INT64_MAX};
+  case Law::Max:
+    return {MAXSI, INT64_MIN};
+  }
+  llvm_unreachable("unknown law");
+}
+
 Value fold::applyLaw(Emitter &e, Law law, Value lhs, Value rhs) {
-  if (law != Law::Add)
-    return law == Law::Min ? e.min(lhs, rhs) : e.max(lhs, rhs);
-  if (getElementTypeOrSelf(lhs).isF64())
-    return e.binary<arith::AddFOp>(lhs, rhs);
-  return e.add(lhs, rhs);
+  return vector::makeArithReduction(e, e.getLoc(), getLawInfo(law).operation,
+                                    lhs, rhs);
 }
 
 Value fold::hasValue(Emitter &e, StateType state, Value slot) {

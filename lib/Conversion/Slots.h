@@ -7,6 +7,7 @@
 #include "Dialect/FoldKinds.h"
 #include "Dialect/FoldOps.h"
 #include "Transforms/Emitter.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace segfold::fold {
 
@@ -22,6 +23,14 @@ mlir::Value widenFloat(Emitter &e, mlir::Value value);
 
 /// Returns the slot of a group whose one row has these values.
 mlir::Value encodeRow(Emitter &e, StateType state, mlir::ValueRange values);
+
+struct LawInfo {
+  mlir::vector::CombiningKind operation;
+  /// The 64-bit word that changes nothing.
+  int64_t identity;
+};
+
+LawInfo getLawInfo(KindInfo::Law law);
 
 mlir::Value applyLaw(Emitter &e, KindInfo::Law law, mlir::Value lhs,
                      mlir::Value rhs);

@@ -22,6 +22,7 @@ segfold_add_layer(SegfoldDialect
     FoldOps.cpp
     FoldTypes.cpp
     PlanVerifier.cpp
-  USES MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
+    TypeBridge.cpp
+  USES SegfoldSupport MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
   HEADERS MLIR)
 add_dependencies(SegfoldDialect SegfoldDialectIncGen)

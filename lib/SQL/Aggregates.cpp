@@ -99,7 +99,8 @@ Term sql::buildAggregate(TermBuilder &b, const Expr &call,
   if (function == Function::Sum || function == Function::Avg)
     return folder.sum(value, function == Function::Avg);
   bool isLeast = function == Function::Min || function == Function::BoolAnd;
-  if (function >= Function::BoolOr || value.is(TypeKind::Bool))
+  if (function == Function::BoolOr || function == Function::BoolAnd ||
+      value.is(TypeKind::Bool))
     return folder.foldMask(isLeast ? Kind::All : Kind::Any, value);
   return folder.pick(isLeast ? Kind::Min : Kind::Max, value);
 }

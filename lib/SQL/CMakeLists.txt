@@ -23,6 +23,6 @@ segfold_add_layer(SegfoldSQL
     Scope.cpp
     TermBuilder.cpp
     Translate.cpp
-  USES SegfoldDialect SegfoldSupport
+  USES SegfoldDialect
   HEADERS MLIR)
 add_dependencies(SegfoldSQL SegfoldGrammarGen)

@@ -2,6 +2,7 @@
 
 #include "SQL/TermBuilder.h"
 
+#include "Dialect/TypeBridge.h"
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
@@ -26,32 +27,7 @@ Value TermBuilder::intern(Operation *op) {
 }
 
 Type TermBuilder::getElement(const ColumnType &type) {
-  MLIRContext *context = ops.getContext();
-  auto unit = static_cast<TimeUnit>(type.scale / 3);
-  switch (type.kind) {
-  case TypeKind::Bool:
-    return ops.getI1Type();
-  case TypeKind::Int:
-  case TypeKind::UInt:
-    return ops.getIntegerType(type.bits, type.kind == TypeKind::Int);
-  case TypeKind::Float:
-    return type.bits == 32 ? ops.getF32Type() : ops.getF64Type();
-  case TypeKind::Decimal:
-    return DecimalType::get(context, type.precision, type.scale);
-  case TypeKind::Date:
-    return DateType::get(context);
-  case TypeKind::Time:
-    return TimeType::get(context, unit);
-  case TypeKind::Timestamp:
-    return TimestampType::get(context, unit,
-                              type.zone.empty() ? nullptr
-                                                : ops.getStringAttr(type.zone));
-  case TypeKind::Text:
-    return TextType::get(context);
-  case TypeKind::Binary:
-    break;
-  }
-  return BinaryType::get(context);
+  return importType(ops.getContext(), type);
 }
 
 TypedAttr TermBuilder::getAttribute(const Term &constant) {

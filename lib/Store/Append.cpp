@@ -7,7 +7,7 @@
 #include "Store/Types.h"
 #include "Support/Cancellation.h"
 #include "Support/RandomId.h"
-#include "llvm/Support/BLAKE3.h"
+#include "Support/TextDigest.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <arrow/api.h>
@@ -181,10 +181,7 @@ segfold::appendRows(const Directory &store, const StoreSchema &schema,
                     RowProducer rows, const AppendOptions &options) {
   FileSystem &fs = store.fs;
   std::optional<int> split = findSplitColumn(schema, options);
-  std::string key;
-  if (options.id)
-    key = llvm::toHex(
-        llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(*options.id)), true);
+  std::string key = options.id ? getDigest(*options.id) : "";
   createDirectories(fs, store.getSegmentsPath());
   Scratch scratch(store);
   Appender appender(store, schema, scratch.path);

@@ -1,12 +1,12 @@
 // Turns a table plan into raw plans, one for each stage, and an entry.
 
 #include "Dialect/FoldKinds.h"
+#include "Dialect/TypeBridge.h"
 #include "Transforms/Describe.h"
 #include "Transforms/ExactArithmetic.h"
 #include "Transforms/Passes.h"
 #include "Transforms/SinkFunctions.h"
 #include "Transforms/Staging.h"
-#include "Transforms/TypeBridge.h"
 
 namespace segfold::fold {
 #define GEN_PASS_DEF_BIND

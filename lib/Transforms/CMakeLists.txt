@@ -21,9 +21,8 @@ segfold_add_layer(SegfoldTransforms
     PartialLayout.cpp
     SinkFunctions.cpp
     Staging.cpp
-    TypeBridge.cpp
   USES
-    SegfoldDialect SegfoldSupport MLIRArithDialect MLIRControlFlowDialect
+    SegfoldDialect MLIRArithDialect MLIRControlFlowDialect
     MLIRFuncDialect MLIRPass MLIRSCFDialect MLIRVectorDialect
   HEADERS MLIR)
 add_dependencies(SegfoldTransforms SegfoldPassesIncGen)

@@ -2,7 +2,8 @@
 
 #include "Transforms/Describe.h"
 
-#include "Transforms/TypeBridge.h"
+#include "Dialect/TypeBridge.h"
+#include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -34,12 +35,8 @@ static std::string describeLiteral(Attribute literal, Type element) {
           date + std::chrono::seconds(llvm::mod(value.getExtValue(), units) /
                                       (units / 86'400)));
   }
-  std::string digits = llvm::toString(value.extend(256).abs(), 10, false);
-  if (size_t scale = getScale(element)) {
-    digits.insert(0, std::max(digits.size(), scale + 1) - digits.size(), '0');
-    digits.insert(digits.size() - scale, ".");
-  }
-  return (value.isNegative() ? "-" : "") + digits;
+  return segfold::placePoint(llvm::toString(value, 10, value.isSigned()),
+                             getScale(element));
 }
 
 static StringRef getInfix(Operation *op) {

@@ -2,7 +2,7 @@
 
 #include "Transforms/ExactArithmetic.h"
 
-#include "Transforms/TypeBridge.h"
+#include "Dialect/TypeBridge.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>

@@ -2,20 +2,15 @@
 
 #include "Transforms/Normalize.h"
 
+#include "Support/TextDigest.h"
 #include "Transforms/ColumnBuilder.h"
 #include "Transforms/Passes.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
 using Digests = DenseMap<Value, std::string>;
-
-static std::string getDigest(StringRef text) {
-  return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
-}
 
 /// Gives each value a digest of what it computes, and merges equal ones. All
 /// folds share one address, so that is left out of theirs.

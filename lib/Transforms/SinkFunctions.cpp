@@ -25,11 +25,23 @@ SmallVector<Value> fold::viewRecords(Emitter &e, TypeRange states, Value data,
   return sinks;
 }
 
+/// Gives each few slots of a record a loop of their own: LLVM's time grows with
+/// the square of a block's size.
+static void forEachFew(size_t slots, function_ref<void(size_t, size_t)> emit) {
+  constexpr size_t kFewSlots = 16;
+  for (size_t first = 0; first < slots; first += kFewSlots)
+    emit(first, std::min(kFewSlots, slots - first));
+}
+
 func::FuncOp fold::emitSeedFunction(Emitter &e, const Twine &name,
                                     TypeRange states) {
   SmallVector<Type> parameters = {e.getPointerType(), e.getI64Type()};
   return e.function(name, parameters, [&](ValueRange arguments) {
-    e.create<SeedOp>(viewRecords(e, states, arguments[0], arguments[1]));
+    SmallVector<Value> sinks =
+        viewRecords(e, states, arguments[0], arguments[1]);
+    forEachFew(sinks.size(), [&](size_t first, size_t count) {
+      e.create<SeedOp>(ValueRange(sinks).slice(first, count));
+    });
   });
 }
 
@@ -41,6 +53,9 @@ func::FuncOp fold::emitMergeFunction(Emitter &e, const Twine &name,
     Value map = arguments[2], groups = arguments[3];
     SmallVector<Value> into = viewRecords(e, states, arguments[0], groups);
     SmallVector<Value> from = viewRecords(e, states, arguments[1], groups);
-    e.create<CombineOp>(from, into, map);
+    forEachFew(from.size(), [&](size_t first, size_t count) {
+      e.create<CombineOp>(ValueRange(from).slice(first, count),
+                          ValueRange(into).slice(first, count), map);
+    });
   });
 }

@@ -3,8 +3,8 @@
 #include "Transforms/Staging.h"
 
 #include "Dialect/FoldKinds.h"
+#include "Dialect/TypeBridge.h"
 #include "Transforms/Describe.h"
-#include "Transforms/TypeBridge.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

@@ -3,6 +3,7 @@
 #include "TextFormats.h"
 
 #include "Store/ArrowErrors.h"
+#include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -70,16 +71,9 @@ public:
 private:
   /// Arrow would print a small one with an exponent.
   std::string getDecimal(int64_t row) const {
-    arrow::Decimal128 value(decimals->GetValue(row));
-    std::string digits =
-        arrow::Decimal128(arrow::Decimal128::Abs(value)).ToIntegerString();
-    if (size_t scale =
-            static_cast<const arrow::DecimalType &>(*decimals->type())
-                .scale()) {
-      digits.insert(0, std::max(digits.size(), scale + 1) - digits.size(), '0');
-      digits.insert(digits.size() - scale, ".");
-    }
-    return (value.IsNegative() ? "-" : "") + digits;
+    return placePoint(
+        arrow::Decimal128(decimals->GetValue(row)).ToIntegerString(),
+        static_cast<const arrow::DecimalType &>(*decimals->type()).scale());
   }
 
   arrow::Type::type id;

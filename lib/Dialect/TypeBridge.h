@@ -1,7 +1,7 @@
 // Converts between the dialect's types and the runtime's.
 
-#ifndef SEGFOLD_TRANSFORMS_TYPEBRIDGE_H
-#define SEGFOLD_TRANSFORMS_TYPEBRIDGE_H
+#ifndef SEGFOLD_DIALECT_TYPEBRIDGE_H
+#define SEGFOLD_DIALECT_TYPEBRIDGE_H
 
 #include "Dialect/FoldTypes.h"
 #include "Support/Program.h"
@@ -29,4 +29,4 @@ std::vector<Slot::Field> getSlotFields(StateType state);
 
 } // namespace segfold::fold
 
-#endif // SEGFOLD_TRANSFORMS_TYPEBRIDGE_H
+#endif // SEGFOLD_DIALECT_TYPEBRIDGE_H

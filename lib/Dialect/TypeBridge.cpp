@@ -1,6 +1,6 @@
 // Converts between the dialect's types and the runtime's.
 
-#include "Transforms/TypeBridge.h"
+#include "Dialect/TypeBridge.h"
 
 #include "Dialect/FoldKinds.h"
 #include "llvm/ADT/TypeSwitch.h"
