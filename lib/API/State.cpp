@@ -17,6 +17,10 @@ static std::string findDifference(const Program &first, const Program &second) {
                       " as " + program.supplies[key].type.str());
     for (const Slot &slot : program.slots)
       parts.push_back("folds " + slot.description);
+    for (const Supply &supply : program.supplies)
+      if (supply.kind == Supply::Kind::Column)
+        parts.push_back("reads the column '" + supply.name + "' as " +
+                        supply.type.str());
     return parts;
   };
   std::vector<std::string> others = describe(second);
@@ -33,7 +37,7 @@ void segfold::requireSameFolds(const Program &first, const Program &second) {
   if (difference.empty())
     difference = findDifference(first, second);
   fail(ErrorCode::PlanMismatch, "the plans differ: {0}",
-       difference.empty() ? "in a column's type, a join or a constant"
+       difference.empty() ? "in a join or a constant"
                           : "only one " + difference);
 }
 

@@ -3,6 +3,7 @@
 #include "segfold/Store.h"
 
 #include "Runtime/CsvSource.h"
+#include "Runtime/Paths.h"
 #include "Runtime/TableImpl.h"
 #include "Store/Append.h"
 #include "Store/ArrowErrors.h"
@@ -15,15 +16,42 @@
 
 using namespace segfold;
 
-static StoreSchema chooseSchema(const Snapshot &rows) {
-  std::shared_ptr<arrow::Schema> given = rows.getWholeSchema();
+/// Once a folder is a store, a query of it reads only the store's rows.
+static void requireNoOtherData(const std::filesystem::path &folder) {
+  std::vector<std::filesystem::path> parts;
+  try {
+    if (std::error_code ignored; std::filesystem::is_directory(folder, ignored))
+      parts = findParts(folder);
+  } catch (const Error &error) {
+    if (error.code() != ErrorCode::NotFound)
+      throw;
+  }
+  if (!parts.empty() && !Directory::isStore(folder))
+    fail(ErrorCode::InvalidArgument,
+         "a new store in '{0}' would hide '{1}'; name another folder, and "
+         "append this one to it",
+         folder.string(), parts[0].string());
+}
+
+static StoreSchema chooseSchema(const Snapshot &rows, const RunOptions &run) {
+  std::shared_ptr<arrow::Schema> given =
+      rows.getWholeSchema([&] { checkCancelled(run.cancellation); });
   StoreSchema schema{given->field_names()};
   if (schema.names.empty())
     fail(ErrorCode::InvalidArgument, "expected at least one column to append");
+  auto hasNoValues = [](const std::shared_ptr<arrow::Field> &field) {
+    return field->type()->id() == arrow::Type::NA;
+  };
+  if (llvm::all_of(given->fields(), hasNoValues))
+    fail(ErrorCode::InvalidArgument,
+         "the first append fixes a store's types, but no column has a value to "
+         "tell its type; for CSV, pass --type COL=TYPE");
   for (const std::shared_ptr<arrow::Field> &field : given->fields()) {
     findField(*given, field->name(), "the table");
-    // A column of nothing but nulls has no type of its own.
-    std::optional<ColumnType> type = field->type()->id() == arrow::Type::NA
+    if (hasNoValues(field) && run.log)
+      run.log("the column '" + field->name() +
+              "' has no values, so the store holds it as text");
+    std::optional<ColumnType> type = hasNoValues(field)
                                          ? ColumnType{ColumnType::Kind::Text}
                                          : getColumnType(*field->type());
     if (!type)
@@ -63,7 +91,7 @@ static void readRows(
   std::shared_ptr<arrow::Schema> stored = schema.getStored();
   std::vector<ColumnRequest> requests;
   for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
-    requests.push_back({name, type});
+    requests.push_back({.name = name, .type = type, .isForStore = true});
   Progress progress(options);
   auto convert = [&](const Batch &batch) {
     arrow::ArrayVector columns;
@@ -94,8 +122,10 @@ std::vector<Segment> Store::append(const Table &rows,
   // This repeats only if another process creates the store meanwhile.
   while (true) {
     std::optional<StoreSchema> schema = store.readSchema();
-    if (!schema)
-      schema = chooseSchema(table);
+    if (!schema) {
+      requireNoOtherData(path);
+      schema = chooseSchema(table, run);
+    }
     auto produce = [&](auto consume) {
       readRows(table, *schema, run, consume);
     };

@@ -20,6 +20,9 @@ using Kind = ColumnType::Kind;
 /// 128 bits, in a form that Arrow's buffer builder takes.
 using Wide = std::array<uint64_t, 2>;
 
+constexpr const char *kLosesZeros =
+    "it would lose its leading zeros, which --type with that type allows";
+
 /// Returns a number times ten to the `scale`, if that is whole and has at most
 /// `precision` digits.
 static std::optional<__int128> scaleExactly(StringRef plain, unsigned precision,
@@ -52,8 +55,9 @@ namespace {
 class Converter {
 public:
   Converter(const CsvRows &rows, int column, const ColumnType &type,
-            const CsvOptions &options, arrow::MemoryPool *pool)
-      : rows(rows), column(column), type(type), options(options), pool(pool) {}
+            bool isForStore, const CsvOptions &options, arrow::MemoryPool *pool)
+      : rows(rows), column(column), type(type), isForStore(isForStore),
+        options(options), pool(pool) {}
 
   ArrayPtr convert();
 
@@ -77,6 +81,7 @@ private:
   const CsvRows &rows;
   int column;
   const ColumnType &type;
+  bool isForStore;
   const CsvOptions &options;
   arrow::MemoryPool *pool;
   llvm::SmallString<48> scratch;
@@ -88,6 +93,14 @@ private:
 void Converter::refuse(StringRef field, size_t row) const {
   std::string shown = CsvRows::abridge(field);
   const std::string &name = rows.getHeader().names[column];
+  if (isForStore)
+    fail(doubt && doubt != kLosesZeros ? ErrorCode::InvalidArgument
+                                       : ErrorCode::SchemaMismatch,
+         "{0}: expected {1}, the type that the store's first append fixed, got "
+         "'{2}'; {3}",
+         rows.locate(row, column), type.str(), shown,
+         doubt ? doubt
+               : "correct the value, or start a store with another --type");
   if (doubt)
     fail(ErrorCode::InvalidArgument,
          "{0}: '{1}' is ambiguous; {2}, or keep it as it is with --type "
@@ -138,7 +151,8 @@ std::optional<Stored> Converter::parseNumber(StringRef field) {
   std::optional<CsvNumber> number = scanNumber(field, options, scratch);
   if (!number)
     return std::nullopt;
-  if (doubt = number->doubt; doubt)
+  doubt = isForStore && number->hasLeadingZero ? kLosesZeros : number->doubt;
+  if (doubt)
     return std::nullopt;
   StringRef plain = number->plain;
   if constexpr (std::is_same_v<Stored, Wide>) {
@@ -231,8 +245,8 @@ ArrayPtr Converter::convert() {
 }
 
 ArrayPtr segfold::convertColumn(const CsvRows &rows, int column,
-                                const ColumnType &type,
+                                const ColumnType &type, bool isForStore,
                                 const CsvOptions &options,
                                 arrow::MemoryPool *pool) {
-  return Converter(rows, column, type, options, pool).convert();
+  return Converter(rows, column, type, isForStore, options, pool).convert();
 }

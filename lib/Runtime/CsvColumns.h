@@ -9,9 +9,11 @@
 namespace segfold {
 
 /// Converts a column of the current block. Only floats are ever rounded: any
-/// other value that `type` cannot hold is an error.
+/// other value that `type` cannot hold is an error. So are leading zeros in a
+/// number that `isForStore`, which would lose them for good.
 std::shared_ptr<arrow::Array> convertColumn(const CsvRows &rows, int column,
                                             const ColumnType &type,
+                                            bool isForStore,
                                             const CsvOptions &options,
                                             arrow::MemoryPool *pool);
 

@@ -30,7 +30,8 @@ std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
       return csv::InvalidRowResult::Skip;
     misfit = llvm::formatv(
         "{0}: expected {1} fields as in the header, got {2}; quote values that "
-        "hold the separator, or name another with --delimiter",
+        "hold the separator, name another with --delimiter, or remove the line "
+        "if it is a note",
         text->locate(row.text.data() - text->get().data()),
         row.expected_columns, row.actual_columns);
     return csv::InvalidRowResult::Error;
@@ -42,6 +43,32 @@ std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
     throw Error(ErrorCode::Corrupt, misfit);
   check(status, "cannot read " + text->name, ErrorCode::Corrupt);
   return parser;
+}
+
+/// The parser lets text follow a closing quote. Across lines that means that a
+/// quote was left open, and has swallowed rows up to the next quoted field.
+void CsvRows::checkQuotes() const {
+  StringRef rows = text->get().take_front(blockBytes);
+  auto endsField = [&](char c) {
+    return c == header.delimiter || c == '\n' || c == '\r';
+  };
+  for (size_t open = rows.find('"'); open != StringRef::npos;) {
+    size_t close = open;
+    if (!open || endsField(rows[open - 1])) {
+      close = rows.find('"', open + 1);
+      while (rows.substr(close).starts_with("\"\""))
+        close = rows.find('"', close + 2);
+      if (close == StringRef::npos)
+        return;
+      StringRef rest = rows.substr(close + 1).take_until(endsField);
+      if (!trimField(rest).empty() &&
+          CsvText::countLines(rows.slice(open, close)))
+        fail(ErrorCode::Corrupt,
+             "{0}: expected a closing quote, got further rows",
+             text->locate(open));
+    }
+    open = rows.find('"', close + 1);
+  }
 }
 
 void CsvRows::findData() {
@@ -74,12 +101,16 @@ void CsvRows::findData() {
 void CsvRows::checkTotal() {
   if (totalRow == "keep" || header.names.size() == 1)
     return;
+  if (!countRows())
+    return;
+  // The label is the last row's first field that is not empty.
+  size_t last = isData.rend() - llvm::find(llvm::reverse(isData), true) - 1;
   StringRef label;
-  size_t last = 0;
-  visitColumn(0, [&](StringRef field, size_t row) {
-    label = field;
-    last = row;
-  });
+  int column = -1;
+  while (trimField(label).empty() && ++column < block->num_cols())
+    visitAll(column, [&](StringRef field, bool, size_t row) {
+      label = row == last ? field : label;
+    });
   label = trimField(label).rtrim(':');
   if (!label.equals_insensitive("total") &&
       !label.equals_insensitive("totals") &&
@@ -94,7 +125,7 @@ void CsvRows::checkTotal() {
     fail(ErrorCode::InvalidArgument,
          "{0}: '{1}' is ambiguous in the last row; pass --total-row skip if "
          "that row sums the others, or --total-row keep if it is data",
-         locate(last, 0), label);
+         locate(last, column), label);
   isData[last] = false;
 }
 
@@ -103,6 +134,7 @@ bool CsvRows::next() {
     text->drop(blockBytes);
     block = parse(kBatchRows, blockBytes);
     if (block->num_rows()) {
+      checkQuotes();
       findData();
       checkTotal();
       return true;

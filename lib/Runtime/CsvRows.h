@@ -54,6 +54,7 @@ private:
   /// take.
   std::unique_ptr<arrow::csv::BlockParser> parse(size_t rows,
                                                  uint32_t &bytes) const;
+  void checkQuotes() const;
   void findData();
   void checkTotal();
 

@@ -58,6 +58,7 @@ public:
         batch.columns.push_back(loader.load(
             index,
             convertColumn(rows, column, declared[column].value_or(request.type),
+                          request.isForStore && !declared[column],
                           source.options, pool)));
       }
       consume(std::move(batch));

@@ -69,7 +69,8 @@ std::string CsvText::locate(size_t offset, size_t linesBack) const {
 void CsvText::refuseEncoding(size_t offset) const {
   fail(ErrorCode::InvalidArgument,
        "{0}: expected CSV text in {1}; name the file's encoding with "
-       "--encoding, such as cp1252 or utf-16",
+       "--encoding, such as cp1252 or utf-16, or if it is a spreadsheet or an "
+       "archive, save it as CSV",
        locate(offset), encoding.empty() ? "UTF-8" : encoding);
 }
 

@@ -12,11 +12,12 @@ using namespace segfold;
 namespace fs = std::filesystem;
 
 static SourceIdentity identify(const fs::path &path, std::string_view reading) {
-  std::error_code error;
-  fs::path canonical = fs::canonical(path, error);
   struct stat status = {};
-  if (!error && ::stat(canonical.c_str(), &status))
-    error = {errno, std::generic_category()};
+  std::error_code error(::stat(path.c_str(), &status) ? errno : 0,
+                        std::generic_category());
+  fs::path canonical;
+  if (!error && S_ISREG(status.st_mode))
+    canonical = fs::canonical(path, error);
   if (error)
     fail(error == std::errc::no_such_file_or_directory ? ErrorCode::NotFound
                                                        : ErrorCode::Io,

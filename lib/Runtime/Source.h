@@ -20,6 +20,8 @@ struct ColumnRequest {
   ColumnType type;
   /// Whether the plan works on its labels, so that codes would help.
   bool wantsCodes = false;
+  /// Whether the type is a store's, which the user may never have chosen.
+  bool isForStore = false;
 };
 
 struct Batch {

@@ -269,7 +269,8 @@ Term TermBuilder::convert(const Term &given, const ColumnType &type) {
     return cast(Term::of(bit, create<NullIfOp>(number, isMissing)), type);
   }
   if (type.zone.empty() && !isUniversal(term.type.zone))
-    refuse("converting " + describe(term) + " to a type without a zone");
+    refuse("converting " + describe(term) +
+           " to a type without a zone (date_trunc finds its day)");
   term = localize(term, type.zone);
 
   if (term.isConstant() && !term.is(TypeKind::Float)) {

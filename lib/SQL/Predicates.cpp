@@ -1,7 +1,9 @@
 // Builds comparisons, IN, LIKE and null tests.
 
 #include "SQL/Operators.h"
+
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace segfold;
@@ -55,6 +57,14 @@ static Attribute getText(TermBuilder &b, const Term &subject,
   if (subject.is(TypeKind::Binary) &&
       StringRef(literal.source->text).contains('\\'))
     b.query.refuse(literal.source->at, "an escape in a string of bytes");
+  // These would compare as bytes, and not as what was meant.
+  static const llvm::Regex kDate("^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]|$)");
+  static const llvm::Regex kUuid("^[0-9a-f]{8}(-[0-9a-f]{4}){4}[0-9a-f]{8}$",
+                                 llvm::Regex::IgnoreCase);
+  if (!subject.reason.empty() && kDate.match(literal.source->text))
+    b.mismatch(subject, "a date or a timestamp");
+  if (subject.is(TypeKind::Binary) && kUuid.match(literal.source->text))
+    b.query.refuse(literal.source->at, "comparing bytes with a UUID");
   return b.ops.getStringAttr(literal.source->text);
 }
 

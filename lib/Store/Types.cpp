@@ -104,6 +104,10 @@ TypePtr segfold::widen(const TypePtr &first, const TypePtr &second) {
     return first;
   if (a->kind == Kind::Float || b->kind == Kind::Float)
     return arrow::float64();
+  // Neither file's zone has the better claim, and their order must not matter.
+  if (a->zone != b->zone && !a->zone.empty() && !b->zone.empty())
+    return getArrowType(
+        {Kind::Timestamp, 0, 0, std::max(a->scale, b->scale), "UTC"});
   auto merged = arrow::field("", getArrowType(*a))
                     ->MergeWith(arrow::field("", getArrowType(*b)),
                                 arrow::Field::MergeOptions::Permissive());

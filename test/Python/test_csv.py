@@ -103,6 +103,10 @@ def test_header_only(save):
     assert rows(ask(COUNT, path)) == [(0,)]
     assert rows(ask(QUERY, path)) == []
     assert rows(ask(QUERY, [path, save(CLEAN, "full.csv")])) == ANSWER
+    by_day = "SELECT count(*) FROM sales WHERE region > DATE '2024-01-01'"
+    with refused("TypeMismatch", "no values to tell its type; for CSV, pass --type region=TYPE"):
+        ask(by_day, path)
+    assert rows(ask(by_day, path, types={"region": "date"})) == [(0,)]
 
 
 def test_one_column(save):
@@ -199,6 +203,15 @@ def test_a_last_row_of_totals_needs_its_option(save):
     assert rows(ask(QUERY, path, total_row="skip")) == ANSWER
     assert rows(ask(COUNT, path, total_row="keep")) == [(4,)]
     assert rows(ask(COUNT, save(CLEAN + "Total,2,7.75\nEsso,1,1\n"))) == [(5,)]
+    assert rows(ask(COUNT, save("d,k,v\n1,a,1\n2,b,2\n,Total,3\n"), total_row="skip")) == [(2,)]
+
+
+def test_one_bad_cell_does_not_make_dates_compare_as_text(save):
+    path = save("d,v\n1/15/2024,1\n2024-03-20,2\nTBD,4\n")
+    query = "SELECT sum(v) FROM sales WHERE d >= '2024-03-01'"
+    with refused("TypeMismatch", "line 4, column 'd' has 'TBD'"):
+        ask(query, path)
+    assert rows(ask(query, path, types={"d": "text"})) == [(6,)]
 
 
 def test_points_among_decimal_commas(save):
@@ -269,9 +282,18 @@ def test_a_plan_gives_the_types(save):
         ("k,v\na,1\nb\nc,3\nd,4\n", "Corrupt", "line 3: expected 2 fields"),
         ("k,v\na,1,\nb,2,\n", "Corrupt", "line 2: expected 2 fields"),
         ('k,v\na,1\nb,"2\nc,3\n', "Corrupt", "line 3: expected a closing quote"),
+        ('k,v\n"A,1\nB,2\n"C",4\n', "Corrupt", "line 2: expected a closing quote"),
         ('k,v\na,"' + "x" * (17 << 20), "Limit", "line 2"),
     ],
-    ids=["empty", "no header", "short row", "long rows", "open quote", "endless row"],
+    ids=[
+        "empty",
+        "no header",
+        "short row",
+        "long rows",
+        "open quote",
+        "stray quote",
+        "endless row",
+    ],
 )
 def test_broken_files(save, content, code, naming):
     with refused(code, naming):

@@ -189,3 +189,18 @@ def test_truncated_files(tmp_path, name, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with refused("Corrupt", name):
         ask(SUM, path)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_files_in_different_zones_are_read_in_utc(tmp_path, order):
+    paths = [tmp_path / "a.parquet", tmp_path / "b.parquet"]
+    for path, zone in zip(paths, ["Europe/Berlin", "Asia/Tokyo"], strict=True):
+        pq.write_table(pa.table({"ts": pa.array([0], pa.timestamp("ms", zone))}), path)
+    assert rows(segfold.sql("SELECT max(hour(ts)) FROM t", {"t": paths[::order]})) == [(0,)]
+
+
+def test_a_uuid_is_not_compared_with_its_spelling(tmp_path):
+    uuid = "550e8400-e29b-41d4-a716-446655440000"
+    duckdb.sql(f"COPY (SELECT '{uuid}'::UUID AS k) TO '{tmp_path}/u.parquet'")
+    with refused("Unsupported", "UUID"):
+        segfold.sql(f"SELECT count(*) FROM t WHERE k = '{uuid}'", {"t": tmp_path})

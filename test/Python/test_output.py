@@ -81,3 +81,21 @@ def test_a_failed_write_leaves_the_old_file(table, tmp_path):
 )
 def test_wrong_usage(table, options):
     assert options[0] in cli("sql", QUERY, *table, *options, status=2).stderr
+
+
+@pytest.mark.parametrize("flag", ["-o", "--save"])
+def test_an_input_is_not_overwritten(tmp_path, flag):
+    (path := tmp_path / "in.csv").write_text("v\n1\n")
+    query = f"SELECT sum(v) FROM '{tmp_path}/*.csv'"
+    assert "one of the inputs" in cli("sql", query, flag, path, status=1).stderr
+    assert path.read_text() == "v\n1\n"
+
+
+def test_mistakes_are_named(tmp_path):
+    assert "no command 'sqll'" in cli("sqll", status=2).stderr
+    assert "pipe" in cli("sql", "SELECT count(*) FROM '/dev/stdin'", input="v", status=1).stderr
+    refresh = ["sql", f"SELECT sum(v) FROM '{tmp_path}'", "--refresh", tmp_path / "state"]
+    (tmp_path / "1.csv").write_text("v\n1\n")
+    cli(*refresh)
+    (tmp_path / "2.csv").write_text("v\n1.5\n")
+    assert "reads the column 'v' as" in cli(*refresh, status=1).stderr

@@ -316,3 +316,22 @@ def test_a_table_spans_many_stores(tmp_path):
         store.compact("k")
     for source in (stores, tmp_path / "day*", tmp_path):
         assert values(source) == sorted([0, 1, 2] * 6)
+
+
+def test_a_new_store_hides_no_files(tmp_path):
+    (tmp_path / "jan.csv").write_text("v\n1\n")
+    with refused("InvalidArgument", "jan.csv"):
+        Store(tmp_path).append(pa.table({"v": [100]}))
+    assert rows(sql("SELECT sum(v) FROM t", {"t": tmp_path})) == [(1,)]
+
+
+def test_a_stores_types_come_from_values_and_lose_no_zeros(tmp_path):
+    def append(text, *flags, status=0):
+        (tmp_path / "in.csv").write_text(text)
+        return cli("append", tmp_path / "store", tmp_path / "in.csv", *flags, status=status).stderr
+
+    assert "no column has a value" in append("sku,note\n", status=1)
+    assert "'note' has no values" in append("sku,note\n12,\n")
+    assert "leading zeros" in append("sku,note\n012,a\n", status=1)
+    append("sku,note\n012,a\n", "--type", "sku=int64")
+    assert rows(sql("SELECT sum(sku) FROM t", {"t": tmp_path / "store"})) == [(24,)]

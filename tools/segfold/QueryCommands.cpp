@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "Output.h"
+#include "Runtime/Paths.h"
 #include "Support/Fail.h"
 #include "segfold/Plan.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -16,6 +17,7 @@ struct QueryOptions {
   void addTo(CLI::App &command);
   Tables getTables() const;
   std::optional<Extent> getExtent() const;
+  void protectInputs(const Plan &plan) const;
   void execute(const Plan &plan, const Tables &tables);
 
   std::string source;
@@ -105,9 +107,28 @@ std::optional<Extent> QueryOptions::getExtent() const {
   return rows;
 }
 
+/// Refuses to write over a file that the plan reads.
+void QueryOptions::protectInputs(const Plan &plan) const {
+  const std::string &target = save.empty() ? output.file : save;
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(target, ignored))
+    return;
+  std::vector<std::filesystem::path> paths;
+  for (StringRef table : tables)
+    paths.emplace_back(table.split('=').second.str());
+  for (const std::string &name : plan.getTableNames())
+    if (name.find_first_of("/.*") != std::string::npos)
+      paths.emplace_back(name);
+  for (const std::filesystem::path &part : findParts(paths))
+    if (std::filesystem::equivalent(part, target, ignored))
+      fail(ErrorCode::InvalidArgument,
+           "'{0}' is one of the inputs; write to another file", target);
+}
+
 void QueryOptions::execute(const Plan &plan, const Tables &named) {
   if (!emit.empty())
     return print(plan.emit(getStages().at(emit), run.cpu));
+  protectInputs(plan);
   output.getFormat();
   run.log = tell;
   if (showsTiming)

@@ -36,7 +36,9 @@ int main(int argc, char **argv) try {
   } catch (const CLI::RuntimeError &status) {
     return status.get_exit_code();
   } catch (const CLI::ParseError &error) {
-    cli::tell(std::string(error.what()) +
+    bool isUnknown = app.get_subcommands().empty() && app.remaining_size();
+    cli::tell((isUnknown ? "there is no command '" + app.remaining()[0] + "'"
+                         : error.what()) +
               "\nRun with --help for the commands and options.");
     return kWrongUsage;
   }
