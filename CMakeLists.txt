@@ -60,7 +60,9 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 add_compile_options(
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 if(SEGFOLD_SANITIZE)
-  add_compile_options(-fsanitize=${SEGFOLD_SANITIZE} -fno-sanitize-recover=all)
+  # The check of a function's type reads the bytes before it, which a kernel may not have.
+  add_compile_options(-fsanitize=${SEGFOLD_SANITIZE} -fno-sanitize=function
+                      -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SEGFOLD_SANITIZE} -fsanitize-link-c++-runtime)
 endif()
 

@@ -40,9 +40,10 @@ function(segfold_add_native_test name target)
     add_test(NAME ${name} COMMAND ${target})
   endif()
   add_dependencies(segfold-native-tests ${target})
-  # MLIR's headers poison memory that its uninstrumented libraries then use.
+  # MLIR's headers poison memory that its uninstrumented libraries then use. Sanitizers cannot
+  # see into Arrow's own allocator.
   set_tests_properties(${name} PROPERTIES LABELS native
-    ENVIRONMENT ASAN_OPTIONS=allow_user_poisoning=0)
+    ENVIRONMENT "ASAN_OPTIONS=allow_user_poisoning=0;ARROW_DEFAULT_MEMORY_POOL=system")
 endfunction()
 
 add_subdirectory(CAPI)
