@@ -59,7 +59,7 @@ def check_prefix(prefix):
 def check_python(what, package):
     shutil.rmtree("venv", ignore_errors=True)
     run(sys.executable, "-m", "venv", "venv")
-    run("venv/bin/pip", "install", package, "numpy")
+    run("venv/bin/pip", "install", package, "pandas")
     expect(what, run("venv/bin/python", "examples/demo.py", env={}), "read 250,000 of")
 
 
