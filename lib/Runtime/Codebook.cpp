@@ -8,6 +8,7 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Endian.h"
 
+#include <arrow/array.h>
 #include <arrow/compute/api.h>
 #include <arrow/device.h>
 #include <arrow/util/bitmap_generate.h>
@@ -147,6 +148,15 @@ bool Codebook::isDense(uint64_t groups) const {
 }
 
 bool Codebook::prefersOffsets() const { return labels && isDense(0); }
+
+bool Codebook::agreesWith(const Codebook &other) const {
+  if (size != other.size || isHashed() != other.isHashed())
+    return false;
+  if (!labels)
+    return base == other.base && span == other.span && sawNull == other.sawNull;
+  return arrow::MakeArray(labels->getLabels())
+      ->Equals(*arrow::MakeArray(other.labels->getLabels()));
+}
 
 bool Codebook::suffices() const {
   if (labels)

@@ -33,6 +33,8 @@ public:
   }
   /// Whether the layout has a code for all that was seen.
   bool suffices() const;
+  /// Whether each code of the layout means the same in both.
+  bool agreesWith(const Codebook &other) const;
   /// Whether hashing has shown the labels to be dense after all.
   bool prefersOffsets() const;
   /// The codes that what was seen needs, up to 2^32.

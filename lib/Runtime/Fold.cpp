@@ -215,7 +215,8 @@ Folded segfold::foldTable(const Execution &execution, RecordFunctions functions,
   };
 
   Worker first(execution, functions);
-  std::vector<Groups> others(countThreads(options, table, extent) - 1);
+  std::vector<std::unique_ptr<Worker>> others(
+      countThreads(options, table, extent) - 1);
   auto drain = [&](Worker &worker) {
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
       uint64_t start = 0;
@@ -235,9 +236,8 @@ Folded segfold::foldTable(const Execution &execution, RecordFunctions functions,
   auto work = [&](unsigned index) {
     if (!index)
       return drain(first);
-    Worker helper(execution, functions);
-    drain(helper);
-    others[index - 1] = helper.groups.take();
+    others[index - 1] = std::make_unique<Worker>(execution, functions);
+    drain(*others[index - 1]);
   };
   try {
     runWorkers(others.size() + 1, options, work, poll,
@@ -249,9 +249,11 @@ Folded segfold::foldTable(const Execution &execution, RecordFunctions functions,
     throw;
   }
 
-  for (Groups &groups : others) {
+  for (std::unique_ptr<Worker> &other : others) {
     checkCancelled(options.cancellation);
-    first.groups.merge(std::exchange(groups, {}));
+    if (other)
+      first.groups.merge(std::move(other->groups));
+    other.reset();
   }
   return {first.groups.take(), dispatcher.finish()};
 }

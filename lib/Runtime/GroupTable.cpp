@@ -213,6 +213,15 @@ void GroupTable::merge(const Groups &groups) {
                   groups.count);
 }
 
+void GroupTable::merge(GroupTable &&other) {
+  if (capacity && capacity == other.capacity && !tuples && !other.tuples &&
+      llvm::all_of_zip(codebooks, other.codebooks,
+                       std::mem_fn(&Codebook::agreesWith)))
+    functions.merge(getRecords(), other.getRecords(), nullptr, capacity);
+  else
+    merge(other.take());
+}
+
 Groups GroupTable::take() {
   uint64_t scanned = std::exchange(capacity, 0), bytes = program.recordBytes;
   std::shared_ptr<arrow::ResizableBuffer> taken = std::move(records);

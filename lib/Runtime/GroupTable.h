@@ -42,6 +42,8 @@ public:
   unsigned getGroupClass() const;
 
   void merge(const Groups &groups);
+  /// Merges record by record if the layouts agree, and otherwise by label.
+  void merge(GroupTable &&other);
 
   /// Returns the groups that exist, and leaves the table without records.
   Groups take();

@@ -73,6 +73,7 @@ def test_keys(keys, where):
     whole = sql(query, {"t": table}, threads=2)
     want = duckdb.from_arrow(table).query("t", query).to_arrow_table().cast(whole.schema)
     assert_same(whole, want)
+    assert_same(plan.run(tables, threads=2), want)
     assert_same(merge(parts).finalize(), want)
 
 
