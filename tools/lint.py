@@ -115,7 +115,9 @@ def tidy(sources: Sequence[Path]) -> bool:
         return False
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
     for source in sources:
-        groups.setdefault((source.parent, commands[source]), []).append(source)
+        # Each example is a program of its own.
+        unit = source if source.is_relative_to(ROOT / "docs") else source.parent
+        groups.setdefault((unit, commands[source]), []).append(source)
     # The later lines name the CPU, which no verdict depends on.
     version = subprocess.check_output(["clang-tidy", "--version"], text=True).split("Host CPU")[0]
     CACHE.mkdir(parents=True, exist_ok=True)

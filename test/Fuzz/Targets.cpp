@@ -96,6 +96,7 @@ static void fuzzStore(StringRef text) {
   schema.str();
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *name = std::getenv("SEGFOLD_FUZZ");
   auto *target = llvm::StringSwitch<void (*)(StringRef)>(name ? name : "")
@@ -130,6 +131,7 @@ static std::vector<StringRef> splitWords(const uint8_t *data, size_t size) {
 
 /// Changing bytes rarely leaves text that parses. This replaces a word by one
 /// that follows the same character in this input or in the other.
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *first,
                                             size_t firstSize,
                                             const uint8_t *second,

@@ -2,10 +2,10 @@
 
 #include "segfold/Plan.h"
 
-#include <arrow/api.h>
 #include <gtest/gtest.h>
 
-#include <atomic>
+#include <arrow/api.h>
+
 #include <numeric>
 #include <thread>
 
