@@ -99,9 +99,7 @@ void CsvRows::findData() {
 
 /// A spreadsheet's row of totals would double each sum.
 void CsvRows::checkTotal() {
-  if (totalRow == "keep" || header.names.size() == 1)
-    return;
-  if (!countRows())
+  if (totalRow == "keep" || header.names.size() == 1 || !countRows())
     return;
   // The label is the last row's first field that is not empty.
   size_t last = isData.rend() - llvm::find(llvm::reverse(isData), true) - 1;

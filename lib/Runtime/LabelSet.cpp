@@ -155,13 +155,15 @@ void LabelSet::probeAll(const Values &values, const uint8_t *selected,
       int64_t row = first + std::countr_zero(rest);
       uint64_t word = words[row - first];
       auto holdsLabel = [&](const Entry &entry) {
-        if constexpr (kReadsWords)
-          return entry.word == word;
-        else if (entry.word != word || word < kHasTail)
-          return entry.word == word;
-        else
-          return word < kIsHash ? tails[&entry - begin] == getTail(read(row))
-                                : getBytes(entry.number) == read(row);
+        if (entry.word != word)
+          return false;
+        if constexpr (!kReadsWords) {
+          if (word >= kIsHash)
+            return getBytes(entry.number) == read(row);
+          if (word >= kHasTail)
+            return tails[&entry - begin] == getTail(read(row));
+        }
+        return true;
       };
       Entry *entry = getHome(word);
       while (entry->number != kFree && !holdsLabel(*entry))

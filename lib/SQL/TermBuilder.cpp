@@ -3,6 +3,7 @@
 #include "SQL/TermBuilder.h"
 
 #include "Dialect/TypeBridge.h"
+
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
