@@ -4,6 +4,7 @@ Each expression has two texts. DuckDB's spells out the differences that docs/sql
 """
 
 import random
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -17,6 +18,7 @@ MOMENTS = ["date", "timestamp", "zoned"]
 FIXED = [*NUMBERS, *NUMBERS, *MOMENTS, "time", "bool"]
 KINDS = [*FIXED, "text", "text", "text", "text", "binary"]
 ZONES = ["UTC", "America/New_York", "Europe/Berlin", "Asia/Kolkata"]
+LENGTHS = (0, 1, 63, 64, 65, 9000, *[200, 1500, 2500, 4100] * 4)
 COMPARISONS = ["=", "<>", "!=", "<", "<=", ">", ">="]
 CASTS = {
     "int": ["TINYINT", "SMALLINT", "INTEGER", "INT", "BIGINT", "BIGINT", "HUGEINT", "UINTEGER"],
@@ -69,10 +71,10 @@ def widen(*sides):
 class Case:
     """Columns are made when an expression first asks for them."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, lengths=LENGTHS):
         self.rng = rng = random.Random(seed)
         self.zone = rng.choice(ZONES)
-        self.lengths = {"t": rng.choice([0, 1, 63, 64, 65, 9000, *[200, 1500, 2500, 4100] * 4])}
+        self.lengths = {"t": rng.choice(lengths)}
         self.columns = {"t": [Column("id", "id", pa.array(range(self.lengths["t"]), pa.int32()))]}
         # The expressions that could overflow, over rows and over groups.
         self.row_risks, self.group_risks = [], []
@@ -154,10 +156,19 @@ class Case:
     def operand(self, kind, depth, rough=False):
         return self.literal(kind) if self.chance(0.5) else self.value(kind, depth, rough)
 
+    def has_nanoseconds(self, value):
+        words = set(re.findall(r"\w+", value.ours.lower()))
+        columns = (column for table in self.columns.values() for column in table)
+        return any(c.name in words and c.values.type == pa.timestamp("ns") for c in columns)
+
     def choice(self, kind, depth):
         first = self.value(kind, depth)
         mixes = {"float": ["int"], "decimal": ["int"], "timestamp": ["date"]}.get(kind, [])
         second = self.operand(self.rng.choice([kind, kind, *mixes]), depth)
+        if kind == "timestamp" and any(map(self.has_nanoseconds, [first, second])):
+            # DuckDB's functions give microseconds, which would hold a far date in the other arm.
+            for arm in (first, second):
+                self.risk(compose(kind, "CAST(({})::TIMESTAMP AS TIMESTAMP_NS)", arm))
         if self.chance(0.35):
             return self.risk(compose(kind, "coalesce({}, {})", first, second))
         if self.chance(0.2):

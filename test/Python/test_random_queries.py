@@ -57,8 +57,8 @@ def same(a, b):
     return (a != a and b != b) or math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
 
 
-def assert_same(got, want, case):
-    assert [family(t) for t in got.schema.types] == [family(t) for t in want.schema.types]
+def assert_same(got, want, types, case):
+    assert list(map(family, got.schema.types)) == list(map(family, types))
     assert got.num_rows == want.num_rows
     for mine, theirs in zip(rows(got, case), rows(want, case), strict=True):
         assert all(map(same, mine, theirs)), f"got {mine}, want {theirs}"
@@ -92,6 +92,12 @@ def ask(db, query):
         with contextlib.suppress(*OVERFLOWS):
             return db.execute(text).to_arrow_table()
     return None
+
+
+def get_types(db, query):
+    """Asks without running it. The query that `ask` retries with can have other types."""
+    nulls = ", ".join(f"NULL::{type}" for type in db.sql(query).types)
+    return db.execute(f"SELECT {nulls}").to_arrow_table().schema.types
 
 
 def store(case, tables, folder):
@@ -130,7 +136,15 @@ def db():
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_query(seed, db, tmp_path):
-    case = Case(seed)
+    compare(Case(seed), db, tmp_path)
+
+
+@pytest.mark.parametrize("seed", [21933, 24519], ids=["a retry changes a type", "a far date"])
+def test_rare_differences_are_allowed_for(seed, db, tmp_path):
+    compare(Case(seed, [0, 1, 63, 64, 65, 9000, *[200, 700, 1500] * 5]), db, tmp_path)
+
+
+def compare(case, db, tmp_path):
     tables = case.tables()
     print(case.query.ours, case.zone, *(table.schema for table in tables.values()), sep="\n")
     db.execute(f"SET TimeZone = '{case.zone}'")
@@ -154,5 +168,6 @@ def test_random_query(seed, db, tmp_path):
         # Not even 38 digits hold some value, so only the two runs can be compared.
         assert can_overflow(db, case)
         want = whole
-    assert_same(whole, want, case)
-    assert_same(run_in_extents(case, stored), want, case)
+    types = get_types(db, case.query.theirs)
+    assert_same(whole, want, types, case)
+    assert_same(run_in_extents(case, stored), want, types, case)
