@@ -6,6 +6,7 @@
 #include "JIT/Optimizer.h"
 #include "JIT/PlanModule.h"
 #include "Support/Fail.h"
+#include "Support/Memory.h"
 #include "Transforms/Bundle.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -16,6 +17,10 @@
 
 using namespace mlir;
 using namespace segfold;
+
+/// The memory that compiling may take for each op of a plan, and then for each
+/// of LLVM's instructions. Large plans of filtered sums take about half of it.
+constexpr size_t kBytesPerOp = 96 << 10, kBytesPerInstruction = 1 << 10;
 
 Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols,
                    bool optimizes)
@@ -48,6 +53,8 @@ Compiler::Machine Compiler::borrowMachine() {
 }
 
 void Compiler::lower(PlanModule &plan, EmitStage stage, bool isToRun) {
+  requireRoomToCompile(kBytesPerOp *
+                       plan.getPlan().getBody()->getOperations().size());
   plan.getPlan().setSymName(kCompiledName);
   PassManager passes(&plan.getContext());
   passes.enableVerifier(false);
@@ -66,6 +73,7 @@ Compiler::translate(PlanModule &plan, llvm::LLVMContext &context,
   registerLLVMDialectTranslation(plan.getContext());
   auto module = translateModuleToLLVMIR(plan.getModule(), context, "plan");
   plan.check(success(module != nullptr));
+  requireRoomToCompile(kBytesPerInstruction * module->getInstructionCount());
   optimize(*module, machine);
   return module;
 }

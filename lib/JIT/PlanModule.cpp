@@ -3,6 +3,7 @@
 #include "JIT/PlanModule.h"
 
 #include "Support/Fail.h"
+#include "Support/Memory.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Verifier.h"
@@ -20,7 +21,12 @@ static void describe(Diagnostic &diagnostic, llvm::raw_ostream &stream) {
   stream << diagnostic;
 }
 
-PlanModule::PlanModule() : context(MLIRContext::Threading::DISABLED) {
+static MLIRContext::Threading prepareContext() {
+  requireRoomToCompile(0);
+  return MLIRContext::Threading::DISABLED;
+}
+
+PlanModule::PlanModule() : context(prepareContext()) {
   context.loadDialect<fold::FoldDialect>();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
@@ -64,6 +70,7 @@ PlanModule::PlanModule(std::string_view text, StringRef name) : PlanModule() {
     fail(ErrorCode::Limit, "expected a plan of at most {0} bytes, got {1}",
          kMaxPlanBytes, text.size());
   checkNesting(text);
+  requireRoomToCompile(getParsingBytes(text));
   llvm::SourceMgr source;
   source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
                             llvm::SMLoc());

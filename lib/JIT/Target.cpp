@@ -3,6 +3,7 @@
 #include "JIT/Target.h"
 
 #include "Support/Fail.h"
+#include "Support/Memory.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -19,6 +20,7 @@ void segfold::check(llvm::Error error) {
 }
 
 static llvm::orc::JITTargetMachineBuilder detectHost() {
+  requireRoomToCompile(0);
   [[maybe_unused]] static bool initialized =
       !llvm::InitializeNativeTarget() &&
       !llvm::InitializeNativeTargetAsmPrinter();

@@ -20,6 +20,7 @@ segfold_add_layer(SegfoldSQL
     Naming.cpp
     Predicates.cpp
     Query.cpp
+    Refusals.cpp
     Scope.cpp
     TermBuilder.cpp
     Translate.cpp

@@ -275,31 +275,38 @@ arms:
 %%
 
 void Parser::report_syntax_error(const context &state) const {
+  using enum symbol_kind::symbol_kind_type;
   std::array<symbol_kind_type, symbol_kind::YYNTOKENS> symbols;
   auto expected = llvm::ArrayRef(symbols).take_front(
       state.expected_tokens(symbols.data(), symbols.size()));
-  if (state.token() == symbol_kind::S_COMMA &&
-      llvm::is_contained(expected, symbol_kind::S_JOIN))
-    query.refuse(state.lookahead().value.as<Token>().at,
-                 "a comma between tables, in place of JOIN,");
-  if (llvm::is_contained(expected, symbol_kind::S_CASE))
+  // Where a table or the outputs could end, DuckDB has more ways to go on.
+  auto refuseAfter = [&](symbol_kind_type place,
+                         std::initializer_list<symbol_kind_type> found,
+                         llvm::StringRef form) {
+    if (llvm::is_contained(expected, place) &&
+        llvm::is_contained(found, state.token()))
+      query.refuse(state.lookahead().value.as<Token>().at, form);
+  };
+  refuseAfter(S_JOIN, {S_COMMA}, "a comma between tables, in place of JOIN,");
+  refuseAfter(S_ON, {S_JOIN, S_LEFT_JOIN}, "a join before the ON of another");
+  if (!llvm::is_contained(expected, S_OR))
+    for (symbol_kind_type place : {S_JOIN, S_ON})
+      refuseAfter(place, {S_OPEN}, "a list of names for a table's columns");
+  refuseAfter(S_FROM,
+              {S_SEMICOLON, S_WHERE, S_GROUP_BY, S_HAVING, S_ORDER_BY, S_LIMIT},
+              "a SELECT without FROM");
+  if (llvm::is_contained(expected, S_CASE))
     lexer.reject("an expression");
 
   // An operator may follow any expression, so naming them all helps nobody.
   std::vector<std::string> names;
   for (symbol_kind_type symbol : expected)
-    if (!llvm::is_contained(
-            {symbol_kind::S_YYEOF, symbol_kind::S_SEMICOLON, symbol_kind::S_DOT,
-             symbol_kind::S_COLONS, symbol_kind::S_STAR, symbol_kind::S_SIGN,
-             symbol_kind::S_DIVIDE, symbol_kind::S_COMPARE, symbol_kind::S_BOOL,
-             symbol_kind::S_NOT_INFIX, symbol_kind::S_IS, symbol_kind::S_OR,
-             symbol_kind::S_IN, symbol_kind::S_LIKE, symbol_kind::S_BETWEEN,
-             symbol_kind::S_FILTER},
-            symbol) &&
-        !(llvm::is_contained(expected, symbol_kind::S_OR) &&
-          llvm::is_contained({symbol_kind::S_AND, symbol_kind::S_OPEN,
-                              symbol_kind::S_STRING},
-                             symbol)))
+    if (!llvm::is_contained({S_YYEOF, S_SEMICOLON, S_DOT, S_COLONS, S_STAR,
+                             S_SIGN, S_DIVIDE, S_COMPARE, S_BOOL, S_NOT_INFIX,
+                             S_IS, S_OR, S_IN, S_LIKE, S_BETWEEN, S_FILTER},
+                            symbol) &&
+        !(llvm::is_contained(expected, S_OR) &&
+          llvm::is_contained({S_AND, S_OPEN, S_STRING}, symbol)))
       names.emplace_back(symbol_name(symbol));
   lexer.reject(names.size() <= 5 ? llvm::join(names, " or ") : "");
 }

@@ -235,29 +235,9 @@ Parser::symbol_type Lexer::next() {
     --openParentheses;
 
   isFirst = false;
-  last = lexeme;
+  std::shift_right(earlier.begin(), earlier.end(), 1);
+  earlier[0] = std::exchange(last, lexeme);
   if (lexeme.symbol == YYEOF)
     return Parser::make_YYEOF();
   return {lexeme.symbol, std::move(token)};
-}
-
-void Lexer::reject(const std::string &expected) const {
-  StringRef text = last.token.text;
-  if (last.symbol == UNSUPPORTED && last.word.empty())
-    query.refuse(last.token.at, "the symbol '" + text + "'");
-  if (last.symbol == UNSUPPORTED)
-    query.fail(
-        ErrorCode::Unsupported, last.token.at,
-        (last.word == "over" ? "a window function (OVER)" : text.upper()) +
-            " is not supported" +
-            (isAmong(last.word, "column default group offset order "
-                                "table window")
-                 ? "; as a name it needs double quotes"
-                 : ""));
-  std::string got =
-      last.symbol == YYEOF ? "end of the query" : ("'" + text + "'").str();
-  query.fail(ErrorCode::InvalidPlan, last.token.at,
-             expected.empty() ? "unexpected " + got
-                              : "expected " + expected + ", got " +
-                                    (last.symbol == YYEOF ? "the " : "") + got);
 }

@@ -34,12 +34,15 @@ private:
   Lexeme scan();
   Lexeme take() { return std::exchange(ahead, scan()); }
   Symbol classify(Lexeme &lexeme);
+  llvm::StringRef nameUnsupportedForm() const;
 
   const Query &query;
   size_t position = 0;
   unsigned openParentheses = 0;
   bool isFirst = true;
   Lexeme last, ahead;
+  /// The symbols before the last, from the nearest.
+  std::array<Lexeme, 3> earlier;
 };
 
 } // namespace segfold::sql

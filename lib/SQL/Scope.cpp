@@ -119,6 +119,12 @@ void Scope::reportMissing(const Expr &name, const View &view) const {
     query.fail(ErrorCode::NotFound, name.at,
                "no table is called '" + name.detail + "' here" +
                    suggestName(aliases, name.detail));
+  if (std::string word = llvm::StringRef(name.text).lower();
+      name.detail.empty() &&
+      llvm::is_contained({"current_date", "current_time", "current_timestamp",
+                          "localtime", "localtimestamp", "rowid"},
+                         word))
+    query.refuse(name.at, word);
   for (size_t i = 0; name.detail.empty() && i < view.outputs; ++i)
     if (const std::optional<std::string> &alias = query.outputs[i].alias)
       columns.push_back(*alias);

@@ -4,6 +4,7 @@
 
 #include "SQL/Operators.h"
 #include "SQL/Scope.h"
+#include "Support/Memory.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -60,7 +61,10 @@ Term Translator::read(const Expr &name, Field field) {
   const Schema::Type &type = schema.types[field.column];
   if (!type.usable)
     query.refuse(name.at,
-                 "the type " + type.name + " of the column '" + column + "'");
+                 type.reason.empty()
+                     ? "the type " + type.name + " of the column '" + column +
+                           "'"
+                     : "a column of such values (" + type.reason + ")");
   Term term = Term::of(
       *type.usable,
       b.create<ColumnOp>(b.getColumn(*type.usable),
@@ -237,8 +241,9 @@ IntegerAttr Translator::getLimit() {
   if (!limit)
     return {};
   int64_t rows = 0;
-  if (limit->kind != Expr::Kind::Number)
-    query.refuse(limit->at, "a LIMIT that is not a number");
+  if (limit->kind != Expr::Kind::Number ||
+      limit->text.find_first_of(".e") != std::string::npos)
+    query.refuse(limit->at, "a LIMIT that is not a whole number");
   if (StringRef(limit->text).getAsInteger(10, rows) || rows < 0)
     query.fail(ErrorCode::InvalidPlan, limit->at,
                "expected a LIMIT from 0 to 2^63 - 1, got " + limit->text);
@@ -303,6 +308,7 @@ void Translator::translate() {
 }
 
 std::string sql::translate(const Query &query, const Catalog &catalog) {
+  requireRoomToCompile(getParsingBytes(query.text));
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.loadDialect<FoldDialect>();
   OpBuilder builder(&context);
