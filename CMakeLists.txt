@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.29)
-project(segfold VERSION 0.1.0 LANGUAGES C CXX
+project(segfold VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Filtered, grouped aggregation over columnar data, compiled to vector code")
 
 option(SEGFOLD_BUILD_TESTS "Build the tests and the benchmarks" OFF)
@@ -29,6 +29,7 @@ endif()
 find_package(Arrow 25 REQUIRED)
 find_package(ArrowCompute REQUIRED)
 find_package(Parquet REQUIRED)
+find_package(absl REQUIRED)
 find_package(Threads REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})

@@ -29,6 +29,7 @@ dependencies:
   - libarrow=25
   - libarrow-compute=25
   - libparquet=25
+  - libabseil
   - cli11
   - indicators
   # Python package.
@@ -52,4 +53,3 @@ dependencies:
   - pandas
   - python-duckdb
   - polars
-  - matplotlib-base

@@ -69,6 +69,10 @@ typedef struct segfold_csv_options {
   const char *encoding;
   const char *date_order;
   const char *total_row;
+  /* At most one of these two. */
+  bool header;
+  bool no_header;
+  char escape;
 } segfold_csv_options;
 
 /* Drains and releases the stream, also if it fails. The table holds on to the

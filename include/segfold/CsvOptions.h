@@ -4,10 +4,12 @@
 #define SEGFOLD_CSVOPTIONS_H
 
 #include <map>
+#include <optional>
 #include <string>
 
 namespace segfold {
 
+/// `types` and `dateOrder` also apply to JSON lines.
 struct CsvOptions {
   /// Types by column, such as "text", "int64" or "decimal(9,2)". The other
   /// columns take theirs from the plan or the store, or else from their values.
@@ -25,6 +27,13 @@ struct CsvOptions {
   /// "skip" or "keep": what to do with a last row that starts with "Total".
   /// Empty refuses such a row.
   std::string totalRow;
+  /// Whether a line names the columns. If not, they are `column0`, `column1`
+  /// and so on. Unset expects one, and refuses a first row that looks like
+  /// data.
+  std::optional<bool> header;
+  /// The character that escapes a quote. 0 means that quotes are doubled, and
+  /// refuses a field that looks escaped by a backslash; '"' accepts it.
+  char escape = 0;
 };
 
 } // namespace segfold

@@ -34,7 +34,8 @@ private:
 };
 
 struct AppendOptions {
-  /// Repeating an append with an id does nothing, also after a compaction.
+  /// Repeating an append with an id adds nothing, also after a compaction. The
+  /// log says if its rows are others.
   std::optional<std::string> id;
   /// Writes a segment for each value of a column, or each first character.
   std::optional<std::string> splitBy, splitByFirstChar;

@@ -6,6 +6,7 @@ segfold_add_layer(SegfoldAPICompiler
 
 segfold_add_layer(SegfoldAPI
   SOURCES
+    AppendTable.cpp
     Call.cpp
     Plan.cpp
     Sql.cpp

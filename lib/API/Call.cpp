@@ -3,9 +3,9 @@
 #include "API/Call.h"
 
 #include "Runtime/Context.h"
-#include "Runtime/CsvSource.h"
 #include "Runtime/Finalize.h"
-#include "Support/Fail.h"
+#include "Runtime/TextSource.h"
+#include "Support/Cancellation.h"
 #include "Support/Names.h"
 
 using namespace segfold;
@@ -70,13 +70,17 @@ std::vector<Snapshot> Call::findTables(const Tables &tables) {
       snapshots[domain] =
           Table::Impl::takeSnapshot(findTable(tables, name, options), options);
   std::vector<SourcePtr> sources;
-  for (const Snapshot &snapshot : snapshots)
+  auto poll = [&] { Progress(options).add(0); };
+  for (auto [domain, snapshot] : llvm::enumerate(snapshots)) {
     llvm::append_range(sources, snapshot.sources);
+    checkOmittedColumns(snapshot.sources, execution.getRequests(domain).first,
+                        program.tables[domain], poll);
+  }
   // A table that is not read may have the column.
   if (llvm::none_of(snapshots, [](const Snapshot &snapshot) {
         return snapshot.sources.empty();
       }))
-    checkCsvColumns(sources);
+    checkDeclaredColumns(sources, poll);
   return snapshots;
 }
 

@@ -1,9 +1,8 @@
 // Gives the SQL translator the tables' schemas, and remembers its plans.
 
 #include "API/Call.h"
-#include "Runtime/CsvTypes.h"
+#include "Runtime/TimeZone.h"
 #include "SQL/Translate.h"
-#include "Store/ArrowErrors.h"
 #include "Store/Types.h"
 #include "Support/Cache.h"
 #include "Support/Cancellation.h"
@@ -11,27 +10,14 @@
 #include "segfold/Plan.h"
 
 #include <arrow/api.h>
-#include <arrow/compute/api.h>
 
 using namespace segfold;
 
 /// As in DuckDB, a repeated time is the later one, and a skipped time has the
 /// offset from before the gap.
 static int64_t getOffset(const std::string &zone, int64_t seconds) {
-  using Options = arrow::compute::AssumeTimezoneOptions;
-  Options options(zone, Options::AMBIGUOUS_LATEST,
-                  Options::NONEXISTENT_EARLIEST);
-  auto call = [&](const char *function, const arrow::Datum &value,
-                  const Options *options) {
-    return check(arrow::compute::CallFunction(function, {value}, options),
-                 "cannot read a time in the zone '" + zone + "'");
-  };
-  arrow::Datum instant =
-      call("assume_timezone",
-           arrow::TimestampScalar(seconds, arrow::TimeUnit::SECOND), &options);
-  arrow::Datum shown = call("local_timestamp", instant, nullptr);
-  return shown.scalar_as<arrow::TimestampScalar>().value -
-         instant.scalar_as<arrow::TimestampScalar>().value;
+  return seconds -
+         TimeZone(zone).getInstant(seconds, TimeZone::Skipped::OffsetBeforeGap);
 }
 
 static sql::Schema importSchema(const arrow::Schema &stored) {
@@ -45,7 +31,7 @@ static sql::Schema importSchema(const arrow::Schema &stored) {
           "it has no values to tell its type; for CSV, pass --type " +
           field->name() + "=TYPE";
     else if (field->metadata())
-      schema.types.back().reason = field->metadata()->Get(kWhyText).ValueOr("");
+      schema.types.back().reason = field->metadata()->Get(kWhyType).ValueOr("");
   }
   return schema;
 }
@@ -54,6 +40,9 @@ static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
                                 const RunOptions &options) {
   std::vector<std::string> identifiers = query.getIdentifiers();
   sql::Catalog catalog{{}, getOffset};
+  // The call that reads the rows gives the notices.
+  RunOptions quiet = options;
+  quiet.log = nullptr;
   for (const sql::TableRef &reference : query.tables) {
     std::optional<Table> table;
     try {
@@ -61,9 +50,10 @@ static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
     } catch (const Error &error) {
       query.fail(error.code(), reference.name.at, error.what());
     }
-    catalog.schemas.push_back(
-        importSchema(*Table::Impl::takeSnapshot(*table).getSchema(
-            identifiers, [&] { Progress(options).add(0); })));
+    catalog.schemas.push_back(importSchema(
+        *Table::Impl::takeSnapshot(*table, quiet).getSchema(identifiers, [&] {
+          Progress(options).add(0);
+        })));
   }
   return catalog;
 }

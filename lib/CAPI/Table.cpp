@@ -49,7 +49,12 @@ static CsvOptions getCsvOptions(const segfold_csv_options &given) {
                      .encoding = orEmpty(given.encoding),
                      .thousands = given.thousands,
                      .dateOrder = orEmpty(given.date_order),
-                     .totalRow = orEmpty(given.total_row)};
+                     .totalRow = orEmpty(given.total_row),
+                     .escape = given.escape};
+  if (given.header && given.no_header)
+    fail(ErrorCode::InvalidArgument, "expected header or no_header, got both");
+  if (given.header || given.no_header)
+    options.header = given.header;
   for (auto [column, type] :
        require(given.types, given.type_count, "the types"))
     options.types[require(column, "a column")] = require(type, "a type");

@@ -134,6 +134,10 @@ def Fold_DivOp : Fold_BinaryOp<"div", Fold_NumberLane> {
     a raw plan, and null in a table plan. Floats follow IEEE 754. Decimals are
     cast to `f64` first.
 
+    In a table plan, a finalized sum of integers or decimals over a finalized
+    count, each cast to `f64`, is a mean. It is the exact quotient, rounded
+    once, and does not overflow.
+
     ```mlir
     %hours = fold.div %minutes, %sixty : !fold.lane<si64>
     ```

@@ -57,8 +57,10 @@ def Fold_CalendarOp : Fold_TableOp<"calendar"> {
   let summary = "A calendar function, in the column's own zone";
   let description = [{
     `extract` gives the year, month, day or hour as `si64`. `floor` rounds down
-    to `amount` units, counted from 1970; weeks start on Monday. `add` adds
-    `amount` months, and stops at the month's last day.
+    to `amount` units, counted from 1970, or for years from the year 0; weeks
+    start on Monday. `add` adds `amount` months, and stops at the month's last
+    day. A value overflows if it or its result lies more than 29,000 years from
+    1970, or if the result does not fit its type.
 
     ```mlir
     %year = fold.calendar extract 1 year %day : !fold.lane<!fold.date> -> !fold.lane<si64>

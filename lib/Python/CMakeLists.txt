@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(segfold-python NB_DOMAIN segfold NB_SUPPRESS_WARNINGS NOSTRIP
-  Module.cpp)
+  Interpreter.cpp Module.cpp)
 target_link_libraries(segfold-python PRIVATE SegfoldAPI)
 target_compile_definitions(segfold-python PRIVATE SEGFOLD_VERSION="${PROJECT_VERSION}")
 # Another MLIR in the process must not bind to this one.
@@ -14,8 +14,12 @@ target_link_options(segfold-python PRIVATE LINKER:--exclude-libs,ALL)
 if(SKBUILD)
   target_link_options(segfold-python PRIVATE -static-libstdc++)
 endif()
-set_target_properties(segfold-python PROPERTIES INSTALL_RPATH $ORIGIN/../pyarrow)
-install(TARGETS segfold-python LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
+set_target_properties(segfold-python PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow;$ORIGIN")
+install(TARGETS segfold-python RUNTIME_DEPENDENCY_SET bundled
+  LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
+# pyarrow keeps its copy of Abseil to itself, so a wheel brings one.
+install(RUNTIME_DEPENDENCY_SET bundled PRE_INCLUDE_REGEXES ^libabsl_ PRE_EXCLUDE_REGEXES .
+  LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
 
 # The build folder holds an importable package, made of links to the sources.
 set(package ${PROJECT_BINARY_DIR}/python/segfold)

@@ -1,5 +1,7 @@
 // The extension module under the Python package, which checks the arguments.
 
+#include "API/AppendTable.h"
+#include "Python/Interpreter.h"
 #include "Runtime/Paths.h"
 #include "Runtime/TableImpl.h"
 #include "Store/ArrowErrors.h"
@@ -19,15 +21,14 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <chrono>
-
 using namespace segfold;
+using namespace segfold::python;
 
 namespace nb = nanobind;
 using namespace nb::literals;
 
 using Rows = std::optional<std::pair<uint64_t, uint64_t>>;
-using ReleaseGil = nb::call_guard<nb::gil_scoped_release>;
+using ReleaseGil = nb::call_guard<WithoutGil>;
 
 constexpr const char *kStreamCapsule = "arrow_array_stream";
 
@@ -50,26 +51,9 @@ struct Result {
 };
 } // namespace
 
-/// Returns options whose call warns, and stops on Ctrl-C. Taking the GIL can
-/// mean waiting for another thread, so it is done only a few times a second.
-static RunOptions getOptions(unsigned threads = 0) {
-  using Clock = std::chrono::steady_clock;
-  RunOptions options{threads};
-  options.progress = [last = Clock::now()](uint64_t) mutable {
-    if (Clock::now() - last < std::chrono::milliseconds(50))
-      return;
-    nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals())
-      throw nb::python_error();
-    last = Clock::now();
-  };
-  options.log = [](std::string_view notice) {
-    nb::gil_scoped_acquire gil;
-    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%s",
-                         std::string(notice).c_str()))
-      throw nb::python_error();
-  };
-  return options;
+/// Making a `pathlib.Path` would run Python code inside nanobind.
+static nb::bytes toBytes(const std::filesystem::path &path) {
+  return nb::bytes(path.c_str(), path.native().size());
 }
 
 /// A message may quote a path or a label that is not UTF-8.
@@ -82,31 +66,33 @@ static std::optional<Extent> getExtent(Rows rows) {
   return rows ? std::optional(Extent{rows->first, rows->second}) : std::nullopt;
 }
 
+/// The stream's rows are all in memory, so this keeps the GIL.
 static Table importTable(const nb::capsule &capsule,
-                         const TableOptions &options, bool isSchemaOnly) {
+                         const TableOptions &options) {
   auto *stream = static_cast<ArrowArrayStream *>(
       PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
   if (!stream)
     throw nb::python_error();
-  // The producer may need the GIL on threads of its own.
-  nb::gil_scoped_release released;
-  auto reader =
-      check(arrow::ImportRecordBatchReader(stream), "cannot read the stream");
-  if (isSchemaOnly)
-    reader = check(arrow::RecordBatchReader::Make({}, reader->schema()));
-  return Table(*reader, options);
+  return Table(
+      *check(arrow::ImportRecordBatchReader(stream), "cannot read the stream"),
+      options);
+}
+
+static Error toError(const std::exception_ptr &exception) try {
+  std::rethrow_exception(exception);
+} catch (...) {
+  return getCurrentError();
 }
 
 static void raise(const std::exception_ptr &exception, void *) {
-  try {
-    std::rethrow_exception(exception);
-  } catch (const Error &error) {
-    std::string_view text = error.what();
-    nb::object message = nb::steal(PyUnicode_DecodeUTF8(
-        text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
-    nb::object type = nb::module_::import_("segfold").attr("Error");
+  Error error = toError(exception);
+  std::string_view text = error.what();
+  nb::object message = nb::steal(PyUnicode_DecodeUTF8(
+      text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
+  enterPython([&] {
+    nb::handle type = nb::module_::import_("segfold").attr("Error");
     PyErr_SetObject(type.ptr(), type(getName(error.code()), message).ptr());
-  }
+  });
 }
 
 static void defineTables(nb::module_ &module) {
@@ -118,7 +104,9 @@ static void defineTables(nb::module_ &module) {
       .def_rw("thousands", &CsvOptions::thousands)
       .def_rw("date_order", &CsvOptions::dateOrder)
       .def_rw("total_row", &CsvOptions::totalRow)
-      .def_rw("encoding", &CsvOptions::encoding);
+      .def_rw("encoding", &CsvOptions::encoding)
+      .def_rw("header", &CsvOptions::header, "value"_a.none())
+      .def_rw("escape", &CsvOptions::escape);
   nb::class_<TableOptions>(module, "TableOptions")
       .def(nb::init<std::optional<std::string>, std::optional<std::string>,
                     bool, CsvOptions>(),
@@ -126,12 +114,15 @@ static void defineTables(nb::module_ &module) {
   nb::class_<Table>(module, "Table")
       .def(nb::init<std::vector<std::filesystem::path>, const TableOptions &>())
       .def_static("from_stream", importTable)
-      .def(
-          "parts",
-          [](const Table &table) {
-            return findParts(Table::Impl::getPaths(table));
-          },
-          ReleaseGil())
+      .def("parts",
+           [](const Table &table) {
+             nb::list parts;
+             for (const auto &part : runCall([&](const RunOptions &run) {
+                    return findParts(Table::Impl::getPaths(table), run);
+                  }))
+               parts.append(toBytes(part));
+             return parts;
+           })
       .def("contents", [](const Table &table) {
         std::shared_ptr<MemorySource> memory =
             Table::Impl::takeSnapshot(table).memory;
@@ -148,50 +139,57 @@ static void definePlans(nb::module_ &module) {
       .def_static(
           "parse", [](std::string_view text) { return Plan(text); },
           ReleaseGil())
-      .def_static(
-          "from_sql",
-          [](std::string_view query, const Tables &tables) {
-            return Plan::fromSql(query, tables, getOptions());
-          },
-          ReleaseGil())
+      .def_static("from_sql",
+                  [](std::string_view query, const Tables &tables) {
+                    return runCall([&](const RunOptions &run) {
+                      return Plan::fromSql(query, tables, run);
+                    });
+                  })
       .def("text", &Plan::str)
       .def("table_names", &Plan::getTableNames)
-      .def(
-          "run",
-          [](const Plan &plan, const Tables &tables, unsigned threads) {
-            return Result{plan.run(tables, getOptions(threads))};
-          },
-          ReleaseGil())
+      .def("run",
+           [](const Plan &plan, const Tables &tables, unsigned threads) {
+             return Result{runCall(
+                 [&](const RunOptions &run) { return plan.run(tables, run); },
+                 threads)};
+           })
       .def(
           "fold",
           [](const Plan &plan, const Tables &tables, unsigned threads,
              Rows rows) {
-            return plan.fold(tables, getOptions(threads), getExtent(rows));
+            return runCall(
+                [&](const RunOptions &run) {
+                  return plan.fold(tables, run, getExtent(rows));
+                },
+                threads);
           },
-          "tables"_a, "threads"_a, "rows"_a.none(), ReleaseGil())
+          "tables"_a, "threads"_a, "rows"_a.none())
       .def(
           "refresh",
           [](const Plan &plan, const std::optional<State> &state,
              const Tables &tables, unsigned threads) {
-            return plan.refresh(state, tables, getOptions(threads));
+            return runCall(
+                [&](const RunOptions &run) {
+                  return plan.refresh(state, tables, run);
+                },
+                threads);
           },
-          "state"_a.none(), "tables"_a, "threads"_a, ReleaseGil());
+          "state"_a.none(), "tables"_a, "threads"_a);
 }
 
 static void defineStates(nb::module_ &module) {
   nb::class_<State>(module, "State")
-      .def_static(
-          "merge",
-          [](const std::vector<State> &states) {
-            return State::merge(states, getOptions());
-          },
-          ReleaseGil())
-      .def(
-          "finalize",
-          [](const State &state) {
-            return Result{state.finalize(getOptions())};
-          },
-          ReleaseGil())
+      .def_static("merge",
+                  [](const std::vector<State> &states) {
+                    return runCall([&](const RunOptions &run) {
+                      return State::merge(states, run);
+                    });
+                  })
+      .def("finalize",
+           [](const State &state) {
+             return Result{runCall(
+                 [&](const RunOptions &run) { return state.finalize(run); })};
+           })
       .def("rows", &State::getRows)
       .def("rows_scanned", &State::getRowsScanned)
       .def("refolded",
@@ -205,14 +203,14 @@ static void defineStates(nb::module_ &module) {
       .def("serialize",
            [](const State &state) {
              std::string bytes = [&] {
-               nb::gil_scoped_release released;
+               WithoutGil released;
                return state.serialize();
              }();
              return nb::bytes(bytes.data(), bytes.size());
            })
       .def_static("deserialize", [](const nb::bytes &bytes) {
         std::string_view view(bytes.c_str(), bytes.size());
-        nb::gil_scoped_release released;
+        WithoutGil released;
         return State::deserialize(view);
       });
 }
@@ -220,7 +218,8 @@ static void defineStates(nb::module_ &module) {
 static void defineStores(nb::module_ &module) {
   using Name = std::optional<std::string>;
   nb::class_<Segment>(module, "Segment")
-      .def_ro("path", &Segment::path)
+      .def_prop_ro("path",
+                   [](const Segment &segment) { return toBytes(segment.path); })
       .def_ro("rows", &Segment::rows)
       .def_ro("bytes", &Segment::bytes);
   nb::class_<CompactOptions>(module, "CompactOptions")
@@ -230,39 +229,35 @@ static void defineStores(nb::module_ &module) {
       .def_rw("limit_bytes", &CompactOptions::limitBytes)
       .def_rw("batch_segments", &CompactOptions::batchSegments)
       .def_rw("memory", &CompactOptions::memory);
-  auto append = [](const Store &store, const Table &rows, const Name &id,
+  using Path = std::filesystem::path;
+  // A retry with the same rows is what an id is for, and is worth no warning.
+  auto append = [](const Path &store, const Table &rows, const Name &id,
                    const Name &splitBy, const Name &byFirstChar) {
-    RunOptions run = getOptions();
-    run.log = nullptr;
-    return store.append(rows, {id, splitBy, byFirstChar}, run);
+    return runCall([&](const RunOptions &run) {
+      return appendTable(store, rows, {id, splitBy, byFirstChar}, run).segments;
+    });
   };
-  auto compact = [](const Store &store, CompactOptions options, int method) {
-    options.method = static_cast<CompactOptions::Method>(method);
-    // A warning can be an exception, which must not stop the compaction.
-    std::vector<std::string> notices;
-    RunOptions run = getOptions();
-    run.log = [&](std::string_view notice) {
-      notices.push_back(toUtf8(notice));
-    };
-    CompactReport report = store.compact(options, run);
-    return std::tuple(report.batches, report.byColumn, report.skipped, notices);
-  };
-  nb::class_<Store>(module, "Store")
-      .def(nb::init<std::filesystem::path>())
-      .def("append", append, "rows"_a, "id"_a.none(), "split_by"_a.none(),
-           "by_first_char"_a.none(), ReleaseGil())
-      .def(
-          "pending",
-          [](const Store &store) {
-            return store.inspect(getOptions()).pending;
-          },
-          ReleaseGil())
-      .def("compact", compact, ReleaseGil());
+  module.def("append", append, "store"_a, "rows"_a, "id"_a.none(),
+             "split_by"_a.none(), "by_first_char"_a.none());
+  module.def("pending", [](const Path &store) {
+    return runCall([&](const RunOptions &run) {
+      return Store(store).inspect(run).pending;
+    });
+  });
+  module.def(
+      "compact", [](const Path &store, CompactOptions options, int method) {
+        options.method = static_cast<CompactOptions::Method>(method);
+        CompactReport report = runCall([&](const RunOptions &run) {
+          return Store(store).compact(options, run);
+        });
+        return std::tuple(report.batches, report.byColumn, report.skipped);
+      });
 }
 
 NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(raise);
+  stopCallsAtExit();
   module.attr("version") = SEGFOLD_VERSION;
   defineTables(module);
   definePlans(module);

@@ -6,26 +6,29 @@ segfold_add_layer(SegfoldRuntime
     Concatenate.cpp
     Context.cpp
     Coverage.cpp
-    CsvColumns.cpp
     CsvHeader.cpp
+    CsvQuotes.cpp
     CsvRows.cpp
     CsvSource.cpp
-    CsvText.cpp
-    CsvTypes.cpp
     CsvValues.cpp
     Digest.cpp
     Evaluator.cpp
     Execution.cpp
+    FileFormat.cpp
     FileSource.cpp
     Finalize.cpp
     Fold.cpp
     GroupTable.cpp
     IpcSource.cpp
+    JsonLines.cpp
+    JsonSource.cpp
     LabelSet.cpp
     LinkIndex.cpp
     Match.cpp
+    Mean.cpp
     MemorySource.cpp
     ParquetSource.cpp
+    PathChecks.cpp
     Paths.cpp
     Refresh.cpp
     SlotColumns.cpp
@@ -33,7 +36,12 @@ segfold_add_layer(SegfoldRuntime
     StageCall.cpp
     StoreSource.cpp
     Table.cpp
+    TextColumn.cpp
+    TextSource.cpp
+    TextTypes.cpp
+    TextWindow.cpp
+    TimeZone.cpp
     TupleSet.cpp
     Workers.cpp
-  USES SegfoldStore
+  USES SegfoldStore absl::time
   HEADERS Arrow)

@@ -8,7 +8,9 @@
 
 namespace segfold {
 
-Data applyCalendar(const Supply &calendar, const Data &values,
+/// A value that overflows gives a null. The stage that uses the result knows
+/// whether its row is selected, and raises the error.
+Data applyCalendar(const Supply &calendar, const Values &values,
                    arrow::MemoryPool *pool);
 
 } // namespace segfold

@@ -2,6 +2,7 @@
 
 #include "Runtime/CsvHeader.h"
 
+#include "Runtime/CsvQuotes.h"
 #include "Runtime/CsvValues.h"
 #include "Store/ArrowErrors.h"
 #include "Support/Names.h"
@@ -18,6 +19,8 @@ using llvm::StringRef;
 constexpr size_t kSampleRows = 64;
 
 namespace {
+enum class FieldKind { Null, Word, Boolean, Number, Year, Moment };
+
 /// A row that is not empty.
 struct Row {
   CsvHeader header;
@@ -27,6 +30,7 @@ struct Row {
   /// those that are neither that nor a mark for null.
   size_t filled = 0, values = 0, words = 0;
   bool precedesGap = false;
+  std::vector<FieldKind> kinds = {};
 
   size_t getWidth() const { return header.names.size(); }
 };
@@ -46,26 +50,33 @@ struct Sample {
 };
 } // namespace
 
+static FieldKind classify(StringRef field, const CsvOptions &options) {
+  if (isNullMark(field))
+    return FieldKind::Null;
+  if (field.equals_insensitive("true") || field.equals_insensitive("false"))
+    return FieldKind::Boolean;
+  if (llvm::none_of(field, llvm::isDigit))
+    return FieldKind::Word;
+  llvm::SmallString<32> digits;
+  return scanNumber(field, options, digits) ? FieldKind::Number
+         : scanMoment(field, options)       ? FieldKind::Moment
+                                            : FieldKind::Word;
+}
+
 static void addField(Row &row, StringRef field, bool isQuoted,
                      const CsvOptions &options) {
   StringRef name = trimField(field);
   row.header.isPadded |= !isQuoted && name.size() < field.size();
   row.header.names.push_back(name.str());
   row.filled += !name.empty();
-  if (isNullMark(name))
-    return;
-  llvm::SmallString<32> digits;
-  bool isValue =
-      llvm::any_of(name, llvm::isDigit) &&
-      (scanNumber(name, options, digits) || scanMoment(name, options));
-  ++(isValue ? row.values : row.words);
+  FieldKind kind = row.kinds.emplace_back(classify(name, options));
+  if (kind != FieldKind::Null)
+    ++(kind >= FieldKind::Number ? row.values : row.words);
 }
 
 static std::vector<Row> split(StringRef text, char delimiter,
                               const CsvOptions &options) {
-  arrow::csv::ParseOptions syntax;
-  syntax.delimiter = delimiter;
-  syntax.newlines_in_values = true;
+  arrow::csv::ParseOptions syntax = getCsvSyntax(delimiter, options);
   syntax.ignore_empty_lines = false;
   std::vector<Row> rows;
   for (size_t offset = 0; rows.size() < kSampleRows;) {
@@ -133,21 +144,24 @@ static Sample takeSample(StringRef text, char delimiter,
   Sample sample{split(text, delimiter, options)};
   if (sample.rows.empty())
     return sample;
-  sample.header = countTitles(sample.rows);
+  // With no header to set them apart, short rows are data.
+  if (options.header != false)
+    sample.header = countTitles(sample.rows);
   for (const Row &row : llvm::drop_begin(sample.rows, sample.header))
     sample.misfits += row.getWidth() != sample.rows[sample.header].getWidth();
   return sample;
 }
 
+std::string segfold::getDelimiters(const CsvOptions &options) {
+  // Commas also occur in values, so they lose ties between tables.
+  return options.delimiter ? std::string(1, options.delimiter) : "\t;|,";
+}
+
 /// Returns a sample for each separator, with the likeliest first.
 static std::vector<Sample> takeSamples(StringRef text,
                                        const CsvOptions &options) {
-  // Commas also occur in values, so they lose ties between tables.
-  std::string delimiters = "\t;|,";
-  if (options.delimiter)
-    delimiters = {options.delimiter};
   std::vector<Sample> samples;
-  for (char delimiter : delimiters)
+  for (char delimiter : getDelimiters(options))
     if (Sample sample = takeSample(text, delimiter, options);
         !sample.rows.empty())
       samples.push_back(std::move(sample));
@@ -174,12 +188,98 @@ static std::vector<size_t> findWanted(const Row &row,
   return found;
 }
 
-CsvHeader segfold::takeHeader(CsvText &text, const CsvOptions &options,
+static std::string nameColumn(size_t index) {
+  return "column" + std::to_string(index);
+}
+
+static bool isNumberedColumn(StringRef name) {
+  return name.consume_front_insensitive("column") && !name.empty() &&
+         llvm::all_of(name, llvm::isDigit);
+}
+
+/// Whether the names are those that pandas gives to columns that have none.
+static bool isNumbering(ArrayRef<std::string> names) {
+  return llvm::all_of(
+      llvm::enumerate(names.drop_front(names[0].empty())),
+      [](auto name) { return name.value() == std::to_string(name.index()); });
+}
+
+/// The kinds that tell a name from the values below it. Tables often have a
+/// column for each year, and a mark such as `-` for a missing value.
+static FieldKind refineKind(const Row &row, size_t column) {
+  StringRef field = row.header.names[column];
+  if (int year = 0;
+      !field.getAsInteger(10, year) && year >= 1900 && year <= 2100)
+    return FieldKind::Year;
+  return llvm::all_of(field, llvm::isPunct) ? FieldKind::Null
+                                            : row.kinds[column];
+}
+
+/// Whether the likely header could as well be data: no column sets it apart
+/// from the rows below, and in some column it is like them.
+static bool resemblesData(const Sample &sample) {
+  using enum FieldKind;
+  const Row &first = sample.rows[sample.header];
+  ArrayRef<std::string> names = first.header.names;
+  if (isNumbering(names))
+    return false;
+  std::vector<const Row *> below;
+  for (const Row &row : llvm::drop_begin(sample.rows, sample.header + 1))
+    // A repeat of the header may start with a byte-order mark.
+    if (row.getWidth() == names.size() &&
+        (first.values || !StringRef(row.header.names[0]).ends_with(names[0]) ||
+         ArrayRef(row.header.names).drop_front() != names.drop_front()))
+      below.push_back(&row);
+
+  bool hasLikeValue = first.values == names.size();
+  bool hasWordOverValue = false, hasCommonWord = false;
+  for (auto [column, name] : llvm::enumerate(names)) {
+    FieldKind kind = refineKind(first, column);
+    size_t alike = 0, values = 0, same = 0;
+    for (const Row *row : below) {
+      FieldKind other = refineKind(*row, column);
+      alike += other == kind || (kind == Number && other == Year);
+      values += other > Word;
+      same += row->header.names[column] == name;
+    }
+    if (kind == Word && values && !alike)
+      return false;
+    if (kind == Word) {
+      hasWordOverValue |= values != 0;
+      hasCommonWord |= same > 1;
+    } else if (kind != Null) {
+      hasLikeValue |= alike || (below.empty() && kind != Year);
+    }
+  }
+  return hasLikeValue || (hasCommonWord && !hasWordOverValue);
+}
+
+static CsvHeader numberColumns(ArrayRef<Sample> samples,
+                               ArrayRef<std::string> wanted) {
+  CsvHeader header{.delimiter = ',', .isInFile = false};
+  if (samples.empty()) {
+    // Spark leaves empty files among its parts. They have any column.
+    llvm::copy_if(wanted, std::back_inserter(header.names), isNumberedColumn);
+    llvm::sort(header.names);
+    header.names.erase(llvm::unique(header.names), header.names.end());
+    return header;
+  }
+  const Row &first = samples[0].rows[0];
+  header.delimiter = first.header.delimiter;
+  for (size_t column = 0; column < first.getWidth(); ++column)
+    header.names.push_back(nameColumn(column));
+  return header;
+}
+
+CsvHeader segfold::takeHeader(TextWindow &text, const CsvOptions &options,
                               ArrayRef<std::string> wanted) {
   std::vector<Sample> samples = takeSamples(text.get(), options);
+  bool hasOpenQuote = samples.empty() && text.get().contains('"');
+  if (options.header == false && !hasOpenQuote)
+    return numberColumns(samples, wanted);
   if (samples.empty())
     fail(ErrorCode::Corrupt, "{0}: expected a header line, got {1}", text.name,
-         text.get().contains('"') ? "a quote that is left open" : "none");
+         hasOpenQuote ? "a quote that is left open" : "none");
 
   const Row *best = &samples[0].rows[samples[0].header];
   std::vector<size_t> yield = findWanted(*best, wanted);
@@ -195,12 +295,19 @@ CsvHeader segfold::takeHeader(CsvText &text, const CsvOptions &options,
         yield = std::move(found);
       }
     }
-  // pandas numbers the columns that have no names.
-  const std::vector<std::string> &names = best->header.names;
-  if (yield.empty() && best->values == best->getWidth() &&
-      names.back() != std::to_string(names.size() - 1))
+  if (yield.empty() && !options.header &&
+      best->header.names[0].starts_with("{\""))
     fail(ErrorCode::Corrupt,
-         "{0}: expected a header line that names the columns, got only values",
+         "{0}: expected a CSV header, got JSON; JSON lines may have no other "
+         "text above them",
+         text.locate(best->end, 1));
+  if (yield.empty() && !options.header &&
+      (resemblesData(samples[0]) || llvm::any_of(wanted, isNumberedColumn)))
+    fail(best->values == best->getWidth() ? ErrorCode::Corrupt
+                                          : ErrorCode::InvalidArgument,
+         "{0}: expected a header line, got one that may be data; pass "
+         "--no-header if the file has none, which names the columns column0, "
+         "column1 and so on, or --header if that line names them",
          text.locate(best->end, 1));
   text.drop(best->end);
   return best->header;

@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_RUNTIME_CSVHEADER_H
 #define SEGFOLD_RUNTIME_CSVHEADER_H
 
-#include "Runtime/CsvText.h"
+#include "Runtime/TextWindow.h"
 #include "segfold/CsvOptions.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -14,11 +14,16 @@ struct CsvHeader {
   std::vector<std::string> names;
   /// Whether spaces pad the names. They then pad the text below as well.
   bool isPadded;
+  /// Otherwise the names are `column0`, `column1` and so on.
+  bool isInFile = true;
 };
+
+/// Returns the separators that a file may have.
+std::string getDelimiters(const CsvOptions &options);
 
 /// Drops the header and what is above it from `text`. The shape of the first
 /// rows proposes a header; another one must yield more of the `wanted` names.
-CsvHeader takeHeader(CsvText &text, const CsvOptions &options,
+CsvHeader takeHeader(TextWindow &text, const CsvOptions &options,
                      llvm::ArrayRef<std::string> wanted);
 
 } // namespace segfold

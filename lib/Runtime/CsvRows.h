@@ -4,6 +4,7 @@
 #define SEGFOLD_RUNTIME_CSVROWS_H
 
 #include "Runtime/CsvHeader.h"
+#include "Runtime/TextColumn.h"
 
 #include <arrow/csv/parser.h>
 
@@ -13,8 +14,10 @@ namespace segfold {
 /// This drives Arrow's parser on the caller's thread instead.
 class CsvRows {
 public:
-  CsvRows(std::unique_ptr<CsvText> text, const CsvOptions &options,
-          llvm::ArrayRef<std::string> wanted, arrow::MemoryPool *pool);
+  /// The options outlive this object. Messages call the file `name`.
+  CsvRows(std::shared_ptr<arrow::io::InputStream> input, std::string name,
+          const CsvOptions &options, llvm::ArrayRef<std::string> wanted,
+          arrow::MemoryPool *pool);
 
   const CsvHeader &getHeader() const { return header; }
 
@@ -22,20 +25,7 @@ public:
   bool next();
   int64_t countRows() const { return llvm::count(isData, true); }
 
-  /// Calls `visit(field, row)` for each row of the block. `row` is only good
-  /// for `locate`.
-  template <typename Visit>
-  void visitColumn(int column, Visit visit) const {
-    visitAll(column, [&](llvm::StringRef field, bool isQuoted, size_t row) {
-      if (isData[row])
-        visit(header.isPadded && !isQuoted ? trimField(field) : field, row);
-    });
-  }
-
-  /// Shortens a field for a message.
-  static std::string abridge(llvm::StringRef field);
-  /// Returns the file, line and column of a field, for a message.
-  std::string locate(size_t row, int column) const;
+  TextColumn getColumn(int column) const;
 
 private:
   template <typename Visit>
@@ -54,13 +44,19 @@ private:
   /// take.
   std::unique_ptr<arrow::csv::BlockParser> parse(size_t rows,
                                                  uint32_t &bytes) const;
+  /// Returns the file and line of a field, for a message. `row` counts also
+  /// those that are not data.
+  std::string locate(size_t row, int column) const;
+  std::string suggestEscape(size_t end) const;
   void checkQuotes() const;
   void findData();
   void checkTotal();
 
-  std::unique_ptr<CsvText> text;
+  const CsvOptions &options;
+  TextWindow text;
   CsvHeader header;
-  std::string totalRow;
+  /// For each column: whether the caller may read it.
+  std::vector<bool> isWanted;
   arrow::MemoryPool *pool;
   std::unique_ptr<arrow::csv::BlockParser> block;
   uint32_t blockBytes = 0;

@@ -2,28 +2,38 @@
 
 #include "Runtime/CsvSource.h"
 
-#include "Runtime/CsvColumns.h"
-#include "Runtime/CsvTypes.h"
+#include "Runtime/CsvRows.h"
+#include "Runtime/TextTypes.h"
+#include "Store/Types.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <arrow/api.h>
-#include <arrow/io/interfaces.h>
-
-#include <set>
 
 using namespace segfold;
 
 using llvm::ArrayRef;
 
-static arrow::Schema makeUntypedSchema(ArrayRef<std::string> names) {
-  arrow::FieldVector fields;
-  for (const std::string &name : names)
-    fields.push_back(arrow::field(name, arrow::null()));
-  return arrow::Schema(fields);
-}
-
 namespace {
+class CsvSource : public TextSource {
+public:
+  using TextSource::TextSource;
+
+  std::vector<std::string> getColumns(ArrayRef<std::string> names,
+                                      Poll) override {
+    return openRows(names, arrow::default_memory_pool()).getHeader().names;
+  }
+  std::shared_ptr<arrow::Schema> getSchema(ArrayRef<std::string> names,
+                                           Poll poll) override;
+  std::unique_ptr<Reader> open(ArrayRef<ColumnRequest> requests,
+                               arrow::MemoryPool *pool) override;
+
+  CsvRows openRows(ArrayRef<std::string> names, arrow::MemoryPool *pool) const {
+    return {openStream(pool), identity.name, options, names, pool};
+  }
+};
+
 class CsvReader : public Reader {
 public:
   CsvReader(const CsvSource &source, ArrayRef<ColumnRequest> requests,
@@ -48,7 +58,7 @@ public:
   void read(size_t, llvm::function_ref<void(Batch)> consume) override {
     CsvRows rows = source.openRows(names, pool);
     ColumnLoader loader = makeLoader(rows);
-    auto declared = getDeclaredTypes(rows.getHeader(), source.options);
+    auto declared = getDeclaredTypes(rows.getHeader().names, source.options);
     while (rows.next()) {
       Batch batch{rows.countRows()};
       if (!batch.rows)
@@ -56,10 +66,8 @@ public:
       for (auto [index, request] : llvm::enumerate(requests)) {
         int column = loader.getField(index);
         batch.columns.push_back(loader.load(
-            index,
-            convertColumn(rows, column, declared[column].value_or(request.type),
-                          request.isForStore && !declared[column],
-                          source.options, pool)));
+            index, convertRequested(rows.getColumn(column), request,
+                                    declared[column], source.options, pool)));
       }
       consume(std::move(batch));
     }
@@ -78,52 +86,51 @@ private:
 };
 } // namespace
 
-static std::string describe(const CsvOptions &options) {
-  std::string text = llvm::formatv(
-      "csv {0} {1} {2} '{3}' '{4}' '{5}'", static_cast<int>(options.delimiter),
-      options.decimalComma, options.thousands, options.dateOrder,
-      options.totalRow, options.encoding);
-  for (const auto &[name, type] : options.types)
-    text += llvm::formatv(" '{0}'={1}", name, parseCsvType(type).str());
-  return text;
-}
-
-CsvSource::CsvSource(const std::filesystem::path &path,
-                     const CsvOptions &options)
-    : FileSource(path, describe(options)), options(options),
-      isGzipped(llvm::StringRef(path.native()).ends_with_insensitive(".gz")) {}
-
-CsvRows CsvSource::openRows(ArrayRef<std::string> names,
-                            arrow::MemoryPool *pool) const {
-  return {std::make_unique<CsvText>(openFile(pool), isGzipped, options.encoding,
-                                    identity.name, pool),
-          options, names, pool};
-}
-
-std::vector<std::string>
-CsvSource::getColumns(ArrayRef<std::string> names) const {
-  return openRows(names, arrow::default_memory_pool()).getHeader().names;
-}
-
-std::shared_ptr<arrow::Schema>
-CsvSource::infer(ArrayRef<std::string> names,
-                 llvm::function_ref<void()> poll) const {
+std::shared_ptr<arrow::Schema> CsvSource::getSchema(ArrayRef<std::string> names,
+                                                    Poll poll) {
   CsvRows rows = openRows(names, arrow::default_memory_pool());
-  std::vector<int> columns;
-  for (auto [column, name] : llvm::enumerate(rows.getHeader().names))
-    if (!findName(names, name).empty())
-      columns.push_back(static_cast<int>(column));
-  return inferSchema(rows, columns, options, poll);
-}
+  const std::vector<std::string> &columns = rows.getHeader().names;
+  auto declared = getDeclaredTypes(columns, options);
+  std::map<int, TypeInference> inferences;
+  for (auto [column, name] : llvm::enumerate(columns))
+    if (!declared[column] && !findName(names, name).empty())
+      inferences.try_emplace(static_cast<int>(column));
+  auto isOpen = [](const auto &entry) { return !entry.second.isSettled(); };
+  while (llvm::any_of(inferences, isOpen) && rows.next()) {
+    if (poll)
+      poll();
+    for (auto &[column, inference] :
+         llvm::make_filter_range(inferences, isOpen))
+      inference.add(rows.getColumn(column), options);
+  }
 
-std::shared_ptr<arrow::Schema>
-CsvSource::getSchema(ArrayRef<std::string> names) {
-  return infer(names, nullptr);
+  arrow::FieldVector fields;
+  for (auto [name, type] : llvm::zip_equal(columns, declared))
+    fields.push_back(
+        arrow::field(name, type ? getArrowType(*type) : arrow::utf8()));
+  for (const auto &[column, inference] : inferences)
+    fields[column] = inference.getField(columns[column]);
+  return arrow::schema(fields);
 }
 
 std::unique_ptr<Reader> CsvSource::open(ArrayRef<ColumnRequest> requests,
                                         arrow::MemoryPool *pool) {
   return std::make_unique<CsvReader>(*this, requests, pool);
+}
+
+SourcePtr segfold::makeCsvSource(const std::filesystem::path &path,
+                                 arrow::Compression::type compression,
+                                 const CsvOptions &options) {
+  // States hold this text, so an option that is not given adds nothing to it.
+  std::string format = llvm::formatv(
+      "csv {0} {1} {2} '{3}' '{4}' '{5}'", static_cast<int>(options.delimiter),
+      options.decimalComma, options.thousands, options.dateOrder,
+      options.totalRow, options.encoding);
+  if (options.header == false)
+    format += " no header";
+  if (options.escape && options.escape != '"')
+    format += " escape " + std::to_string(options.escape);
+  return std::make_shared<CsvSource>(path, compression, options, format);
 }
 
 void segfold::checkCsvOptions(const CsvOptions &options) {
@@ -140,32 +147,10 @@ void segfold::checkCsvOptions(const CsvOptions &options) {
       static_cast<unsigned char>(options.delimiter) > 127)
     fail(ErrorCode::InvalidArgument,
          "expected a delimiter in ASCII, other than a quote or a line break");
-}
-
-void segfold::checkCsvColumns(ArrayRef<SourcePtr> sources) {
-  std::vector<const CsvSource *> files;
-  std::set<std::string> unseen;
-  for (const SourcePtr &source : sources)
-    if (const auto *file = dynamic_cast<const CsvSource *>(source.get())) {
-      files.push_back(file);
-      for (const auto &entry : file->options.types)
-        unseen.insert(entry.first);
-    }
-  std::vector<std::string> columns;
-  for (const CsvSource *file : files) {
-    if (unseen.empty())
-      return;
-    std::vector<std::string> own =
-        file->getColumns(std::vector(unseen.begin(), unseen.end()));
-    std::erase_if(unseen, [&](const std::string &name) {
-      return !findName(own, name).empty();
-    });
-    for (const std::string &name : own)
-      if (!llvm::is_contained(columns, name))
-        columns.push_back(name);
-  }
-  if (!unseen.empty())
-    fail(ErrorCode::NotFound,
-         "a type is given for '{0}', but no CSV file has that column{1}",
-         *unseen.begin(), suggestName(columns, *unseen.begin()));
+  if (options.escape &&
+      (!llvm::isPunct(options.escape) ||
+       llvm::StringRef(getDelimiters(options)).contains(options.escape)))
+    fail(ErrorCode::InvalidArgument,
+         "expected an escape such as a backslash, which is no letter, digit, "
+         "space or separator");
 }

@@ -3,6 +3,7 @@
 #include "Runtime/Evaluator.h"
 
 #include "Runtime/Calendar.h"
+#include "Runtime/Mean.h"
 #include "Store/Types.h"
 
 #include <arrow/api.h>
@@ -88,8 +89,15 @@ Column Evaluator::derive(unsigned index) {
     });
   case Supply::Kind::Calendar:
     return applyToValues(index, [&](const Values &values) {
-      return applyCalendar(supply, values.data, execution.pool);
+      Data results = applyCalendar(supply, values, execution.pool);
+      // All the rows of a joined table count as selected.
+      if (domain && domain != kGroupDomain &&
+          results->GetNullCount() > values.data->GetNullCount())
+        failOverflow(supply.description);
+      return results;
     });
+  case Supply::Kind::Mean:
+    return wrap(computeMeans(program, supply, *groups, execution.pool));
   case Supply::Kind::Label:
     return wrap(groups->labels[supply.index]);
   case Supply::Kind::Computed:

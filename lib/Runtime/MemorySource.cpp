@@ -63,8 +63,21 @@ public:
 private:
   Column load(size_t request, size_t piece) {
     const auto &[batch, first, rows] = source.pieces[piece];
-    return loader.load(
-        request, batch->column(loader.getField(request))->Slice(first, rows));
+    int field = loader.getField(request);
+    Column column =
+        loader.load(request, batch->column(field)->Slice(first, rows));
+    // Arrow's own Parquet reader hands on the codes of a damaged file.
+    for (auto [index, codes] : llvm::enumerate(column.codes)) {
+      int64_t labels = index + 1 < column.codes.size()
+                           ? column.codes[index + 1]->getLength()
+                           : column.values->getLength();
+      if (Range range = codes->getRange();
+          !range.isEmpty() && (range.lo < 0 || range.hi >= labels))
+        fail(ErrorCode::Corrupt,
+             "column '{0}' of {1}: expected dictionary codes below {2}",
+             batch->column_name(field), source.identity.name, labels);
+    }
+    return column;
   }
 
   /// Integers need no codes, nor does a column that has one dictionary.

@@ -14,8 +14,8 @@ public:
   MemorySource(arrow::RecordBatchReader &stream, SourceIdentity identity,
                bool keepsColumns);
 
-  std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string>) override {
+  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string>,
+                                           Poll) override {
     return schema;
   }
   std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,

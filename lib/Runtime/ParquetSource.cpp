@@ -1,10 +1,25 @@
 // Reads Parquet files, with a piece for each row group.
 
 #include "Runtime/FileSource.h"
+#include "Support/Names.h"
 
 #include <arrow/api.h>
 
 using namespace segfold;
+
+/// INT96 has no statistics that could tell.
+static bool isBeyondNanoseconds(const ParquetFile &file, int field,
+                                Source::Poll poll) {
+  for (int group = 0; group < file.getMetadata().num_row_groups(); ++group)
+    for (auto next = file.read(group, field, {}); auto batch = next();) {
+      if (poll)
+        poll();
+      if (!batch->column(0)->type()->Equals(
+              arrow::timestamp(arrow::TimeUnit::NANO)))
+        return true;
+    }
+  return false;
+}
 
 namespace {
 class ParquetReader : public Reader {
@@ -21,7 +36,7 @@ public:
   }
 
   uint64_t countRows(size_t piece) override {
-    return file.getMetadata().RowGroup(static_cast<int>(piece))->num_rows();
+    return file.countRows(static_cast<int>(piece));
   }
 
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
@@ -29,7 +44,7 @@ public:
     ColumnLoader loader = makeLoader();
     ParquetFile::Batches next =
         file.read(static_cast<int>(piece), loader.getFields(),
-                  {kBatchRows, /*keepsDictionaries=*/true});
+                  {.batchRows = kBatchRows, .keepsDictionaries = true});
     while (std::shared_ptr<arrow::RecordBatch> batch = next())
       loader.load(*batch, consume);
   }
@@ -49,10 +64,18 @@ class ParquetSource : public FileSource {
 public:
   using FileSource::FileSource;
 
-  std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string>) override {
+  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string> names,
+                                           Poll poll) override {
     arrow::MemoryPool *pool = arrow::default_memory_pool();
-    return ParquetFile(openFile(pool), identity.name, pool).getSchema();
+    ParquetFile file(openFile(pool), identity.name, pool);
+    arrow::FieldVector fields = file.getSchema()->fields();
+    for (auto [index, field] : llvm::enumerate(fields))
+      if (auto number = static_cast<int>(index);
+          file.isInt96(number) && !findName(names, field->name()).empty() &&
+          isBeyondNanoseconds(file, number, poll))
+        field = field->WithMetadata(
+            arrow::key_value_metadata({kBeyondNanoseconds}, {""}));
+    return arrow::schema(fields);
   }
 
   std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,

@@ -2,58 +2,51 @@
 
 #include "Runtime/Paths.h"
 
-#include "Runtime/CsvSource.h"
+#include "Runtime/FileFormat.h"
+#include "Runtime/PathChecks.h"
 #include "Runtime/StoreSource.h"
 #include "Store/Directory.h"
 #include "Support/Fail.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <fnmatch.h>
-#include <fstream>
 
 using namespace segfold;
 
 namespace fs = std::filesystem;
+using llvm::ArrayRef;
 
-namespace {
-enum class Format { Unknown, Parquet, Ipc, Csv };
-} // namespace
-
-static Format getFormatByName(const fs::path &path) {
-  std::string extension = llvm::StringRef(path.extension().string()).lower();
-  if (extension == ".gz")
-    return getFormatByName(path.stem()) == Format::Csv ? Format::Csv
-                                                       : Format::Unknown;
-  return llvm::StringSwitch<Format>(extension)
-      .Cases(".csv", ".tsv", Format::Csv)
-      .Cases(".parquet", ".parq", ".pq", Format::Parquet)
-      .Cases(".arrow", ".arrows", ".feather", ".ipc", Format::Ipc)
-      .Default(Format::Unknown);
-}
-
-static Format getFormat(const fs::path &path) {
-  if (Format named = getFormatByName(path); named != Format::Unknown)
-    return named;
-  std::string magic(4, '\0');
-  if (fs::is_regular_file(path))
-    std::ifstream(path, std::ios::binary).read(magic.data(), 4);
-  return llvm::StringSwitch<Format>(magic)
-      .Case("PAR1", Format::Parquet)
-      .Cases("ARRO", "\xFF\xFF\xFF\xFF", Format::Ipc)
-      .Default(Format::Csv);
-}
-
-static SourcePtr makeSource(const fs::path &path, const CsvOptions &csv) {
-  Format format = getFormat(path);
-  if (format == Format::Csv)
-    return std::make_shared<CsvSource>(path, csv);
-  return format == Format::Ipc ? makeIpcSource(path) : makeParquetSource(path);
-}
+/// The most notices of a folder's files that one call gives.
+constexpr size_t kMaxNotices = 20;
 
 /// Writers mark their unfinished files and their notes this way.
 static bool isHidden(const fs::path &path) {
   return path.filename().string().find_first_of("._") == 0;
+}
+
+/// Whether it is one of the records that Hadoop, Spark and segfold keep beside
+/// a table's files. A wildcard, ours or the shell's, does not mean those.
+static bool isBookkeeping(const fs::path &path) {
+  std::string name = path.filename();
+  return llvm::is_contained({"_SUCCESS", "_metadata", "_common_metadata",
+                             "_temporary", "_delta_log", "_spark_metadata"},
+                            name) ||
+         ((name.starts_with("_started_") || name.starts_with("_committed_")) &&
+          !path.has_extension()) ||
+         (name == "store.json" && Directory::isStore(path.parent_path()));
+}
+
+static bool hasWildcard(const fs::path &path) {
+  return path.string().find_first_of("*?[") != std::string::npos;
+}
+
+static bool matches(const fs::path &pattern, const fs::path &name) {
+  return !fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD);
+}
+
+static bool isPlainFolder(const fs::path &path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) && !Directory::isStore(path);
 }
 
 static std::vector<fs::path> list(const fs::path &folder) {
@@ -65,89 +58,187 @@ static std::vector<fs::path> list(const fs::path &folder) {
 }
 
 static void addFolder(const fs::path &folder, std::vector<std::string> &files) {
-  for (const fs::path &entry : list(folder)) {
-    if (isHidden(entry))
-      continue;
-    if (Directory::isStore(entry))
-      files.push_back(entry);
-    else if (fs::is_directory(entry))
+  for (const fs::path &entry : list(folder))
+    if (!isHidden(entry) && isPlainFolder(entry))
       addFolder(entry, files);
-    else if (getFormatByName(entry) != Format::Unknown)
+    else if (!isHidden(entry))
       files.push_back(entry);
-  }
 }
 
+namespace {
+class PartFinder {
+public:
+  PartFinder(ArrayRef<fs::path> paths, const RunOptions &options);
+
+  void checkStores() const { checkStoreFiles(parts, searchedStores, options); }
+
+  std::vector<fs::path> parts;
+
+private:
+  void addMatches(const fs::path &base, ArrayRef<fs::path> rest,
+                  std::vector<std::string> &found);
+  void addAll(std::vector<std::string> named);
+  void add(const fs::path &path);
+  void logNotices() const;
+
+  const RunOptions &options;
+  std::vector<std::string> notices;
+  std::vector<fs::path> searchedStores;
+};
+} // namespace
+
 /// Adds what matches the rest of a glob under `base`. `**` is any folders.
-static void addMatches(const fs::path &base, llvm::ArrayRef<fs::path> rest,
-                       std::vector<std::string> &matches) {
+void PartFinder::addMatches(const fs::path &base, ArrayRef<fs::path> rest,
+                            std::vector<std::string> &found) {
   std::error_code ignored;
   if (rest.empty()) {
     if (fs::exists(base, ignored))
-      matches.push_back(base);
+      found.push_back(base);
     return;
   }
   const fs::path &part = rest.front();
-  if (part.string().find_first_of("*?[") == std::string::npos)
-    return addMatches(base / part, rest.drop_front(), matches);
+  if (rest.size() == 1 && matches(part, Directory::kPartitionName) &&
+      Directory::isStore(base))
+    searchedStores.push_back(base.empty() ? "." : base);
+  if (!hasWildcard(part))
+    return addMatches(base / part, rest.drop_front(), found);
   if (!base.empty() && !fs::is_directory(base, ignored))
     return;
   if (part == "**")
-    addMatches(base, rest.drop_front(), matches);
+    addMatches(base, rest.drop_front(), found);
   if (part == "**" && rest.size() == 1)
     return;
   for (const fs::path &entry : list(base)) {
-    if (fnmatch(part.c_str(), entry.filename().c_str(), FNM_PERIOD))
+    if (!matches(part, entry.filename()))
+      continue;
+    // Other writers have other markers, but none has an extension.
+    bool isMarker = isHidden(entry) && !entry.has_extension() &&
+                    !fs::is_directory(entry, ignored) &&
+                    rankInFolder(entry) == FolderRank::None;
+    if (!isHidden(part) && (isBookkeeping(entry) || isMarker))
       continue;
     if (part != "**")
-      addMatches(entry, rest.drop_front(), matches);
+      addMatches(entry, rest.drop_front(), found);
     else if (!fs::is_symlink(entry))
-      addMatches(entry, rest, matches);
+      addMatches(entry, rest, found);
   }
 }
 
-static void addParts(const fs::path &path, std::vector<fs::path> &parts) {
-  std::error_code ignored;
-  std::vector<std::string> found;
-  if (fs::is_directory(path, ignored) && !Directory::isStore(path)) {
-    addFolder(path, found);
-    if (found.empty())
-      fail(ErrorCode::NotFound,
-           "the folder '{0}' has no Parquet, Arrow or CSV file", path.string());
-  } else if (!fs::exists(path, ignored) &&
-             path.string().find_first_of("*?[") != std::string::npos) {
-    addMatches({}, std::vector<fs::path>(path.begin(), path.end()), found);
-    if (found.empty())
-      fail(ErrorCode::NotFound, "no file matches '{0}'", path.string());
-  } else {
+/// Adds files and stores, and what the folders among them stand for.
+void PartFinder::addAll(std::vector<std::string> named) {
+  struct Candidate {
+    fs::path path;
+    FolderRank rank;
+    bool isNamed;
+  };
+  std::vector<Candidate> candidates;
+  FolderRank best = FolderRank::JsonLines;
+  llvm::sort(named);
+  named.erase(llvm::unique(named), named.end());
+  for (const std::string &path : named) {
+    bool isFolder = isPlainFolder(path);
+    std::vector<std::string> files;
+    isFolder ? addFolder(path, files) : files.push_back(path);
+    llvm::sort(files);
+    for (const std::string &file : files) {
+      FolderRank rank =
+          Directory::isStore(file) ? FolderRank::Data : rankInFolder(file);
+      candidates.push_back({file, rank, !isFolder});
+      best = std::max(best, rank);
+    }
+  }
+  for (const auto &[path, rank, isNamed] : candidates) {
+    if (isNamed || rank == best)
+      parts.push_back(path);
+    if (isNamed)
+      continue;
+    if (rank != best)
+      notices.push_back(llvm::formatv(
+          "'{0}' is left out, since {1}; to read it, name it or use a glob",
+          path.string(),
+          rank == FolderRank::None ? "its name is not that of a data file"
+                                   : "its folder has files of another format"));
+    else if (hasUncompressedTwin(path))
+      notices.push_back(llvm::formatv("'{0}' is read as well as '{1}'; if it "
+                                      "is a copy, its rows count twice",
+                                      path.string(), path.stem().string()));
+  }
+}
+
+void PartFinder::add(const fs::path &path) {
+  bool isFolder = isPlainFolder(path);
+  std::vector<std::string> named;
+  if (std::error_code ignored; isFolder)
+    named.push_back(path);
+  else if (!fs::exists(path, ignored) && hasWildcard(path))
+    addMatches({}, std::vector<fs::path>(path.begin(), path.end()), named);
+  else
     return parts.push_back(path);
-  }
-  llvm::sort(found);
-  found.erase(llvm::unique(found), found.end());
-  for (const std::string &match : found)
-    addParts(match, parts);
+  if (named.empty())
+    fail(ErrorCode::NotFound, "no file matches '{0}'", path.string());
+  size_t before = parts.size(), noticed = notices.size();
+  addAll(named);
+  if (parts.size() == before)
+    fail(ErrorCode::NotFound,
+         "the folder '{0}' has no Parquet, Arrow, CSV or JSON-lines file{1}",
+         named[0], notices.size() > noticed ? "; " + notices[noticed] : "");
 }
 
-std::vector<fs::path> segfold::findParts(llvm::ArrayRef<fs::path> paths) {
-  std::vector<fs::path> parts;
+void PartFinder::logNotices() const {
+  if (!options.log)
+    return;
+  for (const std::string &notice : ArrayRef(notices).take_front(kMaxNotices))
+    options.log(notice);
+  if (notices.size() > kMaxNotices)
+    options.log(std::to_string(notices.size() - kMaxNotices) +
+                " more files have notices like these");
+}
+
+PartFinder::PartFinder(ArrayRef<fs::path> paths, const RunOptions &options)
+    : options(options) {
+  bool hasData = !llvm::all_of(paths, isBookkeeping);
+  for (const fs::path &path : paths)
+    if (!hasData || !isBookkeeping(path))
+      add(path);
+  // Whoever names one file of such a table means that file.
+  if (parts.size() > 1 || parts != std::vector(paths.begin(), paths.end()))
+    reportTableFormats(parts, options);
+  logNotices();
+}
+
+template <typename Step>
+static auto guardListing(Step step) {
   try {
-    for (const fs::path &path : paths)
-      addParts(path, parts);
+    return step();
   } catch (const fs::filesystem_error &error) {
     fail(ErrorCode::Io, "cannot read '{0}': {1}", error.path1().string(),
          error.code().message());
   }
-  return parts;
 }
 
-std::vector<SourcePtr> segfold::findSources(llvm::ArrayRef<fs::path> paths,
+std::vector<fs::path> segfold::findParts(ArrayRef<fs::path> paths,
+                                         const RunOptions &options) {
+  return guardListing([&] {
+    PartFinder finder(paths, options);
+    finder.checkStores();
+    return finder.parts;
+  });
+}
+
+std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
                                             const CsvOptions &csv,
                                             const RunOptions &options) {
   std::vector<SourcePtr> sources;
-  for (const fs::path &part : findParts(paths))
-    if (Directory::isStore(part))
-      llvm::append_range(sources, findStoreSources(part, options));
-    else
-      sources.push_back(makeSource(part, csv));
+  guardListing([&] {
+    PartFinder finder(paths, options);
+    for (const fs::path &part : finder.parts)
+      if (Directory::isStore(part))
+        llvm::append_range(sources, findStoreSources(part, options));
+      else
+        sources.push_back(makeFileSource(part, csv));
+    // The files have their versions now, so a later compaction shows as one.
+    finder.checkStores();
+  });
   llvm::StringSet<> ids;
   for (const SourcePtr &source : sources)
     if (!source->identity.id.empty() && !ids.insert(source->identity.id).second)

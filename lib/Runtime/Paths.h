@@ -11,9 +11,11 @@
 namespace segfold {
 
 /// Returns the files and stores that paths stand for, in the order of their
-/// rows: the list as given, and each folder or glob in bytewise order.
+/// rows: the list as given, and each folder or glob in bytewise order. Logs
+/// what it leaves out.
 std::vector<std::filesystem::path>
-findParts(llvm::ArrayRef<std::filesystem::path> paths);
+findParts(llvm::ArrayRef<std::filesystem::path> paths,
+          const RunOptions &options = {});
 
 /// Returns the sources of those.
 std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,

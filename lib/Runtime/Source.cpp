@@ -2,6 +2,7 @@
 
 #include "Runtime/Source.h"
 
+#include "Runtime/Visit.h"
 #include "Store/ArrowErrors.h"
 #include "Store/Types.h"
 
@@ -13,6 +14,11 @@ uint64_t Reader::countRows(size_t piece) {
   uint64_t rows = 0;
   read(piece, [&](const Batch &batch) { rows += batch.rows; });
   return rows;
+}
+
+std::vector<std::string> Source::getColumns(llvm::ArrayRef<std::string>,
+                                            Poll poll) {
+  return getSchema({}, poll)->field_names();
 }
 
 ColumnLoader::ColumnLoader(const arrow::Schema &schema,
@@ -59,18 +65,58 @@ static bool isSameMemory(const arrow::ArrayData &a, const arrow::ArrayData &b) {
          std::ranges::equal(a.buffers, b.buffers, {}, addressOf, addressOf);
 }
 
-Column ColumnLoader::load(size_t request,
-                          const std::shared_ptr<arrow::Array> &stored) {
-  if (stored->type_id() != arrow::Type::DICTIONARY)
-    return {convert(request, stored)};
-  const auto &coded = static_cast<const arrow::DictionaryArray &>(*stored);
+Column ColumnLoader::loadLabels(size_t request, const Data &dictionary) {
   std::lock_guard lock(mutex);
   auto &[original, labels] = dictionaries[request];
-  if (!original || !isSameMemory(*original, *stored->data()->dictionary)) {
-    labels = convert(request, coded.dictionary());
-    original = stored->data()->dictionary;
+  if (!original || !isSameMemory(*original, *dictionary)) {
+    labels = load(request, arrow::MakeArray(dictionary));
+    original = dictionary;
   }
-  return {labels, {std::make_shared<Values>(coded.indices()->data(), pool)}};
+  return labels;
+}
+
+/// Gives each row the number of its run, so long text is not copied.
+Column ColumnLoader::loadRuns(size_t request,
+                              const arrow::RunEndEncodedArray &runs) {
+  arrow::Int32Builder numbers(pool);
+  check(numbers.Reserve(runs.length()));
+  std::shared_ptr<arrow::Array> stored = check(runs.LogicalRunEnds(pool));
+  Values ends(stored->data(), pool);
+  visitIntegers(ends.getLane(), [&](auto end) {
+    for (int32_t run = 0; run < ends.getLength(); ++run)
+      while (numbers.length() < static_cast<int64_t>(end[run]))
+        check(numbers.Append(run));
+  });
+  Column column = load(request, runs.LogicalValues());
+  column.codes.insert(
+      column.codes.begin(),
+      std::make_shared<Values>(check(numbers.Finish())->data(), pool));
+  // Kernels read plain numbers faster than they gather them.
+  if (requests[request].type.isBytes())
+    return column;
+  return {std::make_shared<Values>(flatten(column, pool), pool)};
+}
+
+Column ColumnLoader::load(size_t request,
+                          const std::shared_ptr<arrow::Array> &stored) {
+  switch (stored->type_id()) {
+  case arrow::Type::EXTENSION:
+    return load(request,
+                static_cast<const arrow::ExtensionArray &>(*stored).storage());
+  case arrow::Type::RUN_END_ENCODED:
+    return loadRuns(request,
+                    static_cast<const arrow::RunEndEncodedArray &>(*stored));
+  case arrow::Type::DICTIONARY: {
+    const auto &coded = static_cast<const arrow::DictionaryArray &>(*stored);
+    Column column = loadLabels(request, stored->data()->dictionary);
+    column.codes.insert(
+        column.codes.begin(),
+        std::make_shared<Values>(coded.indices()->data(), pool));
+    return column;
+  }
+  default:
+    return {convert(request, stored)};
+  }
 }
 
 void ColumnLoader::load(const arrow::RecordBatch &stored,

@@ -15,6 +15,12 @@ class KeptColumns;
 /// measured to being folded.
 constexpr int64_t kBatchRows = 1 << 16;
 
+/// The key of a field's metadata that says which value decided its type.
+constexpr const char *kWhyType = "segfold.why_type";
+/// The key of a field's metadata that marks timestamps beyond the range of
+/// nanoseconds.
+constexpr const char *kBeyondNanoseconds = "segfold.beyond_nanoseconds";
+
 struct ColumnRequest {
   std::string name;
   ColumnType type;
@@ -65,10 +71,21 @@ public:
   explicit Source(SourceIdentity identity) : identity(std::move(identity)) {}
   virtual ~Source() = default;
 
+  /// Is called now and then during a pass over the rows, and may throw.
+  using Poll = llvm::function_ref<void()>;
+
   /// `names` are those that the caller may look for. A format with no fixed
-  /// header needs them to find its own.
+  /// header needs them to find its own, and only their types need be right.
   virtual std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string> names) = 0;
+  getSchema(llvm::ArrayRef<std::string> names, Poll poll) = 0;
+  /// Returns the names in that schema, without working out any type.
+  virtual std::vector<std::string> getColumns(llvm::ArrayRef<std::string> names,
+                                              Poll poll);
+
+  /// Whether its types are guesses from text, which yield to stored ones.
+  virtual bool infersTypes() const { return false; }
+  /// Whether a column that it lacks reads as null, and is no error.
+  virtual bool mayOmitColumns() const { return false; }
 
   /// Reads only the requested columns. The source and the requests outlive the
   /// reader.
@@ -103,6 +120,8 @@ public:
 
 private:
   ValuesPtr convert(size_t request, std::shared_ptr<arrow::Array> stored);
+  Column loadLabels(size_t request, const Data &dictionary);
+  Column loadRuns(size_t request, const arrow::RunEndEncodedArray &runs);
 
   llvm::ArrayRef<ColumnRequest> requests;
   std::string name;
@@ -110,9 +129,9 @@ private:
   std::vector<int> fields;
   /// For each request, its place in `fields`.
   std::vector<size_t> positions;
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   /// For each request, the last dictionary as it was stored and as loaded.
-  std::vector<std::pair<Data, ValuesPtr>> dictionaries;
+  std::vector<std::pair<Data, Column>> dictionaries;
 };
 
 } // namespace segfold

@@ -110,6 +110,10 @@ void StageCall::finish() {
   kernel(frame.data());
   for (auto [count, expression] : llvm::zip_equal(counts, checks))
     if (count)
-      fail(ErrorCode::Overflow,
-           "overflow in {0}: a value does not fit its type", expression);
+      failOverflow(expression);
+}
+
+void segfold::failOverflow(const std::string &expression) {
+  fail(ErrorCode::Overflow, "overflow in {0}: a value does not fit its type",
+       expression);
 }

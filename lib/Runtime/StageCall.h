@@ -47,6 +47,8 @@ private:
   std::vector<segfold_rt_slot> frame;
 };
 
+[[noreturn]] void failOverflow(const std::string &expression);
+
 } // namespace segfold
 
 #endif // SEGFOLD_RUNTIME_STAGECALL_H

@@ -35,8 +35,8 @@ public:
       : Source(std::move(identity)), store(std::move(store)), segment(segment) {
   }
 
-  std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string>) override {
+  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string>,
+                                           Poll) override {
     return store->schema;
   }
 

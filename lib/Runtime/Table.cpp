@@ -1,9 +1,9 @@
 // Makes tables, and finds their sources.
 
 #include "Runtime/CsvSource.h"
-#include "Runtime/CsvTypes.h"
 #include "Runtime/Paths.h"
 #include "Runtime/TableImpl.h"
+#include "Runtime/TextTypes.h"
 #include "Store/ArrowErrors.h"
 #include "Store/Types.h"
 #include "Support/Names.h"
@@ -71,67 +71,76 @@ std::unique_ptr<Reader> Snapshot::open(size_t source,
   }
 }
 
+namespace {
+/// What the sources say of one column's type.
+struct MergedField {
+  void add(const arrow::Field &field, bool isInferred) {
+    if (isInferred)
+      inferred = widenInferred(inferred, field.type());
+    else
+      stored = widen(stored, field.type());
+    if (isInferred && !note)
+      note = field.metadata();
+    isBeyondNanoseconds |=
+        field.metadata() && field.metadata()->Contains(kBeyondNanoseconds);
+  }
+
+  /// Inferred types yield to stored ones: 7 in a CSV file may well be text.
+  std::shared_ptr<arrow::Field> finish(const std::string &name) const {
+    std::shared_ptr<arrow::DataType> type = widen(stored, inferred);
+    if (isBeyondNanoseconds &&
+        type->Equals(arrow::timestamp(arrow::TimeUnit::NANO)))
+      type = arrow::timestamp(arrow::TimeUnit::MICRO);
+    return arrow::field(name, type, /*nullable=*/true, note);
+  }
+
+  std::shared_ptr<arrow::DataType> stored = arrow::null(),
+                                   inferred = arrow::null();
+  std::shared_ptr<const arrow::KeyValueMetadata> note;
+  bool isBeyondNanoseconds = false;
+};
+} // namespace
+
 static std::shared_ptr<arrow::Schema>
 mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
              llvm::function_ref<std::shared_ptr<arrow::Schema>(Source &)> get) {
-  // Inferred types yield to stored ones: 7 in a CSV file may well be text.
-  struct Types {
-    std::shared_ptr<arrow::DataType> stored, inferred;
-    std::shared_ptr<const arrow::KeyValueMetadata> note;
-  };
-  std::shared_ptr<arrow::Schema> first = get(*sources.front());
-  arrow::FieldVector fields = first->fields();
-  std::vector<Types> types(fields.size(), {arrow::null(), arrow::null()});
-  for (auto [position, source] : llvm::enumerate(sources)) {
-    std::shared_ptr<arrow::Schema> schema = position ? get(*source) : first;
-    std::vector<std::string> names = schema->field_names();
-    bool isCsv = dynamic_cast<CsvSource *>(source.get());
-    auto add = [&](Types &seen, size_t index) {
-      const auto &type = schema->fields()[index]->type();
-      if (isCsv)
-        seen.inferred = widenInferred(seen.inferred, type);
-      else
-        seen.stored = widen(seen.stored, type);
-      if (isCsv && !seen.note)
-        seen.note = schema->fields()[index]->metadata();
-    };
-    for (auto [own, field, seen] : llvm::enumerate(fields, types)) {
-      if (!position)
-        add(seen, own);
-      else
-        for (size_t index : findName(names, field->name()))
-          add(seen, index);
-    }
+  std::vector<std::string> names;
+  std::vector<MergedField> merged;
+  // Whether the sources so far would read a new column as null.
+  bool takesMore = true;
+  for (const SourcePtr &source : sources) {
+    std::shared_ptr<arrow::Schema> schema = get(*source);
+    std::vector<std::string> own = schema->field_names();
+    std::vector<bool> isKnown(own.size());
+    for (auto [name, field] : llvm::zip_equal(names, merged))
+      for (size_t index : findName(own, name)) {
+        field.add(*schema->fields()[index], source->infersTypes());
+        isKnown[index] = true;
+      }
+    for (auto [field, known] : llvm::zip_equal(schema->fields(), isKnown))
+      if (takesMore && !known) {
+        names.push_back(field->name());
+        merged.emplace_back().add(*field, source->infersTypes());
+      }
+    takesMore &= source->mayOmitColumns() || own.empty();
   }
-  for (auto [field, seen] : llvm::zip(fields, types)) {
-    field = field->WithType(widen(seen.stored, seen.inferred));
-    if (seen.note)
-      field = field->WithMetadata(seen.note);
-  }
+  arrow::FieldVector fields;
+  for (auto [name, field] : llvm::zip_equal(names, merged))
+    fields.push_back(field.finish(name));
   return arrow::schema(fields);
 }
 
 std::shared_ptr<arrow::Schema>
 Snapshot::getSchema(llvm::ArrayRef<std::string> names,
-                    llvm::function_ref<void()> poll) const {
-  return mergeSchemas(sources, [&](Source &source) {
-    auto *csv = dynamic_cast<CsvSource *>(&source);
-    return csv ? csv->infer(names, poll) : source.getSchema(names);
-  });
+                    Source::Poll poll) const {
+  return mergeSchemas(
+      sources, [&](Source &source) { return source.getSchema(names, poll); });
 }
 
 std::shared_ptr<arrow::Schema>
-Snapshot::getWholeSchema(llvm::function_ref<void()> poll) const {
-  checkCsvColumns(sources);
-  std::shared_ptr<arrow::Schema> noted =
-      mergeSchemas(sources, [&](Source &source) {
-        auto *csv = dynamic_cast<CsvSource *>(&source);
-        return csv ? csv->infer(csv->getColumns({}), poll)
-                   : source.getSchema({});
-      });
-  arrow::FieldVector fields = noted->fields();
-  for (std::shared_ptr<arrow::Field> &field : fields)
-    if (field->metadata() && field->metadata()->Contains(kWhyText))
-      field = field->RemoveMetadata();
-  return arrow::schema(fields);
+Snapshot::getWholeSchema(Source::Poll poll) const {
+  checkDeclaredColumns(sources, poll);
+  return mergeSchemas(sources, [&](Source &source) {
+    return source.getSchema(source.getColumns({}, poll), poll);
+  });
 }

@@ -25,13 +25,11 @@ struct Snapshot {
                                arrow::MemoryPool *pool) const;
 
   /// Returns the first source's fields, in types that hold those of all. That
-  /// takes a pass over CSV files, which `poll` may stop by throwing.
-  std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string> names,
-            llvm::function_ref<void()> poll = nullptr) const;
-  /// As `getSchema`, but infers the type of every column of a CSV file.
-  std::shared_ptr<arrow::Schema>
-  getWholeSchema(llvm::function_ref<void()> poll = nullptr) const;
+  /// takes a pass over text files, which `poll` may stop by throwing.
+  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string> names,
+                                           Source::Poll poll) const;
+  /// As `getSchema`, for every column.
+  std::shared_ptr<arrow::Schema> getWholeSchema(Source::Poll poll) const;
 };
 
 struct Table::Impl {

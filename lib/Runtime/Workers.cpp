@@ -2,6 +2,8 @@
 
 #include "Runtime/Workers.h"
 
+#include "Support/Memory.h"
+
 #include <condition_variable>
 #include <thread>
 
@@ -16,6 +18,25 @@ struct Crew {
   bool isClosed = false;
 };
 } // namespace
+
+/// Returns whether the thread started. The C library aborts if a new thread
+/// cannot get its thread-local data, so none starts when memory is short.
+static bool tryToStart(std::vector<std::jthread> &threads,
+                       std::function<void()> task) {
+  constexpr size_t kThreadBytes = 256 << 20;
+  if (!hasHeadroom(kThreadBytes))
+    return false;
+  try {
+    threads.emplace_back([task = std::move(task)] {
+      // This allocates the data that throwing needs, while there is room.
+      std::ignore = std::current_exception();
+      task();
+    });
+  } catch (const std::system_error &) {
+    return false;
+  }
+  return true;
+}
 
 void segfold::runWorkers(unsigned count, const RunOptions &options,
                          llvm::function_ref<void(unsigned)> work,
@@ -51,8 +72,8 @@ void segfold::runWorkers(unsigned count, const RunOptions &options,
     for (unsigned worker = 1; worker < count; ++worker)
       if (options.executor)
         options.executor([help, worker] { help(worker); });
-      else
-        threads.emplace_back(help, worker);
+      else if (!tryToStart(threads, [help, worker] { help(worker); }))
+        break;
     work(0);
   });
 

@@ -10,7 +10,8 @@ namespace segfold {
 
 /// Calls `work(0)` on this thread, and `work(1)` and up on others. Workers take
 /// their tasks from a shared list, so one that a busy executor has not started
-/// by the end of the first is not run, nor waited for.
+/// by the end of the first is not run, nor waited for. Nor is one whose thread
+/// the system refuses.
 ///
 /// While it waits, this thread calls `poll`. The first exception of either is
 /// rethrown at the end; `abandon` is called at once, to stop the others.

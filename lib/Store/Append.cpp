@@ -4,10 +4,12 @@
 #include "Store/Append.h"
 
 #include "Store/ArrowErrors.h"
+#include "Store/RowDigest.h"
 #include "Store/Types.h"
 #include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "Support/TextDigest.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <arrow/api.h>
@@ -27,18 +29,26 @@ namespace {
 class Appender {
 public:
   Appender(const Directory &store, const StoreSchema &schema,
-           const Path &folder)
-      : store(store), schema(schema), folder(folder) {}
+           const Path &folder, const std::string &key)
+      : store(store), schema(schema), folder(folder), key(key) {}
 
-  void writeWhole(RowProducer rows);
-  void writeSplit(RowProducer rows, int column, bool byFirstCharacter);
+  void write(RowProducer rows, std::optional<int> splitColumn,
+             bool byFirstCharacter);
+  void commit(const Directory::Place &place);
 
   std::vector<Segment> segments;
+  /// Of the rows so far, if the append has a key.
+  RowDigest digest;
 
 private:
+  void writeWhole(RowProducer rows);
+  void writeSplit(RowProducer rows, int column, bool byFirstCharacter);
+  bool hasAllSegments(const Path &place) const;
+
   const Directory &store;
   const StoreSchema &schema;
   const Path &folder;
+  const std::string &key;
 };
 } // namespace
 
@@ -56,7 +66,10 @@ void Appender::writeWhole(RowProducer rows) {
   if (!writer)
     return;
   Footer footer{makeRandomId()};
+  if (!key.empty())
+    footer.appends.push_back({key, digest.str()});
   uint32_t checksum = writer->finish(footer);
+  store.readBack(unnamed, schema, checksum);
   Path name = Directory::nameSegment(segments.size(), footer.id, checksum);
   store.fs.rename(unnamed, folder / name);
   segments.push_back({name, footer.rows, footer.bytes});
@@ -112,6 +125,46 @@ void Appender::writeSplit(RowProducer rows, int column, bool byFirstCharacter) {
     });
 }
 
+/// Either way, all rows have passed before the first footer is written.
+void Appender::write(RowProducer rows, std::optional<int> splitColumn,
+                     bool byFirstCharacter) {
+  auto digested = [&](auto consume) {
+    rows([&](const BatchPtr &batch) {
+      if (!key.empty())
+        digest.add(*batch);
+      consume(batch);
+    });
+  };
+  splitColumn ? writeSplit(digested, *splitColumn, byFirstCharacter)
+              : writeWhole(digested);
+}
+
+bool Appender::hasAllSegments(const Path &place) const {
+  return std::ranges::includes(
+      store.fs.list(place), segments, {}, {},
+      [](const Segment &segment) -> const std::string & {
+        return segment.path.native();
+      });
+}
+
+/// The scratch folder's lock does not hold off another host, which may take the
+/// folder for abandoned and start to empty it.
+void Appender::commit(const Directory::Place &place) {
+  if (!hasAllSegments(folder))
+    failDeleted(folder);
+  store.fs.rename(folder, place.folder);
+  if (!hasAllSegments(place.folder)) {
+    store.fs.rename(place.folder, folder);
+    failDeleted(folder);
+  }
+  store.fs.syncDirectory(store.getSegmentsPath());
+  store.fs.createDirectory(store.getLedgerPath());
+  Ledger::record(store.fs, store.getLedgerPath(),
+                 {place.number, segments.size(), key});
+  for (Segment &segment : segments)
+    segment.path = place.folder / segment.path;
+}
+
 static std::optional<int> findSplitColumn(const StoreSchema &schema,
                                           const AppendOptions &options) {
   if (options.splitBy && options.splitByFirstChar)
@@ -164,49 +217,86 @@ static bool fixSchema(const Directory &store, const StoreSchema &schema,
 }
 
 /// Returns where the append goes, or nothing if it has been made before.
-static std::optional<Path> findPlace(const Directory &store,
-                                     const StoreSchema &schema,
-                                     const std::string &key) {
+static std::optional<Directory::Place> findPlace(const Directory &store,
+                                                 const StoreSchema &schema,
+                                                 const std::string &key) {
   // As for a reader, the segments come before the partition.
-  std::optional<Path> place = store.nameAppend(key);
+  std::optional<Directory::Place> place = store.placeAppend(key);
   if (place && !key.empty())
     if (auto partition = store.openPartition(schema);
-        partition && llvm::is_contained(partition->footer.appends, key))
+        partition && partition->footer.findAppend(key))
       return std::nullopt;
   return place;
 }
 
-std::optional<std::vector<Segment>>
-segfold::appendRows(const Directory &store, const StoreSchema &schema,
-                    RowProducer rows, const AppendOptions &options) {
+static void addRows(RowDigest &digest, const ParquetFile &file) {
+  auto fields = llvm::to_vector(llvm::seq(file.getSchema()->num_fields()));
+  for (int group : llvm::seq(file.getMetadata().num_row_groups()))
+    for (auto next = file.read(group, fields, {}); BatchPtr batch = next();)
+      digest.add(*batch);
+}
+
+/// Returns the digest of the append with `key`, or nothing if it is not known.
+static std::string findDigest(const Directory &store, const std::string &key) {
+  Contents contents = store.read();
+  if (contents.partition)
+    if (const Footer::Append *made = contents.partition->footer.findAppend(key))
+      return made->digest;
+  RowDigest digest;
+  try {
+    for (const SegmentName &name : contents.pending) {
+      if (name.appendKey != key)
+        continue;
+      StoreFile file = store.openSegment(name, contents.schema);
+      if (const Footer::Append *made = file.footer.findAppend(key))
+        return made->digest;
+      addRows(digest, file.parquet);
+    }
+  } catch (const Error &error) {
+    if (error.code() != ErrorCode::Corrupt)
+      throw;
+    store.log(error.what());
+    return "";
+  }
+  return digest.str();
+}
+
+std::optional<Appended> segfold::appendRows(const Directory &store,
+                                            const StoreSchema &schema,
+                                            RowProducer rows,
+                                            const AppendOptions &options) {
   FileSystem &fs = store.fs;
   std::optional<int> split = findSplitColumn(schema, options);
   std::string key = options.id ? getDigest(*options.id) : "";
   createDirectories(fs, store.getSegmentsPath());
   Scratch scratch(store);
-  Appender appender(store, schema, scratch.path);
-  split ? appender.writeSplit(rows, *split, !options.splitBy)
-        : appender.writeWhole(rows);
+  Appender appender(store, schema, scratch.path, key);
+  appender.write(rows, split, /*byFirstCharacter=*/!options.splitBy);
 
-  auto order = fs.lock(store.getWorkPath(), FileSystem::Locking::Exclusive);
+  auto order = store.lock(store.getWorkPath(), FileSystem::Locking::Exclusive);
   if (!fixSchema(store, schema, scratch.path))
     return std::nullopt;
   // The schema, and the segments' names, must be on disk before the commit is.
   fs.syncDirectory(store.root);
   fs.syncDirectory(scratch.path);
-  std::optional<Path> place = findPlace(store, schema, key);
-  if (!place)
-    appender.segments.clear();
-  if (!appender.segments.empty())
-    fs.rename(scratch.path, *place);
-  // For a repeat too: the first attempt may have died before this.
+  std::optional<Directory::Place> place = findPlace(store, schema, key);
+  if (place && !appender.segments.empty()) {
+    appender.commit(*place);
+    return Appended{appender.segments};
+  }
+  // The first attempt may have died before this.
   fs.syncDirectory(store.getSegmentsPath());
-  // The host's callback may use the store.
   order.reset();
-  if (!place)
-    store.log("the append '" + *options.id +
-              "' was made before, so nothing was added");
-  for (Segment &segment : appender.segments)
-    segment.path = *place / segment.path;
-  return appender.segments;
+  if (place)
+    return Appended();
+  std::string first = findDigest(store, key);
+  bool isRepeat = first == appender.digest.str();
+  if (!isRepeat)
+    store.log(llvm::formatv(
+        "the append '{0}' was made before, so nothing was added, but {1}",
+        *options.id,
+        first.empty() ? "its content is not on record, and may differ"
+                      : "its content differs; to add these rows, give them "
+                        "another id"));
+  return Appended{.isRepeat = isRepeat};
 }

@@ -12,13 +12,19 @@ namespace segfold {
 using RowProducer = llvm::function_ref<void(
     llvm::function_ref<void(std::shared_ptr<arrow::RecordBatch>)>)>;
 
+struct Appended {
+  std::vector<Segment> segments;
+  /// Whether an append with this id, and the same rows, was made before. One
+  /// with other rows is logged.
+  bool isRepeat = false;
+};
+
 /// Appends rows of the store's schema, or creates the store with theirs.
 /// Returns nothing, and appends nothing, if it was meanwhile created with
 /// another.
-std::optional<std::vector<Segment>> appendRows(const Directory &store,
-                                               const StoreSchema &schema,
-                                               RowProducer rows,
-                                               const AppendOptions &options);
+std::optional<Appended> appendRows(const Directory &store,
+                                   const StoreSchema &schema, RowProducer rows,
+                                   const AppendOptions &options);
 
 } // namespace segfold
 

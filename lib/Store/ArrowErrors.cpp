@@ -2,6 +2,8 @@
 
 #include "Store/ArrowErrors.h"
 
+#include "Support/Memory.h"
+
 #include <arrow/compute/initialize.h>
 #include <arrow/util/io_util.h>
 
@@ -28,6 +30,7 @@ arrow::MemoryPool *segfold::getPool(const RunOptions &options) {
 }
 
 void segfold::initializeArrow() {
+  throwOnFailedAllocation();
   static const arrow::Status status = arrow::compute::Initialize();
   check(status);
 }

@@ -6,9 +6,13 @@ segfold_add_layer(SegfoldStore
     Compact.cpp
     Directory.cpp
     HeldColumn.cpp
+    Ledger.cpp
+    Losses.cpp
     Merge.cpp
     Metadata.cpp
+    ParquetColumn.cpp
     ParquetFile.cpp
+    RowDigest.cpp
     Runs.cpp
     StoreFile.cpp
     Streams.cpp

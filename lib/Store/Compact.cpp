@@ -46,7 +46,7 @@ public:
   Compaction(const Directory &store, const CompactOptions &options)
       : store(store), options(options), budget(options.memory),
         contents(store.read()), stored(contents.schema.getStored()),
-        progress(store.options), batcher(options) {
+        progress(store.progress), batcher(options) {
     // Only a compaction deletes, and this is the only one.
     contents.lock.reset();
   }
@@ -69,13 +69,14 @@ private:
   void reduceRuns();
   ParquetFile::Batches streamPartition();
   void writePartition(const FileSystem::Path &path);
+  void requireOldPartition() const;
 
   const Directory &store;
   const CompactOptions &options;
   Budget budget;
   Contents contents;
   std::shared_ptr<arrow::Schema> stored;
-  Progress progress;
+  Progress &progress;
 
   std::vector<int> keys;
   /// Whether the old partition is already in the order of the keys.
@@ -136,7 +137,7 @@ arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
   try {
     for (int group = firstGroup; group < endGroup; ++group) {
       ParquetFile::Batches next = file.parquet.read(
-          group, column, {1 << 20, /*keepsDictionaries=*/true});
+          group, column, {.batchRows = 1 << 20, .keepsDictionaries = true});
       while (auto batch = next()) {
         checkCancelled(store.options.cancellation);
         chunks.push_back(decodeUnlessRepetitive(batch->column(0), store.pool));
@@ -154,8 +155,14 @@ arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
 void Compaction::include(const SegmentName &name, const Footer &contained) {
   footer.segments.push_back({contained.id, contained.rows});
   const std::string &key = name.appendKey;
-  if (!key.empty() && (footer.appends.empty() || footer.appends.back() != key))
-    footer.appends.push_back(key);
+  if (!key.empty() &&
+      (footer.appends.empty() || footer.appends.back().key != key)) {
+    // A digest would vouch for rows that are lost.
+    const Footer::Append *recorded = contents.incompleteKeys.contains(key)
+                                         ? nullptr
+                                         : contained.findAppend(key);
+    footer.appends.push_back({key, recorded ? recorded->digest : ""});
+  }
   contents.merged.push_back(name);
 }
 
@@ -163,7 +170,7 @@ void Compaction::hold(const SegmentName &name, const StoreFile &file,
                       const Segment &size) {
   std::vector<arrow::ArrayVector> own;
   try {
-    store.verifySegment(name, file.input);
+    store.verify(name.path, file.input, name.checksum);
     for (int column = 0; column < stored->num_fields(); ++column)
       own.push_back(readColumn(file, column, 0,
                                file.parquet.getMetadata().num_row_groups()));
@@ -197,7 +204,7 @@ void Compaction::sortHeld() {
 void Compaction::verifyByColumn(const SegmentName &name,
                                 const StoreFile &file) {
   try {
-    store.verifySegment(name, file.input);
+    store.verify(name.path, file.input, name.checksum);
   } catch (const Error &error) {
     if (error.code() != ErrorCode::Corrupt)
       throw;
@@ -305,16 +312,19 @@ ParquetFile::Batches Compaction::streamPartition() {
       budget.blockBytes /
           (file.footer.bytes / std::max<uint64_t>(file.footer.rows, 1) + 1) +
       1);
-  return [&file, batchRows,
-          fields = llvm::to_vector(llvm::seq(stored->num_fields())), group = 0,
-          next = ParquetFile::Batches()]() mutable {
-    std::shared_ptr<arrow::RecordBatch> batch = next ? next() : nullptr;
-    while (!batch && group < file.parquet.getMetadata().num_row_groups()) {
-      next = file.parquet.read(group++, fields, {batchRows});
-      batch = next();
-    }
-    return batch;
-  };
+  ParquetFile::ReadOptions sizes{.batchRows = batchRows,
+                                 .batchBytes =
+                                     static_cast<int64_t>(budget.blockBytes)};
+  return
+      [&file, sizes, fields = llvm::to_vector(llvm::seq(stored->num_fields())),
+       group = 0, next = ParquetFile::Batches()]() mutable {
+        std::shared_ptr<arrow::RecordBatch> batch = next ? next() : nullptr;
+        while (!batch && group < file.parquet.getMetadata().num_row_groups()) {
+          next = file.parquet.read(group++, fields, sizes);
+          batch = next();
+        }
+        return batch;
+      };
 }
 
 void Compaction::writePartition(const FileSystem::Path &path) {
@@ -334,7 +344,20 @@ void Compaction::writePartition(const FileSystem::Path &path) {
                 progress.add(rows.num_rows());
               });
   footer.id = makeRandomId();
-  writer.finish(footer);
+  store.readBack(path, contents.schema, writer.finish(footer));
+}
+
+/// The store's lock does not hold off another host. Replacing the partition of
+/// its compaction would lose the segments that it has deleted.
+void Compaction::requireOldPartition() const {
+  auto getId = [](const std::optional<StoreFile> &partition) {
+    return partition ? partition->footer.id : "";
+  };
+  if (getId(store.openPartition(contents.schema)) != getId(contents.partition))
+    fail(ErrorCode::Busy,
+         "the store '{0}' was compacted meanwhile; only one host may write to "
+         "a store",
+         store.root.string());
 }
 
 CompactReport Compaction::run() {
@@ -353,9 +376,11 @@ CompactReport Compaction::run() {
 
   if (!runs.empty()) {
     writePartition(scratch.path / "partition");
+    requireOldPartition();
+    progress.add(0);
     store.fs.rename(scratch.path / "partition", store.getPartitionPath());
   }
-  store.deleteMerged(contents.merged);
+  store.finishCompaction(contents, footer.rows);
   return report;
 }
 
@@ -365,7 +390,7 @@ CompactReport segfold::compactStore(const Directory &store,
   store.requireSchema();
   std::unique_ptr<FileSystem::Lock> alone;
   if (!options.dryRun)
-    alone = store.fs.lock(store.root, FileSystem::Locking::ExclusiveIfFree);
+    alone = store.lock(store.root, FileSystem::Locking::ExclusiveIfFree);
   if (!options.dryRun && !alone)
     fail(ErrorCode::Busy, "the store '{0}' is being compacted",
          store.root.string());

@@ -3,7 +3,6 @@
 #include "Store/Directory.h"
 
 #include "Store/ArrowErrors.h"
-#include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CRC.h"
@@ -42,12 +41,14 @@ static bool isFolder(const Path &path) {
          !std::filesystem::is_symlink(status);
 }
 
-static bool parseSegment(StringRef name, SegmentName &segment) {
+static bool parseSegment(StringRef name, SegmentName &segment,
+                         uint64_t &place) {
   StringRef index, id, checksum;
   bool isOurs = consume(name, 6, index, "-") && consume(name, 32, id, "-") &&
                 consume(name, 8, checksum, ".parquet") && name.empty();
   segment.id = id;
-  return isOurs && !checksum.getAsInteger(16, segment.checksum);
+  return isOurs && !index.getAsInteger(10, place) &&
+         !checksum.getAsInteger(16, segment.checksum);
 }
 
 std::string Directory::nameSegment(size_t index, const std::string &id,
@@ -55,19 +56,32 @@ std::string Directory::nameSegment(size_t index, const std::string &id,
   return llvm::formatv("{0:d6}-{1}-{2:x-8}.parquet", index, id, checksum);
 }
 
-std::optional<Path> Directory::nameAppend(const std::string &key) const {
+static bool isSegmentName(const std::string &name) {
+  SegmentName segment;
+  uint64_t index = 0;
+  return parseSegment(name, segment, index);
+}
+
+std::optional<Directory::Place>
+Directory::placeAppend(const std::string &key) const {
   uint64_t last = 0, number = 0;
   for (const std::string &name : fs.list(getSegmentsPath())) {
     StringRef used;
     if (!parseAppend(name, number, used))
       continue;
-    if (!key.empty() && used == key)
+    // Repeating an append whose segments were all deleted brings them back.
+    if (!key.empty() && used == key &&
+        llvm::any_of(fs.list(getSegmentsPath() / name), isSegmentName))
       return std::nullopt;
     last = number;
   }
-  return getSegmentsPath() /
-         llvm::formatv("{0:d12}{1}{2}", last + 1, key.empty() ? "" : "-", key)
-             .str();
+  // A compaction records a number before it deletes that folder, so with the
+  // ledger second, one of the two has it.
+  number = std::max(last, Ledger(fs, getLedgerPath()).getLastNumber()) + 1;
+  return Place{number,
+               getSegmentsPath() / llvm::formatv("{0:d12}{1}{2}", number,
+                                                 key.empty() ? "" : "-", key)
+                                       .str()};
 }
 
 //===----------------------------------------------------------------------===//
@@ -75,7 +89,8 @@ std::optional<Path> Directory::nameAppend(const std::string &key) const {
 //===----------------------------------------------------------------------===//
 
 Directory::Directory(FileSystem &fs, Path root, const RunOptions &options)
-    : fs(fs), root(std::move(root)), options(options), pool(getPool(options)) {
+    : fs(fs), root(std::move(root)), options(options), pool(getPool(options)),
+      progress(options) {
   if (this->root.empty())
     fail(ErrorCode::InvalidArgument,
          "expected the path of a store, got an empty one");
@@ -84,10 +99,26 @@ Directory::Directory(FileSystem &fs, Path root, const RunOptions &options)
 
 bool Directory::isStore(const Path &path) {
   // A folder of data files may happen to have a file of that name.
-  std::error_code ignored;
-  return std::filesystem::exists(path / "store.json", ignored) &&
-         (std::filesystem::exists(path / "segments", ignored) ||
-          std::filesystem::exists(path / "partition.parquet", ignored));
+  auto has = [&](const char *name) {
+    std::error_code ignored;
+    return std::filesystem::exists(path / name, ignored);
+  };
+  return has("store.json") &&
+         (has("segments") || has(kPartitionName) || has(".ledger"));
+}
+
+std::optional<Path> Directory::findOwner(const Path &file) {
+  Path store = file.parent_path();
+  if (isSegmentName(file.filename()))
+    store = store.parent_path().parent_path();
+  else if (file.filename() != kPartitionName)
+    return std::nullopt;
+  return isStore(store) ? std::optional(store) : std::nullopt;
+}
+
+std::unique_ptr<FileSystem::Lock> Directory::lock(const Path &directory,
+                                                  Locking how) const {
+  return fs.lock(directory, how, [&] { progress.add(0); });
 }
 
 void Directory::log(const std::string &message) const {
@@ -104,21 +135,20 @@ std::optional<StoreSchema> Directory::readSchema() const {
   return StoreSchema::parse(text, "'" + getSchemaPath().string() + "'");
 }
 
-std::vector<SegmentName> Directory::listSegments() const {
-  std::vector<std::string> appends;
-  {
-    // Otherwise a listing could miss an append, and still see a later one.
-    auto order = fs.lock(getWorkPath(), Locking::Shared);
-    appends = fs.list(getSegmentsPath());
-  }
+std::vector<SegmentName>
+Directory::listSegments(llvm::ArrayRef<std::string> appends,
+                        AppendTallies &tallies) const {
   auto reportForeign = [&](const Path &path) {
     log("'" + path.string() +
         "' was not written by segfold, and is left alone");
   };
-  // Beside the partition, only what could be taken for rows is worth a notice.
   for (const std::string &name : fs.list(root))
-    if (name.ends_with(".parquet") && root / name != getPartitionPath())
+    if (name.find_first_of("._") != 0 &&
+        !llvm::is_contained(
+            {getSchemaPath(), getSegmentsPath(), getPartitionPath()},
+            root / name))
       reportForeign(root / name);
+
   std::vector<SegmentName> segments;
   for (const std::string &append : appends) {
     Path folder = getSegmentsPath() / append;
@@ -128,15 +158,34 @@ std::vector<SegmentName> Directory::listSegments() const {
       reportForeign(folder);
       continue;
     }
+    tallies.addFolder(number, key.str());
     for (const std::string &name : fs.list(folder)) {
       SegmentName segment{folder / name, "", 0, key.str()};
-      if (parseSegment(name, segment))
+      if (uint64_t index = 0; parseSegment(name, segment, index)) {
+        tallies.addSegment(number, index);
         segments.push_back(segment);
-      else
+      } else {
         reportForeign(segment.path);
+      }
     }
   }
   return segments;
+}
+
+void Directory::reportLosses(const Ledger &ledger, const AppendTallies &tallies,
+                             Contents &contents) const {
+  for (const auto &[number, expected, found, key] : tallies.findLosses()) {
+    contents.incompleteKeys.insert(key);
+    log(llvm::formatv("the store '{0}' is missing {1} of the {2} segments of "
+                      "its append {3:d12}; their rows are left out",
+                      root.string(), expected - found, expected, number));
+  }
+  // The ledger was read first, and a partition only grows.
+  uint64_t rows = contents.partition ? contents.partition->footer.rows : 0;
+  if (uint64_t expected = ledger.getCompaction().rows; rows < expected)
+    log(llvm::formatv("the store '{0}' is missing {1} of its {2} compacted "
+                      "rows, since its partition was deleted or replaced",
+                      root.string(), expected - rows, expected));
 }
 
 std::optional<StoreFile>
@@ -162,11 +211,19 @@ StoreSchema Directory::requireSchema() const {
 
 Contents Directory::read() const {
   Contents contents{requireSchema()};
-  contents.lock = fs.lock(getSegmentsPath(), Locking::Shared);
+  contents.lock = lock(getSegmentsPath(), Locking::Shared);
+  // Otherwise a listing could miss an append, and still see a later one.
+  auto order = lock(getWorkPath(), Locking::Shared);
+  std::vector<std::string> appends = fs.list(getSegmentsPath());
+  Ledger ledger(fs, getLedgerPath());
+  order.reset();
+  AppendTallies tallies(ledger);
   // A segment is deleted only after a partition holds it. With the listing
   // first, one that it lacks is in the partition that is opened next.
-  std::vector<SegmentName> segments = listSegments();
+  std::vector<SegmentName> segments = listSegments(appends, tallies);
   contents.partition = openPartition(contents.schema);
+  contents.lastAppend = tallies.getLastNumber();
+  reportLosses(ledger, tallies, contents);
 
   llvm::StringSet<> held, seen;
   if (contents.partition)
@@ -202,14 +259,14 @@ StoreFile Directory::openSegment(const SegmentName &name,
     // Damage can pass for a later format, or for a lack of memory.
     if (error.code() == ErrorCode::Unsupported ||
         error.code() == ErrorCode::Limit)
-      verifySegment(name, input);
+      verify(name.path, input, name.checksum);
     throw;
   }
 }
 
-void Directory::verifySegment(const SegmentName &name,
-                              const InputPtr &input) const {
-  std::string subject = "cannot read '" + name.path.string() + "'";
+void Directory::verify(const Path &path, const InputPtr &input,
+                       uint32_t expected) const {
+  std::string subject = "cannot read '" + path.string() + "'";
   uint32_t checksum = 0;
   constexpr int64_t kStep = 1 << 18;
   for (int64_t at = 0, size = check(input->GetSize()); at < size; at += kStep) {
@@ -218,18 +275,39 @@ void Directory::verifySegment(const SegmentName &name,
     checksum = llvm::crc32(checksum,
                            {bytes->data(), static_cast<size_t>(bytes->size())});
   }
-  if (checksum != name.checksum)
+  if (checksum != expected)
     fail(ErrorCode::Corrupt, "{0}: the file fails its checksum", subject);
+}
+
+void Directory::readBack(const Path &path, const StoreSchema &schema,
+                         uint32_t checksum) const {
+  InputPtr input = openInput(fs, path, pool);
+  if (!input)
+    failDeleted(path);
+  try {
+    verify(path, input, checksum);
+    StoreFile opened(input, path, schema, pool);
+  } catch (const Error &error) {
+    if (error.code() != ErrorCode::Corrupt)
+      throw;
+    fail(ErrorCode::Io,
+         "nothing was committed, since a new file does not read back: {0}",
+         error.what());
+  }
 }
 
 //===----------------------------------------------------------------------===//
 // Deleting
 //===----------------------------------------------------------------------===//
 
-void Directory::deleteMerged(llvm::ArrayRef<SegmentName> merged) const {
+void Directory::finishCompaction(const Contents &contents,
+                                 uint64_t rows) const {
+  const std::vector<SegmentName> &merged = contents.merged;
+  fs.createDirectory(getLedgerPath());
   // The rename that made them redundant may be a crashed process's, unsynced.
   fs.syncDirectory(root);
-  auto alone = fs.lock(getSegmentsPath(), Locking::ExclusiveIfFree);
+  Ledger(fs, getLedgerPath()).record({contents.lastAppend, rows});
+  auto alone = lock(getSegmentsPath(), Locking::ExclusiveIfFree);
   if (!alone) {
     if (!merged.empty())
       log("the store is being read, so the next compaction deletes the merged "
@@ -255,18 +333,16 @@ Scratch::Scratch(const Directory &store)
     : path(store.getWorkPath() / makeRandomId()), fs(store.fs) {
   fs.createDirectory(store.getWorkPath());
   // Between its creation and its lock, a directory would look abandoned.
-  auto order = fs.lock(store.getWorkPath(), Locking::Exclusive);
+  auto order = store.lock(store.getWorkPath(), Locking::Exclusive);
   for (const std::string &name : fs.list(store.getWorkPath())) {
-    StringRef rest = name, id;
-    if (!consume(rest, 32, id) || !rest.empty() ||
-        !isFolder(store.getWorkPath() / name))
+    if (!isRandomId(name) || !isFolder(store.getWorkPath() / name))
       continue;
     if (auto free =
-            fs.lock(store.getWorkPath() / name, Locking::ExclusiveIfFree))
+            store.lock(store.getWorkPath() / name, Locking::ExclusiveIfFree))
       removeScratch(fs, store.getWorkPath() / name);
   }
   fs.createDirectory(path);
-  lock = fs.lock(path, Locking::Exclusive);
+  lock = store.lock(path, Locking::Exclusive);
 }
 
 Scratch::~Scratch() {

@@ -56,8 +56,17 @@ std::shared_ptr<arrow::Schema> StoreSchema::getLogical() const {
   return getSchema(*this, 0);
 }
 
+const Footer::Append *Footer::findAppend(const std::string &key) const {
+  auto found = std::ranges::find(appends, key, &Append::key);
+  return found == appends.end() ? nullptr : &*found;
+}
+
 std::string Footer::str() const {
-  json::Array members;
+  json::Array members, keys, digests;
+  for (const Append &append : appends) {
+    keys.push_back(append.key);
+    digests.push_back(append.digest);
+  }
   for (const Member &member : segments)
     members.push_back(json::Array{member.id, member.rows});
   return seal(kStoreFormat,
@@ -65,7 +74,8 @@ std::string Footer::str() const {
                            {"rows", rows},
                            {"bytes", bytes},
                            {"segments", std::move(members)},
-                           {"appends", appends},
+                           {"appends", std::move(keys)},
+                           {"digests", std::move(digests)},
                            {"parted_by",
                             json::Array(llvm::map_range(partedBy, toJson))}});
 }
@@ -83,7 +93,9 @@ Footer Footer::parse(std::string_view text, std::string_view subject) {
   }
   root.expect(footer.segments.empty() || rows == footer.rows,
               "as many rows as its segments have");
-  footer.appends = root["appends"].getTexts();
+  for (const auto &[index, key] : llvm::enumerate(root["appends"].getTexts()))
+    footer.appends.push_back(
+        {key, root.has("digests") ? root["digests"].at(index).getText() : ""});
   footer.partedBy = root["parted_by"].getTexts();
   return footer;
 }

@@ -37,12 +37,21 @@ struct Footer {
     uint64_t rows;
   };
 
+  /// An append that had an id.
+  struct Append {
+    std::string key;
+    /// The `RowDigest` of all its rows. Empty if it is not known.
+    std::string digest;
+  };
+
+  const Append *findAppend(const std::string &key) const;
+
   std::string id;
   uint64_t rows = 0, bytes = 0;
-  /// For a partition: the segments that it holds, and the keys of their appends
-  /// where those had ids.
+  /// For a partition: the segments that it holds.
   std::vector<Member> segments;
-  std::vector<std::string> appends;
+  /// Those that the file's rows came from.
+  std::vector<Append> appends;
   std::vector<std::string> partedBy;
 };
 

@@ -95,7 +95,7 @@ void RunFile::flush() {
   output.flush();
   input = openInput(fs, path, pool);
   if (!input)
-    fail(ErrorCode::Io, "'{0}' was deleted while it was in use", path.string());
+    failDeleted(path);
 }
 
 ParquetFile::Batches RunFile::read(const Run &run) const {

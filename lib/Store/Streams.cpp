@@ -85,6 +85,13 @@ InputPtr segfold::openInput(FileSystem &fs, const FileSystem::Path &path,
   return file ? std::make_shared<InputFile>(std::move(file), pool) : nullptr;
 }
 
+void segfold::failDeleted(const FileSystem::Path &path) {
+  fail(ErrorCode::Io,
+       "'{0}' was deleted while it was in use; only one host may write to a "
+       "store",
+       path.string());
+}
+
 void OutputFile::rethrow() const {
   if (failure)
     std::rethrow_exception(failure);

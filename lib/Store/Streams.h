@@ -15,6 +15,9 @@ using InputPtr = std::shared_ptr<arrow::io::RandomAccessFile>;
 InputPtr openInput(FileSystem &fs, const FileSystem::Path &path,
                    arrow::MemoryPool *pool);
 
+/// Throws `Io` for a scratch file that another process has taken away.
+[[noreturn]] void failDeleted(const FileSystem::Path &path);
+
 /// A new file, buffered, with a running CRC-32 of its bytes if it `isSummed`.
 class OutputFile : public arrow::io::OutputStream {
 public:

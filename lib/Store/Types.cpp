@@ -134,17 +134,11 @@ segfold::castExactly(std::shared_ptr<arrow::Array> values, const TypePtr &type,
   if (values->type()->Equals(*type))
     return values;
   compute::ExecContext context(pool);
-  if (auto named = std::dynamic_pointer_cast<arrow::ExtensionArray>(values))
-    return castExactly(named->storage(), type, subject, pool);
-  if (values->type_id() == Type::RUN_END_ENCODED)
-    return castExactly(
-        check(compute::RunEndDecode(values, &context), subject).make_array(),
-        type, subject, pool);
-  if (auto coded = std::dynamic_pointer_cast<arrow::DictionaryArray>(values))
-    return check(
-        compute::Take(*castExactly(coded->dictionary(), type, subject, pool),
-                      *coded->indices(), compute::TakeOptions(), &context),
-        subject);
+  // Arrow would keep a slice's offsets, which may not fit 32 bits.
+  if (arrow::is_large_binary_like(values->type_id()) &&
+      arrow::is_binary_like(type->id()) && values->length() &&
+      values->data()->GetValues<int64_t>(1)[values->length()] > INT32_MAX)
+    values = check(arrow::Concatenate({values}, pool), subject);
   if (values->null_count() == values->length() &&
       (values->length() || values->type_id() == Type::NA))
     return check(arrow::MakeArrayOfNull(type, values->length(), pool));
@@ -188,6 +182,8 @@ segfold::castExactly(std::shared_ptr<arrow::Array> values, const TypePtr &type,
       return *converted;
   if (converted.status().IsOutOfMemory())
     check(converted.status(), subject);
+  if (from && from == to && from->isBytes())
+    fail(ErrorCode::Limit, "{0}: expected values of less than 2 GiB", subject);
   refuse(" with values that would change");
   return nullptr;
 }

@@ -22,8 +22,8 @@ std::shared_ptr<arrow::DataType>
 widen(const std::shared_ptr<arrow::DataType> &first,
       const std::shared_ptr<arrow::DataType> &second);
 
-/// Converts values to `type` if none of them changes. Otherwise it throws
-/// `SchemaMismatch`, as a message about `subject`.
+/// Converts values that are not encoded to `type`, if none of them changes.
+/// Otherwise it throws `SchemaMismatch`, as a message about `subject`.
 std::shared_ptr<arrow::Array>
 castExactly(std::shared_ptr<arrow::Array> values,
             const std::shared_ptr<arrow::DataType> &type,

@@ -5,9 +5,11 @@
 #include "Support/RandomId.h"
 #include "llvm/Support/Errno.h"
 
+#include <atomic>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace segfold;
@@ -74,11 +76,9 @@ public:
     return done;
   }
 
-  bool lock(int operation) {
-    isLocked = !RetryAfterSignal(-1, ::flock, descriptor, operation);
-    if (!isLocked && errno != EWOULDBLOCK)
-      require(-1, "lock", path);
-    return isLocked;
+  /// Never waits. If it fails, `errno` says why.
+  bool tryLock(int operation) {
+    return isLocked = !::flock(descriptor, operation | LOCK_NB);
   }
 
 private:
@@ -115,14 +115,24 @@ std::vector<std::string> FileSystem::list(const Path &directory) {
   return names;
 }
 
-std::unique_ptr<FileSystem::Lock> FileSystem::lock(const Path &directory,
-                                                   Locking how) {
+std::unique_ptr<FileSystem::Lock>
+FileSystem::lock(const Path &directory, Locking how,
+                 const std::function<void()> &poll) {
+  using namespace std::chrono_literals;
   std::unique_ptr<OpenFile> file =
       OpenFile::open(directory, O_RDONLY | O_DIRECTORY);
-  int operation = how == Locking::Shared      ? LOCK_SH
-                  : how == Locking::Exclusive ? LOCK_EX
-                                              : LOCK_EX | LOCK_NB;
-  return file && file->lock(operation) ? std::move(file) : nullptr;
+  // A wait inside `flock` could not be cancelled.
+  for (auto pause = 50us;
+       file && !file->tryLock(how == Locking::Shared ? LOCK_SH : LOCK_EX);
+       pause = std::min(2 * pause, 2000us)) {
+    if (errno != EWOULDBLOCK)
+      require(-1, "lock", directory);
+    if (how == Locking::ExclusiveIfFree)
+      return nullptr;
+    poll();
+    std::this_thread::sleep_for(pause);
+  }
+  return file;
 }
 
 void FileSystem::createDirectory(const Path &directory) {
@@ -145,15 +155,63 @@ void FileSystem::syncDirectory(const Path &directory) {
   file ? file->sync() : void(require(-1, "sync", directory));
 }
 
+//===----------------------------------------------------------------------===//
+// Replacing a file
+//===----------------------------------------------------------------------===//
+
+/// Starts the name of a file that a save is writing, and holds locked.
+constexpr llvm::StringLiteral kUnfinished = ".segfold-";
+
+/// Deletes the unfinished files that no save holds. A failure only leaves one.
+static void removeAbandoned(const Path &folder) {
+  // After listing a large folder some saves go without, so that filling it
+  // does not take quadratic time.
+  static std::atomic<int64_t> savesToSkip;
+  if (savesToSkip-- > 0)
+    return;
+  int64_t entries = 0;
+  std::error_code ignored;
+  for (std::filesystem::directory_iterator entry(folder, ignored), end;
+       entry != end; entry.increment(ignored), ++entries) {
+    std::string name = entry->path().filename();
+    llvm::StringRef id = name;
+    if (!id.consume_front(kUnfinished) || !isRandomId(id))
+      continue;
+    int descriptor = ::open(entry->path().c_str(),
+                            O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+      continue;
+    if (OpenFile file(entry->path(), descriptor); file.tryLock(LOCK_SH))
+      ::unlink(entry->path().c_str());
+  }
+  savesToSkip = entries / 1000;
+}
+
+/// Creates and locks a file. Where the file system has no locks, no other save
+/// can take one to delete it.
+static std::unique_ptr<OpenFile> createUnfinished(const Path &folder,
+                                                  Path &path) {
+  while (true) {
+    path = folder / (kUnfinished.str() + makeRandomId());
+    auto file = OpenFile::open(path, O_WRONLY | O_CREAT | O_EXCL);
+    // Before it is locked, another save can take it for abandoned.
+    if ((file->tryLock(LOCK_EX) || errno != EWOULDBLOCK) &&
+        std::filesystem::exists(path))
+      return file;
+  }
+}
+
 void FileSystem::replace(const Path &path, std::string_view contents) {
   // Renaming over a link would replace the link, and not its file.
   std::error_code unresolved;
   Path target = std::filesystem::canonical(path, unresolved);
   if (unresolved)
     target = path;
-  Path unfinished = target.parent_path() / (".segfold-" + makeRandomId());
+  Path folder = target.has_parent_path() ? target.parent_path() : ".";
+  removeAbandoned(folder);
+  Path unfinished;
   try {
-    std::unique_ptr<WritableFile> file = create(unfinished);
+    std::unique_ptr<OpenFile> file = createUnfinished(folder, unfinished);
     if (!unresolved)
       std::filesystem::permissions(
           unfinished, std::filesystem::status(target).permissions());
@@ -165,5 +223,5 @@ void FileSystem::replace(const Path &path, std::string_view contents) {
     fail(ErrorCode::Io, "cannot write '{0}': {1}", path.string(),
          llvm::StringRef(error.what()).rsplit(": ").second);
   }
-  syncDirectory(target.parent_path());
+  syncDirectory(folder);
 }

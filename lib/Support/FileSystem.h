@@ -4,6 +4,7 @@
 #define SEGFOLD_SUPPORT_FILESYSTEM_H
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -50,8 +51,10 @@ public:
   /// Returns a directory's names in bytewise order, and none if there is no
   /// such directory.
   virtual std::vector<std::string> list(const Path &directory);
-  /// Returns null if there is no such directory, or if it is not free.
-  virtual std::unique_ptr<Lock> lock(const Path &directory, Locking how);
+  /// Returns null if there is no such directory, or if it is not free. While it
+  /// waits it calls `poll`, which may throw.
+  virtual std::unique_ptr<Lock> lock(const Path &directory, Locking how,
+                                     const std::function<void()> &poll);
   /// Does nothing if it exists.
   virtual void createDirectory(const Path &directory);
   virtual void rename(const Path &from, const Path &to);
@@ -60,7 +63,7 @@ public:
   virtual void syncDirectory(const Path &directory);
 
   /// Gives `path` these contents. After a failure or a crash it has either them
-  /// or its old ones.
+  /// or its old ones. It also deletes what a killed save left in that folder.
   void replace(const Path &path, std::string_view contents);
 };
 

@@ -23,6 +23,7 @@ struct Supply {
     Match,    ///< Operand 0, tested by `name` against the `literals`.
     Calendar, ///< The function `name` of operand 0, by `amount` `unit`s.
     Label,    ///< The labels of key `index`.
+    Mean,     ///< The sum in slot `index` over the count in `countSlot`.
     Computed, ///< Output `index` of `stage`.
   };
 
@@ -39,6 +40,7 @@ struct Supply {
   int amount = 0;
   unsigned stage = 0;
   unsigned index = 0;
+  unsigned countSlot = 0;
 };
 
 /// A compiled traversal. Its frame holds, in this order:

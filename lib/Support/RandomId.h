@@ -17,6 +17,10 @@ inline std::string makeRandomId() {
   return llvm::toHex(bits, /*LowerCase=*/true);
 }
 
+inline bool isRandomId(llvm::StringRef text) {
+  return text.size() == 32 && llvm::all_of(text, llvm::isHexDigit);
+}
+
 } // namespace segfold
 
 #endif // SEGFOLD_SUPPORT_RANDOMID_H

@@ -34,6 +34,7 @@ private:
   Exact addInput(InputAttr input, const Twine &name);
   Value addKeys(ArrayRef<InputAttr> keys);
   Exact bind(Value column);
+  Exact bindSupplied(Operation *op);
   Exact finalize(FinalizeOp op);
   Value bindFilter(Value mask);
   Value fold(GroupOp op, Value by);
@@ -137,18 +138,31 @@ Exact StageBuilder::finalize(FinalizeOp op) {
       getElementType(op.getType()));
 }
 
+/// The runtime has only nulls where a value overflowed: in a calendar function,
+/// or in a stage that it derived the column from.
+Exact StageBuilder::bindSupplied(Operation *op) {
+  Exact input = inputs.lookup(op->getResult(0));
+  auto mark = [&](Value overflowed) {
+    input = {b.createOrFold<OverflowIfOp>(input.column, overflowed),
+             input.range};
+  };
+  Value operand = getRowOperand(op);
+  if (isa<CalendarOp>(op)) {
+    Value hadValue = b.create<IsValidOp>(bind(operand).column);
+    mark(b.both(hadValue, b.negate(b.create<IsValidOp>(input.column))));
+  }
+  if (Value source = staging.getOverflowSource(operand))
+    mark(b.create<OverflowedOp>(bind(source).column));
+  return input;
+}
+
 Exact StageBuilder::bind(Value column) {
   if (auto found = bound.find(column); found != bound.end())
     return found->second;
   Operation *op = column.getDefiningOp();
   Exact result;
   if (isSupplied(column)) {
-    result = inputs.lookup(column);
-    if (Value source = staging.getOverflowSource(column)) {
-      Value overflowed = b.create<OverflowedOp>(bind(source).column);
-      result = {b.create<OverflowIfOp>(result.column, overflowed),
-                result.range};
-    }
+    result = bindSupplied(op);
   } else if (auto constant = dyn_cast<ConstantOp>(op)) {
     result = arithmetic.constant(constant.getValue());
   } else if (auto finalized = dyn_cast<FinalizeOp>(op)) {

@@ -11,14 +11,35 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-bool fold::isSupplied(Value column) {
-  return isa<ColumnOp, LinkOp, GatherOp, MatchOp, CalendarOp, LabelOp>(
-      column.getDefiningOp());
+/// Returns the fold of integers or decimals that `column` is as an `f64`.
+static GroupOp getExactFold(Value column) {
+  auto cast = column.getDefiningOp<CastOp>();
+  auto exact = cast ? cast.getInput().getDefiningOp<FinalizeOp>() : nullptr;
+  if (!exact || isFloat(getElementType(exact.getType())) ||
+      !getElementType(column).isF64())
+    return nullptr;
+  return exact.getState().getDefiningOp<GroupOp>();
 }
 
-/// Returns the operand that a supplied column follows row by row, if any.
-static Value getRowOperand(Operation *op) {
-  if (isa<ColumnOp, LabelOp>(op))
+/// Whether `op` divides an exact sum by a count. Casting each to a float first
+/// would round up to three times.
+static bool isMean(Operation *op) {
+  if (!isa<DivOp>(op))
+    return false;
+  GroupOp sum = getExactFold(op->getOperand(0));
+  GroupOp count = getExactFold(op->getOperand(1));
+  return sum && count && count.getKind() == Kind::Count &&
+         getKindInfo(sum.getKind()).takes == KindInfo::Takes::Number;
+}
+
+bool fold::isSupplied(Value column) {
+  Operation *op = column.getDefiningOp();
+  return isa<ColumnOp, LinkOp, GatherOp, MatchOp, CalendarOp, LabelOp>(op) ||
+         isMean(op);
+}
+
+Value fold::getRowOperand(Operation *op) {
+  if (isa<ColumnOp, LabelOp, DivOp>(op))
     return nullptr;
   return op->getOperand(isa<GatherOp>(op) ? 1 : 0);
 }
@@ -41,6 +62,8 @@ unsigned Staging::getDomain(Value column) {
 
 bool Staging::mayOverflow(Value column) {
   Operation *op = column.getDefiningOp();
+  if (isa<CalendarOp>(op))
+    return true;
   if (isSupplied(column))
     return getOverflowSource(column) != nullptr;
   if (auto finalize = dyn_cast<FinalizeOp>(op))
@@ -57,7 +80,7 @@ bool Staging::mayOverflow(Value column) {
 }
 
 Value Staging::getOverflowSource(Value column) {
-  while (column && isSupplied(column))
+  while (column && isSupplied(column) && !column.getDefiningOp<CalendarOp>())
     column = getRowOperand(column.getDefiningOp());
   return column && mayOverflow(column) ? column : nullptr;
 }
@@ -119,7 +142,17 @@ Supply Staging::derive(Value column, unsigned domain) {
         supply.kind = Supply::Kind::Label;
         supply.index = llvm::find(half.keys, key) - half.keys.begin();
       })
-      .Default([&](Operation *) {
+      .Default([&](Operation *op) {
+        if (isMean(op)) {
+          auto getSlot = [&](Value side) {
+            return llvm::find(half.folds, getExactFold(side)) -
+                   half.folds.begin();
+          };
+          supply.kind = Supply::Kind::Mean;
+          supply.index = getSlot(op->getOperand(0));
+          supply.countSlot = getSlot(op->getOperand(1));
+          return;
+        }
         supply.stage = addStage(domain);
         addOutput(supply.stage, column);
         // Elsewhere the stage that uses it knows which rows are selected.
@@ -161,7 +194,10 @@ void Staging::addInputs(unsigned stage, Value column, Stage::Need need) {
     return;
   }
   if (!inputs.contains({column, stage})) {
-    addInputs(stage, getOverflowSource(column));
+    Value operand = getRowOperand(column.getDefiningOp());
+    if (column.getDefiningOp<CalendarOp>())
+      addInputs(stage, operand, Stage::Need::Validity);
+    addOverflowInputs(stage, getOverflowSource(operand));
     unsigned supply = getSupply(column, program.stages[stage].domain);
     inputs[{column, stage}] = stages[stage].inputs.size();
     stages[stage].inputs.push_back(column);
@@ -169,6 +205,13 @@ void Staging::addInputs(unsigned stage, Value column, Stage::Need need) {
   }
   Stage::Input &input = program.stages[stage].inputs[inputs[{column, stage}]];
   input.need = std::max(input.need, need);
+}
+
+/// Adds what tells whether `source` overflows.
+void Staging::addOverflowInputs(unsigned stage, Value source) {
+  if (source)
+    addInputs(stage, source,
+              isSupplied(source) ? Stage::Need::Validity : Stage::Need::Range);
 }
 
 unsigned Staging::addOutput(unsigned stage, Value column) {
@@ -185,7 +228,7 @@ void Staging::addCheck(unsigned stage, Check check) {
                other.isFilter == check.isFilter;
       }))
     return;
-  addInputs(stage, check.column);
+  addOverflowInputs(stage, check.column);
   addInputs(stage, check.where);
   stages[stage].checks.push_back(check);
   program.stages[stage].checks.push_back(describe(check.column));

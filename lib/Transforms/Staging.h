@@ -11,10 +11,13 @@ namespace segfold::fold {
 /// Whether the runtime supplies `column`, rather than a stage computing it.
 bool isSupplied(mlir::Value column);
 
-/// The runtime reads columns, and does what needs labels or calendars. Stages
-/// compute all the rest: the scan folds the rows, the result stage finalizes
-/// the groups, and one more stage serves each column that the runtime needs
-/// computed. None of this depends on a shape.
+/// Returns the operand that a supplied column follows row by row, if any.
+mlir::Value getRowOperand(mlir::Operation *op);
+
+/// The runtime reads columns, takes means, and does what needs labels or
+/// calendars. Stages compute all the rest: the scan folds the rows, the result
+/// stage finalizes the groups, and one more stage serves each column that the
+/// runtime needs computed. None of this depends on a shape.
 class Staging {
 public:
   /// Normalizes `plan`, and then divides it.
@@ -34,8 +37,8 @@ public:
     llvm::SmallVector<Check> checks;
   };
 
-  /// Returns the computed column that `column` is, or is derived from row by
-  /// row, if that can overflow.
+  /// Returns the computed column or calendar function that `column` is, or is
+  /// derived from row by row, if that can overflow.
   mlir::Value getOverflowSource(mlir::Value column);
 
   FoldHalf half;
@@ -51,6 +54,7 @@ private:
   unsigned addOutput(unsigned stage, mlir::Value column);
   void addInputs(unsigned stage, mlir::Value column,
                  Stage::Need need = Stage::Need::Range);
+  void addOverflowInputs(unsigned stage, mlir::Value source);
   void addCheck(unsigned stage, Check check);
   void stageFolds();
   void stageResult(ResultOp result);

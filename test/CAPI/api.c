@@ -198,8 +198,30 @@ static void testStores(const segfold_plan *plan, const segfold_table *rows) {
   segfold_table_free(store);
 }
 
+static void testCsvOptions(void) {
+  FILE *file = fopen("bare.csv", "w");
+  CHECK(file && fputs("\"a\\\",b\",1\nc,2\n", file) >= 0 && fclose(file) == 0);
+  const char *path = "bare.csv";
+  segfold_csv_options csv = {.no_header = true, .escape = '\\'};
+  segfold_table *table = NULL;
+  OK(segfold_table_from_paths(&path, 1, &csv, &table));
+  segfold_named_table named = {"t", table};
+  segfold_plan *plan = NULL;
+  OK(segfold_plan_from_sql("SELECT sum(column1)::BIGINT FROM t", &named, 1,
+                           NULL, &plan));
+  struct ArrowArrayStream result;
+  OK(segfold_plan_run(plan, &named, 1, NULL, NULL, &result));
+  CHECK(takeNumber(&result) == 3);
+  segfold_plan_free(plan);
+  segfold_table_free(table);
+  csv.header = true;
+  EXPECT(SEGFOLD_INVALID_ARGUMENT,
+         segfold_table_from_paths(&path, 1, &csv, &table));
+}
+
 int main(void) {
   testKernels();
+  testCsvOptions();
   segfold_table *table = makeTable();
   segfold_named_table named = {"t", table};
   segfold_plan *translated = NULL, *plan = NULL;

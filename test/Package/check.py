@@ -16,6 +16,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 QUERY = "SELECT sym, max(size) AS n FROM t GROUP BY sym ORDER BY sym"
 REPORT = "ASH: 250\nOAK: 120\n"
+HOUR_IN_PARIS = """
+import pyarrow as pa, segfold
+table = pa.table({"ts": pa.array([0], pa.timestamp("s", "Europe/Paris"))})
+print(segfold.sql("SELECT max(hour(ts)) FROM t", {"t": table})[0].to_pylist())
+"""
 
 
 def run(*command, **options):
@@ -61,6 +66,7 @@ def check_python(what, package):
     run(sys.executable, "-m", "venv", "venv")
     run("venv/bin/pip", "install", package, "pandas")
     expect(what, run("venv/bin/python", "examples/demo.py", env={}), "read 250,000 of")
+    expect(f"{what}, time zones", run("venv/bin/python", "-c", HOUR_IN_PARIS, env={}), "[1]")
 
 
 @contextlib.contextmanager

@@ -24,6 +24,11 @@ def rows(table):
     return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
 
 
+def ask(query, source):
+    """Returns the rows of a query on one table, `t`."""
+    return rows(segfold.sql(query, {"t": source}))
+
+
 def duck(query, tables):
     with duckdb.connect() as db:
         for name, table in tables.items():

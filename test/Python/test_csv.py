@@ -91,6 +91,122 @@ def test_another_encoding_needs_its_option(save, encoding):
     assert rows(ask(QUERY, path, encoding=encoding)) == ANSWER
 
 
+@pytest.mark.parametrize(("encoding", "word"), [("cp1258", "Hanoi"), ("cp1255", "\u05d0\u05d1")])
+def test_a_last_letter_that_an_accent_could_follow(save, encoding, word):
+    path = save(f"v\n{word}\n{word}".encode(encoding))
+    assert distinct(path, encoding=encoding).to_pylist() == [word]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,1\nb,2\nc,3\n",
+        "a;1990;2010\nb;1985;2012\nc;9;9\n",
+        "2024-03-01,-\n2024-03-02,5\n2024-03-03,7\n",
+        "1,a,10115\n2,b,SW1A\n3,c,EC1\n",
+        "2024-03-01,x\n2024-03-02,y\n2024-03-03,z\n",
+        "a,true\nb,false\nc,true\n",
+        "GET,/a\nGET,/b\nGET,/c\n",
+        "a,,,,1\nb,2,3,4,5\nc,6,7,8,9\n",
+    ],
+)
+def test_a_first_row_like_data_needs_its_option(save, tmp_path, text):
+    path = save(text)
+    for call in (lambda: ask(COUNT, path), lambda: segfold.Store(tmp_path / "s").append(path)):
+        with refused("InvalidArgument", "--no-header"):
+            call()
+    assert rows(ask(COUNT, path, header=False)) == [(3,)]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "k,2023,2024",
+        ",0,1",
+        "0,1,2",
+        "k,2024-01-01,2024-01-02",
+        "k,total,7",
+        "k,2024,2023",
+        "x,b,c",
+    ],
+)
+def test_headers_that_hold_values(save, header):
+    assert rows(ask(COUNT, save(header + "\nx,1,2\ny,3,4\n"))) == [(2,)]
+
+
+def test_names_that_come_again_are_still_a_header(save):
+    assert rows(ask(COUNT, save("\ufeffk,v\na,b\n" * 2))) == [(2,)]
+    assert rows(ask(COUNT, save("name,type\nid,int\nname,text\n"))) == [(2,)]
+    assert rows(ask(COUNT, save("k,v\nk,kg\nk,1\n"))) == [(2,)]
+
+
+def test_one_row_with_a_number_is_not_only_a_header(save):
+    with refused("InvalidArgument", "--no-header"):
+        ask(COUNT, save("1,alice\n"))
+
+
+def test_json_below_a_banner_is_not_csv(save):
+    with refused("Corrupt", "line 2: expected a CSV header, got JSON"):
+        ask(COUNT, save('started\n{"k":"a","v":1}\n{"k":"b","v":2}\n', "app.log"))
+    assert rows(ask(COUNT, save('{"a":1}\t5\n', "a.tsv"), header=False)) == [(1,)]
+
+
+def test_the_flags_for_a_header(save, tmp_path):
+    path = save("k,10\nx,1\ny,2\n")
+    query = f"SELECT count(*) AS n FROM '{path}'"
+    assert "--header" in cli("sql", query, status=1).stderr
+    assert cli("sql", query, "--header").stdout == "n\n2\n"
+    assert cli("sql", query, "--no-header").stdout == "n\n3\n"
+    assert rows(ask('SELECT sum("10") FROM sales', path)) == [(3,)]
+    with refused("InvalidArgument", "--no-header"):
+        ask("SELECT count(column1) FROM sales", save("a,b\nc,d\n"))
+
+    parts = [save("", "0.csv"), save("k,10\n\nk,10\n", "1.csv"), save("", "2.csv")]
+    cli("append", tmp_path / "store", *parts, "--no-header")
+    query = "SELECT column0, sum(column1) FROM sales GROUP BY 1"
+    assert rows(ask(query, parts, header=False)) == [("k", 20)]
+    assert rows(ask(query, tmp_path / "store")) == [("k", 20)]
+
+
+@pytest.mark.parametrize(
+    ("field", "want"),
+    [
+        (r'"12\" pipe"', '12" pipe'),
+        (r'"say \"hi\""', 'say "hi"'),
+        (r'"12\""', '12"'),
+        (r'"a\",b"', 'a",b'),
+        (r'"C:\\dir\\\" x"', 'C:\\dir\\" x'),
+        (r"12\" pipe", '12" pipe'),
+        ('"a\\"\nb"', 'a"\nb'),
+    ],
+)
+def test_escaped_quotes_need_their_option(save, field, want):
+    path = save(f'v,n\n{field},1\n"plain",2\n')
+    with pytest.raises(segfold.Error, match="--escape"):
+        distinct(path)
+    assert set(distinct(path, escape="\\").to_pylist()) == {want, "plain"}
+
+
+def test_other_backslashes_are_text(save):
+    fields = [r"C:\dir", r"\\host\share", "end\\", r'"C:\dir"', '"two ""quotes"""']
+    path = save("v,n\n" + "".join(f"{field},\\N\n" for field in fields))
+    want = [r"C:\dir", r"\\host\share", "end\\", 'two "quotes"']
+    for options in ({}, {"escape": "\\"}):
+        assert distinct(path, **options).to_pylist() == want
+        assert rows(ask("SELECT sum(n) FROM sales", path, **options)) == [(None,)]
+    assert distinct(save('v,n\n"dir\\",1\n')).to_pylist() == ["dir\\"]
+
+
+def test_an_escaped_quote_matters_only_where_it_is_used(save):
+    path = save('a,b,v,n\n"x,y",z,1\\" pipe,2\n')
+    assert rows(ask("SELECT a, b, sum(n) FROM sales GROUP BY ALL", path)) == [("x,y", "z", 2)]
+    with refused("InvalidArgument", "line 2, column 'v'"):
+        distinct(path)
+    query = f"SELECT v FROM '{path}' GROUP BY v"
+    assert cli("sql", query, "--escape", '"').stdout == 'v\n"1\\"" pipe"\n'
+    assert cli("sql", query, "--escape", "\\").stdout == 'v\n"1"" pipe"\n'
+
+
 def test_another_delimiter_needs_its_option(save):
     path = save(CLEAN.replace(",", ":"))
     with refused("NotFound", "region"):
@@ -314,6 +430,7 @@ def test_truncated_gzip(save):
         ({"date_order": "day"}, "InvalidArgument", "dmy or mdy"),
         ({"total_row": "drop"}, "InvalidArgument", "skip or keep"),
         ({"delimiter": '"'}, "InvalidArgument", "delimiter"),
+        ({"escape": ","}, "InvalidArgument", "escape"),
     ],
 )
 def test_bad_options(save, options, code, naming):

@@ -154,10 +154,11 @@ std::vector<std::string> Disk::list(const Path &directory) {
   return FileSystem::list(directory);
 }
 
-std::unique_ptr<FileSystem::Lock> Disk::lock(const Path &directory,
-                                             Locking how) {
+std::unique_ptr<FileSystem::Lock>
+Disk::lock(const Path &directory, Locking how,
+           const std::function<void()> &poll) {
   beforeCall();
-  return FileSystem::lock(directory, how);
+  return FileSystem::lock(directory, how, poll);
 }
 
 void Disk::createDirectory(const Path &directory) {

@@ -31,7 +31,8 @@ public:
   std::unique_ptr<WritableFile> create(const Path &path) override;
   std::unique_ptr<ReadableFile> open(const Path &path) override;
   std::vector<std::string> list(const Path &directory) override;
-  std::unique_ptr<Lock> lock(const Path &directory, Locking how) override;
+  std::unique_ptr<Lock> lock(const Path &directory, Locking how,
+                             const std::function<void()> &poll) override;
   void createDirectory(const Path &directory) override;
   void rename(const Path &from, const Path &to) override;
   void remove(const Path &path) override;

@@ -26,7 +26,10 @@ using Values = std::vector<int64_t>;
 //===----------------------------------------------------------------------===//
 
 static Directory getStore(Disk &disk) {
-  static const RunOptions options;
+  // Neither a failure nor a power cut may look like a deleted segment.
+  static const RunOptions options{.log = [](std::string_view notice) {
+    EXPECT_EQ(notice.find("missing"), notice.npos) << notice;
+  }};
   return {disk, disk.root / "day" / "store", options};
 }
 
@@ -305,8 +308,13 @@ TEST(Store, ACancelledCompactionStopsSoonAndLosesNothing) {
   Image start = filled.keepUnsynced();
   Values before = readValues(filled);
   const CompactOptions options{.memory = 1 << 20};
-  int total = 0;
-  filled.beforeCall = [&] { ++total; };
+  int total = 0, commit = 0;
+  auto partition = getStore(filled).getPartitionPath();
+  filled.beforeCall = [&, oldSize = file_size(partition)] {
+    if (file_size(partition) == oldSize)
+      commit = total;
+    ++total;
+  };
   compact(filled, options);
   filled.beforeCall = [] {};
   Values after = readValues(filled);
@@ -327,8 +335,11 @@ TEST(Store, ACancelledCompactionStopsSoonAndLosesNothing) {
     };
     auto failure = getFailure([&] { compactStore(store, options); });
     disk.beforeCall = [] {};
-    EXPECT_LT(calls - at, total / 10);
     // Past the commit there is nothing left to stop.
+    if (failure)
+      EXPECT_LT(calls - at, total / 10);
+    else
+      EXPECT_GE(at, commit);
     EXPECT_EQ(failure.value_or(ErrorCode::Cancelled), ErrorCode::Cancelled);
     EXPECT_EQ(readValues(disk), failure ? before : after);
     EXPECT_TRUE(disk.list(store.getWorkPath()).empty());
@@ -368,6 +379,100 @@ TEST(Store, AnAppendDuringACompactionStaysPending) {
   };
   compactStore({disk, getStore(disk).root, options}, {.partedBy = {{"k"}}});
   EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5, 6, 7, 8}));
+}
+
+TEST(Store, AWaitForALockIsCancelled) {
+  Disk disk;
+  append(disk, 0, 6);
+  Directory holder = getStore(disk);
+  auto held = holder.lock(holder.getWorkPath(), FileSystem::Locking::Exclusive);
+  std::stop_source stop;
+  RunOptions run;
+  run.cancellation = stop.get_token();
+  run.progress = [&](uint64_t) { stop.request_stop(); };
+  EXPECT_EQ(getFailure([&] { Directory(disk, holder.root, run).read(); }),
+            ErrorCode::Cancelled);
+}
+
+//===----------------------------------------------------------------------===//
+// What is committed
+//===----------------------------------------------------------------------===//
+
+/// Returns the finished Parquet files of calls that are under way.
+static std::vector<FileSystem::Path> findScratchFiles(Disk &disk) {
+  std::vector<FileSystem::Path> files;
+  for (const auto &entry : std::filesystem::recursive_directory_iterator(
+           getStore(disk).getWorkPath()))
+    if (entry.path().extension() == ".parquet")
+      files.push_back(entry);
+  return files;
+}
+
+TEST(Store, AnAppendWhoseScratchIsDeletedCommitsNothing) {
+  Disk first;
+  append(first, 0, 3);
+  int refusals = 0;
+  for (int at = 0, calls = 1; at < calls && !HasFailure(); ++at) {
+    SCOPED_TRACE("call " + std::to_string(at));
+    Disk disk(first.keepUnsynced());
+    calls = 0;
+    // Another host takes the folder for abandoned.
+    disk.beforeCall = [&] {
+      if (auto files = findScratchFiles(disk); calls++ == at && !files.empty())
+        std::filesystem::remove(files[0]);
+    };
+    auto failure = getFailure([&] { append(disk, 3, 9, {.splitBy = "k"}); });
+    disk.beforeCall = [] {};
+    EXPECT_EQ(failure.value_or(ErrorCode::Io), ErrorCode::Io);
+    EXPECT_EQ(sorted(readValues(disk)), countTo(failure ? 3 : 9));
+    refusals += failure.has_value();
+  }
+  EXPECT_GT(refusals, 10);
+}
+
+TEST(Store, AFileThatDoesNotReadBackIsNotCommitted) {
+  struct SpoilingDisk : Disk {
+    std::unique_ptr<ReadableFile> open(const Path &path) override {
+      if (spoils && path.filename() == *spoils)
+        std::filesystem::resize_file(path, file_size(path) - 1);
+      return Disk::open(path);
+    }
+    std::optional<Path> spoils;
+  } disk;
+  append(disk, 0, 6);
+  disk.spoils = "segment";
+  EXPECT_EQ(getFailure([&] { append(disk, 6, 9); }), ErrorCode::Io);
+  disk.spoils = "partition";
+  EXPECT_EQ(getFailure([&] { compact(disk); }), ErrorCode::Io);
+  EXPECT_FALSE(exists(getStore(disk).getPartitionPath()));
+  EXPECT_EQ(readValues(disk), countTo(6));
+}
+
+TEST(Store, ACompactionDoesNotUndoAnotherHosts) {
+  struct UnlockedDisk : Disk {
+    std::unique_ptr<Lock> lock(const Path &directory, Locking,
+                               const std::function<void()> &poll) override {
+      // The scratch folders of both stay locked.
+      return Disk::lock(directory,
+                        directory.parent_path().filename() == ".work"
+                            ? Locking::ExclusiveIfFree
+                            : Locking::Shared,
+                        poll);
+    }
+  } disk;
+  append(disk, 0, 6);
+  RunOptions options;
+  options.progress = [&, isDone = false](uint64_t rows) mutable {
+    if (rows && !std::exchange(isDone, true)) {
+      append(disk, 6, 9);
+      compact(disk);
+    }
+  };
+  EXPECT_EQ(getFailure([&] {
+              compactStore({disk, getStore(disk).root, options}, {});
+            }),
+            ErrorCode::Busy);
+  EXPECT_EQ(sorted(readValues(disk)), countTo(9));
 }
 
 //===----------------------------------------------------------------------===//

@@ -14,12 +14,19 @@ void cli::addCsvFlags(CLI::App &command, CsvOptions &options) {
       options.types[type.substr(0, equals)] = type.substr(equals + 1);
     }
   };
-  auto setDelimiter = [&](const std::string &text) {
-    bool isTab = text == "\\t" || text == "tab";
-    if (!isTab && text.size() != 1)
-      throw CLI::ValidationError("--delimiter",
+  auto readCharacter = [](const char *flag, const std::string &text) {
+    if (text.size() != 1)
+      throw CLI::ValidationError(flag,
                                  "expected one character, got '" + text + "'");
-    options.delimiter = isTab ? '\t' : text[0];
+    return text[0];
+  };
+  auto setDelimiter = [=, &options](const std::string &text) {
+    options.delimiter = text == "\\t" || text == "tab"
+                            ? '\t'
+                            : readCharacter("--delimiter", text);
+  };
+  auto setEscape = [=, &options](const std::string &text) {
+    options.escape = readCharacter("--escape", text);
   };
   CLI::App &csv = *command.add_option_group("CSV");
   csv.add_option_function<std::vector<std::string>>(
@@ -30,6 +37,16 @@ void cli::addCsvFlags(CLI::App &command, CsvOptions &options) {
   csv.add_option_function<std::string>("--delimiter", setDelimiter,
                                        "The separator; \\t is a tab")
       ->type_name("C");
+  csv.add_option_function<std::string>("--escape", setEscape,
+                                       "The character that escapes a quote")
+      ->type_name("C");
+  csv.add_flag_callback(
+      "--no-header", [&] { options.header = false; },
+      "The first row is data, and the columns are column0, column1 and so on");
+  csv.add_flag_callback(
+         "--header", [&] { options.header = true; },
+         "The first row names the columns, though it looks like data")
+      ->excludes("--no-header");
   csv.add_flag("--decimal-comma", options.decimalComma,
                "Numbers are written as in 1,5");
   csv.add_flag("--thousands", options.thousands,

@@ -2,6 +2,7 @@
 
 #include "TextFormats.h"
 
+#include "Runtime/TimeZone.h"
 #include "Store/ArrowErrors.h"
 #include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,6 +13,7 @@
 
 #include <arrow/api.h>
 #include <arrow/compute/api.h>
+#include <arrow/util/formatting.h>
 
 using namespace segfold;
 
@@ -35,6 +37,45 @@ std::string cli::escapeForTerminal(StringRef text) {
   return shown;
 }
 
+/// Arrow's cast would miss the rule that closes a zone's file.
+static std::shared_ptr<arrow::Array>
+formatTimestamps(const arrow::TimestampArray &instants) {
+  const auto &type =
+      static_cast<const arrow::TimestampType &>(*instants.type());
+  TimeZone zone(type.timezone());
+  arrow::TimestampType wholeSeconds(arrow::TimeUnit::SECOND);
+  arrow::internal::StringFormatter<arrow::TimestampType> format(&wholeSeconds);
+  unsigned digits = 3 * type.unit();
+  auto perSecond = static_cast<int64_t>(std::pow(10, digits));
+  arrow::LargeStringBuilder texts;
+  for (std::optional<int64_t> ticks : instants) {
+    if (!ticks) {
+      check(texts.AppendNull());
+      continue;
+    }
+    int64_t seconds = llvm::divideFloorSigned(*ticks, perSecond);
+    int64_t offset = zone.getOffset(seconds), local = 0;
+    std::string text;
+    check(format(llvm::AddOverflow(seconds, offset, local) ? seconds : local,
+                 [&](std::string_view clock) {
+                   text = clock;
+                   return arrow::Status::OK();
+                 }));
+    if (digits)
+      text +=
+          "." +
+          std::to_string(perSecond + llvm::mod(*ticks, perSecond)).substr(1);
+    if (type.timezone() == "UTC")
+      text += 'Z';
+    else if (!type.timezone().empty())
+      text +=
+          llvm::formatv("{0}{1:d2}{2:d2}", offset < 0 ? '-' : '+',
+                        std::abs(offset) / 3600, std::abs(offset) / 60 % 60);
+    check(texts.Append(text));
+  }
+  return check(texts.Finish());
+}
+
 namespace {
 /// A column's values as text.
 class Cells {
@@ -44,6 +85,8 @@ public:
         check(arrow::Concatenate(column.chunks()));
     if (arrow::is_decimal(id))
       decimals = std::static_pointer_cast<arrow::Decimal128Array>(values);
+    if (id == arrow::Type::TIMESTAMP)
+      values = formatTimestamps(arrow::TimestampArray(values->data()));
     texts = std::static_pointer_cast<arrow::LargeStringArray>(
         check(arrow::compute::Cast(*values, arrow::large_utf8(),
                                    arrow::compute::CastOptions::Unsafe())));

@@ -22,7 +22,7 @@ int main(int argc, char **argv) try {
   // A limit on file size should fail the write, which then cleans up.
   std::signal(SIGXFSZ, SIG_IGN);
   CLI::App app(
-      "Filtered, grouped aggregation over Parquet, Arrow and CSV files",
+      "Filtered, grouped aggregation over Parquet, Arrow, CSV and JSON files",
       "segfold");
   app.set_version_flag("--version", "segfold " SEGFOLD_VERSION);
   app.require_subcommand(1);

@@ -1,6 +1,6 @@
 """The extension module's types."""
 
-from pathlib import Path
+import builtins
 from typing import Any
 
 version: str
@@ -15,8 +15,8 @@ class TableOptions:
 class Table:
     def __init__(self, paths: list[str], options: TableOptions, /) -> None: ...
     @staticmethod
-    def from_stream(capsule: Any, options: TableOptions, schema_only: bool, /) -> Table: ...
-    def parts(self) -> list[Path]: ...
+    def from_stream(capsule: Any, options: TableOptions, /) -> Table: ...
+    def parts(self) -> list[bytes]: ...
     def contents(self) -> tuple[Result, str, str]: ...
 
 class Result:
@@ -50,7 +50,7 @@ class State:
     def deserialize(data: bytes, /) -> State: ...
 
 class Segment:
-    path: Path
+    path: builtins.bytes
     rows: int
     bytes: int
 
@@ -61,12 +61,10 @@ class CompactOptions:
     batch_segments: int
     memory: int
 
-class Store:
-    def __init__(self, path: str, /) -> None: ...
-    def append(
-        self, rows: Table, id: str | None, split_by: str | None, by_first_char: str | None
-    ) -> list[Segment]: ...
-    def pending(self) -> list[Segment]: ...
-    def compact(
-        self, options: CompactOptions, method: int, /
-    ) -> tuple[list[list[Segment]], list[Segment], list[Segment], list[str]]: ...
+def append(
+    store: str, rows: Table, id: str | None, split_by: str | None, by_first_char: str | None
+) -> list[Segment]: ...
+def pending(store: str, /) -> list[Segment]: ...
+def compact(
+    store: str, options: CompactOptions, method: int, /
+) -> tuple[list[list[Segment]], list[Segment], list[Segment]]: ...

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import pathlib
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -33,7 +32,7 @@ class Report:
 
 
 def _segments(segments: Iterable[_core.Segment]) -> list[Segment]:
-    return [Segment(segment.path, segment.rows, segment.bytes) for segment in segments]
+    return [Segment(pathlib.Path(os.fsdecode(s.path)), s.rows, s.bytes) for s in segments]
 
 
 class Store:
@@ -43,7 +42,6 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self._path = os.fsdecode(path)
-        self._store = _core.Store(self._path)
 
     def __fspath__(self) -> str:
         return self._path
@@ -59,12 +57,14 @@ class Store:
         split_by: str | None = None,
         split_by_first_char: str | None = None,
     ) -> list[Segment]:
-        """Adds all rows at once, and syncs them. Repeating an `id` does nothing."""
-        return _segments(self._store.append(bind_one(source), id, split_by, split_by_first_char))
+        """Adds all rows at once, and syncs them. A used `id` adds nothing, and warns if the
+        rows are others."""
+        rows = bind_one(source)
+        return _segments(_core.append(self._path, rows, id, split_by, split_by_first_char))
 
     def pending(self) -> list[Segment]:
         """Returns the segments that are not yet merged, in append order."""
-        return _segments(self._store.pending())
+        return _segments(_core.pending(self._path))
 
     def compact(
         self,
@@ -87,7 +87,5 @@ class Store:
         options.limit_bytes = positive("limit_bytes", limit_bytes)
         options.batch_segments = positive("batch_segments", batch_segments)
         options.memory = positive("memory", memory) or options.memory
-        batches, by_column, skipped, notices = self._store.compact(options, methods.index(method))
-        for notice in notices:
-            warnings.warn(notice, stacklevel=2)
+        batches, by_column, skipped = _core.compact(self._path, options, methods.index(method))
         return Report(list(map(_segments, batches)), _segments(by_column), _segments(skipped))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
@@ -11,6 +10,7 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error
+from ._streams import drain
 
 type Path = str | os.PathLike[str]
 
@@ -31,8 +31,8 @@ class Table:
     its ranges, codes and links for later plans, so its data must not change.
 
     `id` and `version` tell states that two tables in memory are the same source. `csv` may have
-    the keys "types", "delimiter", "decimal_comma", "thousands", "date_order", "total_row" and
-    "encoding".
+    the keys "types", "delimiter", "header", "escape", "decimal_comma", "thousands", "date_order",
+    "total_row" and "encoding".
     """
 
     __module__ = "segfold"
@@ -66,7 +66,7 @@ def split(table: Table) -> list[Table]:
     """Returns a table for each of its files and stores."""
     if not table._paths:
         return [table]
-    return [Table(part, csv=table._csv) for part in table._table.parts()]
+    return [Table(os.fsdecode(part), csv=table._csv) for part in table._table.parts()]
 
 
 def _csv_options(given: Mapping[str, Any]) -> _core.CsvOptions:
@@ -103,25 +103,10 @@ def as_paths(source: Any) -> list[str] | None:
     return paths
 
 
-def _as_stream(source: Any) -> Any:
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(source, pandas.DataFrame):
-        unnamed = [level for level, name in enumerate(source.index.names) if name is None]
-        if 0 < len(unnamed) < source.index.nlevels:
-            source = source.droplevel(unnamed)
-        has_name = source.index.names[0] is not None
-        return pa.Table.from_pandas(source, preserve_index=has_name, nthreads=1)
-    return source if hasattr(source, "__arrow_c_stream__") else pa.record_batch(source)
-
-
 def _make(source: Any, options: _core.TableOptions, schema_only: bool = False) -> _core.Table:
     if paths := as_paths(source):
         return _core.Table(paths, options)
-    try:
-        capsule = _as_stream(source).__arrow_c_stream__()
-    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
-        raise Error("TypeMismatch", "; ".join(map(str, error.args))) from error
-    return _core.Table.from_stream(capsule, options, schema_only)
+    return _core.Table.from_stream(drain(source, schema_only).__arrow_c_stream__(), options)
 
 
 def bind_one(source: Table | Source, schema_only: bool = False) -> _core.Table:

@@ -1,26 +1,42 @@
-// Streams a CSV file as whole lines of UTF-8.
+// Streams a text file as whole lines of UTF-8.
 
-#ifndef SEGFOLD_RUNTIME_CSVTEXT_H
-#define SEGFOLD_RUNTIME_CSVTEXT_H
+#ifndef SEGFOLD_RUNTIME_TEXTWINDOW_H
+#define SEGFOLD_RUNTIME_TEXTWINDOW_H
 
 #include "llvm/ADT/StringRef.h"
 
 #include <arrow/io/type_fwd.h>
+#include <arrow/type_fwd.h>
 #include <arrow/util/type_fwd.h>
 
+#include <functional>
 #include <memory>
 
 namespace segfold {
 
+std::shared_ptr<arrow::io::InputStream>
+decompress(std::shared_ptr<arrow::io::InputStream> file,
+           arrow::Compression::type compression, arrow::MemoryPool *pool);
+
 /// A window on the text, which moves forward. It always ends with a line break,
 /// even if the file does not.
-class CsvText {
+class TextWindow {
 public:
+  /// Is given all the text in turn, as whole lines, and returns what stands for
+  /// them. It keeps their line breaks.
+  using Rewrite = std::function<std::string(llvm::StringRef lines)>;
+
+  struct Options {
+    /// A name that iconv knows. Empty means UTF-8.
+    std::string encoding;
+    /// What a message says was expected of bytes in another encoding.
+    std::string encodingAdvice;
+    Rewrite rewrite;
+  };
+
   /// Fills the first window. Messages call the file `name`.
-  CsvText(std::shared_ptr<arrow::io::InputStream> file, bool isGzipped,
-          const std::string &encoding, std::string name,
-          arrow::MemoryPool *pool);
-  ~CsvText();
+  TextWindow(std::shared_ptr<arrow::io::InputStream> input, std::string name,
+             Options options);
 
   llvm::StringRef get() const { return {text.data(), size}; }
   /// Moves the window's start.
@@ -39,9 +55,8 @@ private:
   void decode(llvm::StringRef bytes);
   [[noreturn]] void refuseEncoding(size_t offset) const;
 
-  std::unique_ptr<arrow::util::Codec> codec;
   std::shared_ptr<arrow::io::InputStream> input;
-  std::string encoding;
+  Options options;
   std::shared_ptr<void> decoder;
   /// The start of a character that the last block cut.
   std::string undecoded;
@@ -65,4 +80,4 @@ inline llvm::StringRef trimField(llvm::StringRef field) {
 
 } // namespace segfold
 
-#endif // SEGFOLD_RUNTIME_CSVTEXT_H
+#endif // SEGFOLD_RUNTIME_TEXTWINDOW_H

@@ -1,6 +1,6 @@
-// Streams a CSV file as whole lines of UTF-8.
+// Streams a text file as whole lines of UTF-8.
 
-#include "Runtime/CsvText.h"
+#include "Runtime/TextWindow.h"
 
 #include "Store/ArrowErrors.h"
 #include "llvm/Support/JSON.h"
@@ -28,16 +28,22 @@ using llvm::StringRef;
 constexpr int64_t kBlockBytes = 1 << 20;
 constexpr size_t kMaxRowBytes = 16 << 20;
 
-CsvText::CsvText(std::shared_ptr<arrow::io::InputStream> file, bool isGzipped,
-                 const std::string &encoding, std::string name,
-                 arrow::MemoryPool *pool)
-    : name(std::move(name)), input(std::move(file)), encoding(encoding) {
-  if (isGzipped) {
-    codec = check(arrow::util::Codec::Create(arrow::Compression::GZIP));
-    input =
-        check(arrow::io::CompressedInputStream::Make(codec.get(), input, pool));
-  }
-  if (!encoding.empty()) {
+std::shared_ptr<arrow::io::InputStream>
+segfold::decompress(std::shared_ptr<arrow::io::InputStream> file,
+                    arrow::Compression::type compression,
+                    arrow::MemoryPool *pool) {
+  if (compression == arrow::Compression::UNCOMPRESSED)
+    return file;
+  // The stream takes a decompressor of its own from the codec.
+  auto codec = check(arrow::util::Codec::Create(compression));
+  return check(arrow::io::CompressedInputStream::Make(codec.get(), file, pool));
+}
+
+TextWindow::TextWindow(std::shared_ptr<arrow::io::InputStream> input,
+                       std::string name, Options given)
+    : name(std::move(name)), input(std::move(input)),
+      options(std::move(given)) {
+  if (const std::string &encoding = options.encoding; !encoding.empty()) {
     void *opened = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<intptr_t>(opened) == -1)
       fail(ErrorCode::InvalidArgument,
@@ -46,58 +52,58 @@ CsvText::CsvText(std::shared_ptr<arrow::io::InputStream> file, bool isGzipped,
     decoder.reset(opened, iconv_close);
   }
   extend();
-  if (StringRef mark = "\uFEFF"; get().starts_with(mark))
-    drop(mark.size());
   // UTF-16 without its mark passes for UTF-8, but no header holds a zero.
   if (get().substr(0, get().find('\n')).contains('\0'))
     refuseEncoding(0);
 }
 
-CsvText::~CsvText() = default;
-
-size_t CsvText::countLines(StringRef text) {
+size_t TextWindow::countLines(StringRef text) {
   size_t feeds = llvm::count(text, '\n');
   return feeds ? feeds : llvm::count(text, '\r');
 }
 
-std::string CsvText::locate(size_t offset, size_t linesBack) const {
+std::string TextWindow::locate(size_t offset, size_t linesBack) const {
   return llvm::formatv(
       "{0}, line {1}", name,
       firstLine + countLines(StringRef(text).take_front(offset)) - linesBack);
 }
 
-void CsvText::refuseEncoding(size_t offset) const {
-  fail(ErrorCode::InvalidArgument,
-       "{0}: expected CSV text in {1}; name the file's encoding with "
-       "--encoding, such as cp1252 or utf-16, or if it is a spreadsheet or an "
-       "archive, save it as CSV",
-       locate(offset), encoding.empty() ? "UTF-8" : encoding);
+void TextWindow::refuseEncoding(size_t offset) const {
+  fail(ErrorCode::InvalidArgument, "{0}: expected {1}", locate(offset),
+       options.encodingAdvice);
 }
 
-void CsvText::drop(size_t bytes) {
+void TextWindow::drop(size_t bytes) {
   firstLine += countLines(get().take_front(bytes));
   text.erase(0, bytes);
   size -= bytes;
 }
 
-void CsvText::decode(StringRef bytes) {
-  undecoded += bytes;
-  char *from = undecoded.data();
-  size_t left = undecoded.size();
-  for (int error = E2BIG; left && error == E2BIG;) {
-    size_t room = left + 16;
+/// No bytes mean the file's end.
+void TextWindow::decode(StringRef bytes) {
+  auto convert = [&](char **from, size_t *left) {
+    size_t room = undecoded.size() + 16;
     text.resize(text.size() + room);
     char *to = text.data() + text.size() - room;
-    error =
-        iconv(decoder.get(), &from, &left, &to, &room) == SIZE_MAX ? errno : 0;
+    int error =
+        iconv(decoder.get(), from, left, &to, &room) == SIZE_MAX ? errno : 0;
     text.resize(text.size() - room);
     if (error == EILSEQ || (error == EINVAL && bytes.empty()))
       refuseEncoding(text.size());
+    return error;
+  };
+  undecoded += bytes;
+  char *from = undecoded.data();
+  size_t left = undecoded.size();
+  while (left && convert(&from, &left) == E2BIG) {
   }
   undecoded.erase(0, undecoded.size() - left);
+  // A decoder may hold back a letter, in case an accent follows.
+  if (bytes.empty())
+    convert(nullptr, nullptr);
 }
 
-void CsvText::readBlock() {
+void TextWindow::readBlock() {
   if (text.size() > kMaxRowBytes)
     fail(ErrorCode::Limit,
          "{0}: expected a row of at most {1} MiB; is a quote left open?",
@@ -114,8 +120,9 @@ void CsvText::readBlock() {
     text += '\n';
 }
 
-bool CsvText::extend() {
+bool TextWindow::extend() {
   size_t start = size;
+  bool isFirst = text.empty() && firstLine == 1;
   while (size == start && !hasEnded) {
     readBlock();
     // A return at the very end may be half of a line break.
@@ -129,5 +136,12 @@ bool CsvText::extend() {
   if (size_t offset = 0;
       !arrow::util::ValidateUTF8(added) && !llvm::json::isUTF8(added, &offset))
     refuseEncoding(start + offset);
+  if (isFirst && added.consume_front("\uFEFF"))
+    drop(size - added.size());
+  if (options.rewrite) {
+    std::string lines = options.rewrite(get().drop_front(start));
+    text.replace(start, size - start, lines);
+    size = start + lines.size();
+  }
   return size > start;
 }

@@ -1,11 +1,13 @@
-// Converts the fields of a CSV column to values of a type.
+// Converts the fields of a text file's column to values of a type.
 
-#include "Runtime/CsvColumns.h"
+#include "Runtime/TextColumn.h"
 
 #include "Runtime/CsvValues.h"
+#include "Runtime/TextWindow.h"
 #include "Store/ArrowErrors.h"
 #include "Store/Types.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
@@ -54,10 +56,10 @@ static std::optional<__int128> scaleExactly(StringRef plain, unsigned precision,
 namespace {
 class Converter {
 public:
-  Converter(const CsvRows &rows, int column, const ColumnType &type,
-            bool isForStore, const CsvOptions &options, arrow::MemoryPool *pool)
-      : rows(rows), column(column), type(type), isForStore(isForStore),
-        options(options), pool(pool) {}
+  Converter(const TextColumn &column, const ColumnType &type, bool isForStore,
+            const CsvOptions &options, arrow::MemoryPool *pool)
+      : column(column), type(type), isForStore(isForStore), options(options),
+        pool(pool) {}
 
   ArrayPtr convert();
 
@@ -76,10 +78,9 @@ private:
   template <typename Stored>
   std::optional<Stored> parseNumber(StringRef field);
   std::optional<int64_t> parseMoment(StringRef field);
-  [[noreturn]] void refuse(StringRef field, size_t row) const;
+  [[noreturn]] void refuse(size_t row) const;
 
-  const CsvRows &rows;
-  int column;
+  const TextColumn &column;
   const ColumnType &type;
   bool isForStore;
   const CsvOptions &options;
@@ -90,55 +91,54 @@ private:
 };
 } // namespace
 
-void Converter::refuse(StringRef field, size_t row) const {
-  std::string shown = CsvRows::abridge(field);
-  const std::string &name = rows.getHeader().names[column];
+void Converter::refuse(size_t row) const {
+  std::string shown = column.abridge(row);
+  const std::string &name = column.name;
   if (isForStore)
     fail(doubt && doubt != kLosesZeros ? ErrorCode::InvalidArgument
                                        : ErrorCode::SchemaMismatch,
          "{0}: expected {1}, the type that the store's first append fixed, got "
          "'{2}'; {3}",
-         rows.locate(row, column), type.str(), shown,
+         column.locate(row), type.str(), shown,
          doubt ? doubt
                : "correct the value, or start a store with another --type");
   if (doubt)
     fail(ErrorCode::InvalidArgument,
          "{0}: '{1}' is ambiguous; {2}, or keep it as it is with --type "
          "{3}=text",
-         rows.locate(row, column), shown, doubt, name);
+         column.locate(row), shown, doubt, name);
   fail(ErrorCode::SchemaMismatch,
        "{0}: expected {1}, got '{2}'; correct the value, or read the column "
        "as another type, as with --type {3}=text",
-       rows.locate(row, column), type.str(), shown, name);
+       column.locate(row), type.str(), shown, name);
 }
 
 ArrayPtr Converter::convertBytes() {
   arrow::LargeBinaryBuilder builder(pool);
-  check(builder.Reserve(rows.countRows()));
-  rows.visitColumn(column, [&](StringRef field, size_t) {
-    if (field.empty())
+  check(builder.Reserve(std::ssize(column.fields)));
+  for (StringRef field : column.fields)
+    if (!field.data())
       builder.UnsafeAppendNull();
     else if (arrow::Status status = builder.Append(field); !status.ok())
       check(status);
-  });
   return check(check(builder.Finish())->View(getArrowType(type)));
 }
 
 template <typename Stored, typename Parse>
 ArrayPtr Converter::convertWith(Parse parse) {
-  int64_t length = rows.countRows();
+  int64_t length = std::ssize(column.fields);
   arrow::TypedBufferBuilder<Stored> values(pool);
   arrow::TypedBufferBuilder<bool> validity(pool);
   check(values.Reserve(length));
   check(validity.Reserve(length));
-  rows.visitColumn(column, [&](StringRef field, size_t row) {
-    field = trimField(field);
+  for (auto [row, padded] : llvm::enumerate(column.fields)) {
+    StringRef field = trimField(padded);
     std::optional<Stored> value = parse(field);
     if (!value && !isNullMark(field))
-      refuse(field, row);
+      refuse(row);
     values.UnsafeAppend(value.value_or(Stored()));
     validity.UnsafeAppend(value.has_value());
-  });
+  }
   int64_t nulls = validity.false_count();
   return arrow::MakeArray(arrow::ArrayData::Make(
       getArrowType(type), length,
@@ -244,9 +244,15 @@ ArrayPtr Converter::convert() {
   }
 }
 
-ArrayPtr segfold::convertColumn(const CsvRows &rows, int column,
-                                const ColumnType &type, bool isForStore,
-                                const CsvOptions &options,
-                                arrow::MemoryPool *pool) {
-  return Converter(rows, column, type, isForStore, options, pool).convert();
+std::string TextColumn::abridge(size_t row) const {
+  StringRef shown = fields[row].take_front(60);
+  while (!llvm::json::isUTF8(shown))
+    shown = shown.drop_back();
+  return shown.str() + (shown.size() < fields[row].size() ? "..." : "");
+}
+
+ArrayPtr TextColumn::convert(const ColumnType &type, bool isForStore,
+                             const CsvOptions &options,
+                             arrow::MemoryPool *pool) const {
+  return Converter(*this, type, isForStore, options, pool).convert();
 }

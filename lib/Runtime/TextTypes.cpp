@@ -1,9 +1,10 @@
-// Decides the types of CSV columns, from the options or from their values.
+// Decides the types of text files' columns, from the options or their values.
 
-#include "Runtime/CsvTypes.h"
+#include "Runtime/TextTypes.h"
 
 #include "Runtime/CsvValues.h"
-#include "Store/Types.h"
+#include "Runtime/Source.h"
+#include "Runtime/TextWindow.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
@@ -63,18 +64,18 @@ ColumnType segfold::parseCsvType(StringRef name) {
 }
 
 std::vector<std::optional<ColumnType>>
-segfold::getDeclaredTypes(const CsvHeader &header, const CsvOptions &options) {
-  std::vector<std::optional<ColumnType>> types(header.names.size());
+segfold::getDeclaredTypes(llvm::ArrayRef<std::string> columns,
+                          const CsvOptions &options) {
+  std::vector<std::optional<ColumnType>> types(columns.size());
   for (const auto &[name, type] : options.types)
-    for (size_t column : findName(header.names, name))
+    for (size_t column : findName(columns, name))
       types[column] = parseCsvType(type);
   return types;
 }
 
-namespace {
 /// The types that inference gives. Within numbers and within dates, a later one
 /// holds the earlier ones.
-enum class Guess {
+enum class TypeInference::Guess : uint8_t {
   Null,
   Bool,
   Integer,
@@ -88,7 +89,7 @@ enum class Guess {
   FineInstant,
   Text,
 };
-} // namespace
+using Guess = TypeInference::Guess;
 
 static TypePtr getType(Guess guess) {
   constexpr auto kMicro = arrow::TimeUnit::MICRO, kNano = arrow::TimeUnit::NANO;
@@ -161,44 +162,44 @@ static Guess guess(StringRef field, const CsvOptions &options) {
   return Guess::Date;
 }
 
-std::shared_ptr<arrow::Schema>
-segfold::inferSchema(CsvRows &rows, std::vector<int> columns,
-                     const CsvOptions &options,
-                     llvm::function_ref<void()> poll) {
-  const CsvHeader &header = rows.getHeader();
-  auto declared = getDeclaredTypes(header, options);
-  llvm::erase_if(columns, [&](int column) { return declared[column]; });
-  std::vector<Guess> guesses(header.names.size(), Guess::Text);
-  for (int column : columns)
-    guesses[column] = Guess::Null;
-  std::vector<std::shared_ptr<arrow::KeyValueMetadata>> notes(guesses.size());
-  while (!columns.empty() && rows.next()) {
-    if (poll)
-      poll();
-    for (int column : columns)
-      rows.visitColumn(column, [&](StringRef field, size_t row) {
-        Guess &seen = guesses[column];
-        if (seen == Guess::Text)
-          return;
-        seen = join(seen, guess(trimField(field), options));
-        if (seen == Guess::Text)
-          notes[column] = arrow::key_value_metadata(
-              {kWhyText},
-              {llvm::formatv(
-                   "{0} has '{1}'; correct that, or pass --type {2}=TYPE",
-                   rows.locate(row, column), CsvRows::abridge(field),
-                   header.names[column])
-                   .str()});
-      });
-    llvm::erase_if(columns,
-                   [&](int column) { return guesses[column] == Guess::Text; });
+/// A string is text, unless it is a date or a time.
+static Guess guessString(StringRef field, const CsvOptions &options) {
+  if (!field.data())
+    return Guess::Null;
+  Guess found = guess(field, options);
+  return found >= Guess::Time ? found : Guess::Text;
+}
+
+void TypeInference::add(const TextColumn &column, const CsvOptions &options) {
+  size_t row = 0;
+  for (; !isSettled(); ++row) {
+    if (row == column.fields.size())
+      return;
+    StringRef field = column.fields[row];
+    seen = join(seen, column.hasStrings ? guessString(field, options)
+                                        : guess(trimField(field), options));
   }
-  arrow::FieldVector fields;
-  for (auto [name, type, seen, note] :
-       llvm::zip(header.names, declared, guesses, notes))
-    fields.push_back(arrow::field(
-        name, type ? getArrowType(*type) : getType(seen), true, note));
-  return arrow::schema(fields);
+  // Numbers among strings count as strings, but are not what a user must mend.
+  auto isWord = [&](StringRef field) {
+    llvm::SmallString<32> scratch;
+    return field.data() && !scanNumber(field, options, scratch);
+  };
+  --row;
+  if (auto word = std::find_if(column.fields.begin() + row, column.fields.end(),
+                               isWord);
+      column.hasStrings && word != column.fields.end())
+    row = word - column.fields.begin();
+  reason = llvm::formatv("{0} has '{1}'; correct that, or pass --type {2}=TYPE",
+                         column.locate(row), column.abridge(row), column.name);
+}
+
+bool TypeInference::isSettled() const { return seen == Guess::Text; }
+
+std::shared_ptr<arrow::Field>
+TypeInference::getField(const std::string &name) const {
+  return arrow::field(
+      name, getType(seen), /*nullable=*/true,
+      isSettled() ? arrow::key_value_metadata({kWhyType}, {reason}) : nullptr);
 }
 
 TypePtr segfold::widenInferred(const TypePtr &first, const TypePtr &second) {
@@ -209,9 +210,10 @@ TypePtr segfold::widenInferred(const TypePtr &first, const TypePtr &second) {
     return guess;
   };
   // A type from the options is the same in each file.
-  if (first->id() == arrow::Type::NA || first->Equals(*second))
+  if (first->id() == arrow::Type::NA || first->Equals(*second) ||
+      arrow::is_nested(*second))
     return second;
-  if (second->id() == arrow::Type::NA)
+  if (second->id() == arrow::Type::NA || arrow::is_nested(*first))
     return first;
   return getType(join(getGuess(first), getGuess(second)));
 }

@@ -1,0 +1,53 @@
+// Records which files a store should have, so that a deleted one shows.
+
+#include "Store/Ledger.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace segfold;
+
+Ledger::Ledger(FileSystem &fs, FileSystem::Path path)
+    : fs(fs), folder(std::move(path)) {
+  for (const std::string &name : fs.list(folder)) {
+    llvm::SmallVector<llvm::StringRef, 4> parts;
+    llvm::StringRef(name).split(parts, '-');
+    parts.resize(4);
+    uint64_t number = 0, count = 0;
+    if (parts[1].size() != 12 || parts[1].getAsInteger(10, number) ||
+        parts[2].getAsInteger(10, count))
+      continue;
+    if (parts[0] == "append")
+      appends.push_back({number, count, parts[3].str()});
+    else if (parts[0] == "compaction")
+      compaction = {number, count};
+    else
+      continue;
+    files.emplace_back(number, name);
+  }
+}
+
+uint64_t Ledger::getLastNumber() const {
+  return std::max(compaction.lastAppend,
+                  appends.empty() ? 0 : appends.back().number);
+}
+
+void Ledger::record(FileSystem &fs, const FileSystem::Path &folder,
+                    const Append &append) {
+  fs.create(folder / llvm::formatv("append-{0:d12}-{1}{2}{3}", append.number,
+                                   append.segments,
+                                   append.key.empty() ? "" : "-", append.key)
+                         .str());
+}
+
+void Ledger::record(Compaction done) const {
+  std::string own =
+      llvm::formatv("compaction-{0:d12}-{1}", done.lastAppend, done.rows);
+  if (!llvm::is_contained(llvm::make_second_range(files), own))
+    fs.create(folder / own);
+  // Also if it was there: a compaction may have died before it synced it.
+  fs.syncDirectory(folder);
+  for (const auto &[number, name] : files)
+    if (number <= done.lastAppend && name != own)
+      fs.remove(folder / name);
+}
