@@ -1,5 +1,5 @@
-// Fuzzes what segfold parses itself. SEGFOLD_FUZZ names the target. Each may
-// throw `Error`, and anything else is a finding.
+// Fuzzes what segfold parses or checks itself. SEGFOLD_FUZZ names the target.
+// Each may throw `Error`, and anything else is a finding.
 
 #include "JIT/Compiler.h"
 #include "JIT/PlanModule.h"
@@ -7,9 +7,10 @@
 #include "SQL/Translate.h"
 #include "Store/Metadata.h"
 #include "Support/Json.h"
-#include "segfold/State.h"
+#include "segfold/Plan.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileUtilities.h"
 
 #include <arrow/api.h>
 #include <arrow/io/api.h>
@@ -96,6 +97,50 @@ static void fuzzStore(StringRef text) {
   schema.str();
 }
 
+/// Returns the sum of a result's first column, unless the file is refused.
+static std::optional<int64_t> countRows(const char *query,
+                                        const Tables &tables) {
+  // A damaged header may ask for gigabytes.
+  static auto *pool =
+      new arrow::CappedMemoryPool(arrow::default_memory_pool(), 64 << 20);
+  RunOptions options{.threads = 1, .pool = pool};
+  try {
+    auto result = Plan::fromSql(query, tables).run(tables, options);
+    int64_t rows = 0;
+    for (std::optional<int64_t> count :
+         arrow::Int64Array(result->column(0)->chunk(0)->data()))
+      rows += *count;
+    return rows;
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+}
+
+/// The input is a file, whose columns reach kernels as keys, filters and
+/// values. No row may get lost on the way.
+static void fuzzParquet(StringRef bytes) {
+  llvm::SmallString<64> path;
+  int descriptor = -1;
+  if (llvm::sys::fs::createTemporaryFile("fuzz", "parquet", descriptor, path))
+    llvm::report_fatal_error("cannot create a file");
+  llvm::FileRemover remover(path);
+  llvm::raw_fd_ostream(descriptor, /*shouldClose=*/true) << bytes;
+
+  Tables tables = {
+      {"t", Table(std::vector<std::filesystem::path>{path.c_str()})}};
+  std::optional<int64_t> agreed;
+  for (const char *query :
+       {"SELECT count(*), k FROM t GROUP BY k",
+        "SELECT count(*), sum(v) FILTER (k LIKE '%1'), avg(d) FROM t GROUP BY "
+        "b",
+        "SELECT count(*), max(year(ts)) FROM t GROUP BY v, ts"}) {
+    std::optional<int64_t> rows = countRows(query, tables);
+    if (rows && agreed && rows != agreed)
+      llvm::report_fatal_error("two queries count different rows");
+    agreed = rows ? rows : agreed;
+  }
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *name = std::getenv("SEGFOLD_FUZZ");
@@ -104,10 +149,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                      .Case("plan", fuzzPlan)
                      .Case("state", fuzzState)
                      .Case("store", fuzzStore)
+                     .Case("parquet", fuzzParquet)
                      .Default(nullptr);
   if (!target)
     llvm::report_fatal_error(
-        "expected SEGFOLD_FUZZ to be sql, plan, state or store");
+        "expected SEGFOLD_FUZZ to be sql, plan, state, store or parquet");
   try {
     target(StringRef(reinterpret_cast<const char *>(data), size));
   } catch (const Error &) {

@@ -1,0 +1,31 @@
+"""Writes the first inputs of the Parquet target: one small table in many encodings."""
+
+import datetime as dt
+from decimal import Decimal
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+ROWS = range(120)
+TABLE = pa.table(
+    {
+        "k": [None if i % 11 == 0 else f"label {i * i % 7}" for i in ROWS],
+        "v": [None if i % 5 == 0 else i % 13 for i in ROWS],
+        "d": pa.array([Decimal(i % 9) / 4 for i in ROWS], pa.decimal128(9, 2)),
+        "b": [i % 3 == 0 for i in ROWS],
+        "ts": [dt.datetime(9999 if i == 7 else 2024, 1, 1 + i % 4) for i in ROWS],
+    }
+)
+DELTAS = {"k": "DELTA_BYTE_ARRAY", "v": "DELTA_BINARY_PACKED", "b": "RLE"}
+SPLIT = {"k": "DELTA_LENGTH_BYTE_ARRAY", "v": "BYTE_STREAM_SPLIT"}
+FORMS = {
+    "dictionary": {"use_deprecated_int96_timestamps": True},
+    "fallback": {"dictionary_pagesize_limit": 8, "write_batch_size": 40},
+    "delta": {"use_dictionary": False, "column_encoding": DELTAS, "data_page_version": "2.0"},
+    "split": {"use_dictionary": False, "column_encoding": SPLIT, "compression": "snappy"},
+}
+
+for name, options in FORMS.items():
+    bare = {"compression": "none", "write_statistics": False, "store_schema": False}
+    pq.write_table(TABLE, Path(__file__).parent / "parquet" / f"{name}.parquet", **bare | options)
