@@ -126,6 +126,28 @@ def test_infinity_overflows_only_where_it_is_used(moments, query, want, source):
         sql(query.format(source, "NOT ok"), tables)
 
 
+BEFORE_THE_GATHER = """
+fold.plan @query(%f: !fold.table, %t: !fold.table) {
+  %key = fold.column %f["id"] : !fold.lane<si64>
+  %id = fold.column %t["id"] : !fold.lane<si64>
+  %row = fold.link %key to %id : !fold.lane<si64>, !fold.lane<si64>
+  %day = fold.column %t["d"] : !fold.lane<!fold.date>
+  %years = fold.calendar extract 1 year %day : !fold.lane<!fold.date> -> !fold.lane<si64>
+  %year = fold.gather %years[%row] : !fold.lane<si64>, !fold.lane<ui32>
+  %state = fold.group max %year : !fold.lane<si64>
+  %last = fold.finalize %state : !fold.state<max, si64> -> !fold.lane<si64>
+  fold.result "year" = %last : !fold.lane<si64>
+}"""
+
+
+def test_every_row_of_a_joined_table_counts_as_selected():
+    plan, days = Plan(BEFORE_THE_GATHER), pa.table({"id": range(4), "d": INFINITIES["date"]})
+    fact = pa.table({"id": [0]})
+    assert_rows(plan.run({"f": fact, "t": days.take([0, 3])}), [(2024,)])
+    with refused("Overflow", "year"):
+        plan.run({"f": fact, "t": days})
+
+
 @pytest.mark.parametrize(
     ("step", "want"),
     [
