@@ -1,12 +1,11 @@
 # The halves differ in the headers that they precompile.
 segfold_add_layer(SegfoldAPICompiler
   SOURCES Description.cpp PlanCompiler.cpp
-  USES SegfoldJIT SegfoldRuntime
+  USES SegfoldJIT SegfoldState
   HEADERS MLIR)
 
 segfold_add_layer(SegfoldAPI
   SOURCES
-    AppendTable.cpp
     Call.cpp
     Plan.cpp
     Sql.cpp

@@ -2,9 +2,9 @@
 
 #include "API/Call.h"
 
-#include "Runtime/Context.h"
-#include "Runtime/Finalize.h"
-#include "Runtime/TextSource.h"
+#include "Execution/Context.h"
+#include "Execution/Finalize.h"
+#include "Formats/Text/TextSource.h"
 #include "Support/Cancellation.h"
 #include "Support/Names.h"
 

@@ -4,7 +4,7 @@
 #define SEGFOLD_API_CALL_H
 
 #include "API/PlanCompiler.h"
-#include "Runtime/Fold.h"
+#include "Execution/Scan.h"
 
 #include <chrono>
 #include <thread>

@@ -4,10 +4,10 @@
 #include "API/Description.h"
 
 #include "Dialect/TypeBridge.h"
-#include "JIT/PlanModule.h"
+#include "Planning/Normalize.h"
+#include "Planning/PlanModule.h"
 #include "Support/Cache.h"
 #include "Support/Fail.h"
-#include "Transforms/Normalize.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 

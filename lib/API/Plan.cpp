@@ -4,7 +4,7 @@
 
 #include "API/Call.h"
 #include "API/StateImpl.h"
-#include "Runtime/Refresh.h"
+#include "State/Refresh.h"
 
 using namespace segfold;
 

@@ -4,11 +4,11 @@
 
 #include "Dialect/TypeBridge.h"
 #include "JIT/Compiler.h"
-#include "JIT/PlanModule.h"
+#include "Planning/PlanModule.h"
+#include "Planning/Staging.h"
 #include "Support/Cache.h"
 #include "Support/Fail.h"
 #include "Support/TextDigest.h"
-#include "Transforms/Staging.h"
 
 using namespace segfold;
 

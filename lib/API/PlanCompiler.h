@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_API_PLANCOMPILER_H
 #define SEGFOLD_API_PLANCOMPILER_H
 
-#include "Support/Program.h"
+#include "Program/Program.h"
 #include "segfold-c/Runtime.h"
 #include "segfold/Engine.h"
 

@@ -1,9 +1,9 @@
 // Gives the SQL translator the tables' schemas, and remembers its plans.
 
 #include "API/Call.h"
-#include "Runtime/TimeZone.h"
+#include "Columns/Types.h"
+#include "Functions/TimeZone.h"
 #include "SQL/Translate.h"
-#include "Store/Types.h"
 #include "Support/Cache.h"
 #include "Support/Cancellation.h"
 #include "Support/TextDigest.h"

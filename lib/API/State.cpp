@@ -2,8 +2,8 @@
 
 #include "API/Call.h"
 #include "API/StateImpl.h"
-#include "Runtime/GroupTable.h"
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
+#include "Grouping/GroupTable.h"
 #include "Support/Cancellation.h"
 
 using namespace segfold;

@@ -2,10 +2,10 @@
 
 #include "API/Description.h"
 #include "API/StateImpl.h"
-#include "Runtime/Digest.h"
-#include "Runtime/SlotColumns.h"
-#include "Store/ArrowErrors.h"
-#include "Store/Types.h"
+#include "Columns/ArrowErrors.h"
+#include "Columns/Digest.h"
+#include "Columns/Types.h"
+#include "State/SlotColumns.h"
 #include "Support/FileSystem.h"
 
 #include <arrow/api.h>

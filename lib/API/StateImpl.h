@@ -4,8 +4,8 @@
 #define SEGFOLD_API_STATEIMPL_H
 
 #include "API/PlanCompiler.h"
-#include "Runtime/Coverage.h"
-#include "Runtime/Groups.h"
+#include "Grouping/Groups.h"
+#include "Tables/Coverage.h"
 #include "segfold/State.h"
 
 namespace segfold {

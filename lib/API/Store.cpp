@@ -2,8 +2,8 @@
 
 #include "segfold/Store.h"
 
-#include "API/AppendTable.h"
 #include "Store/Compact.h"
+#include "Tables/AppendTable.h"
 
 using namespace segfold;
 

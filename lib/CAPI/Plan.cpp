@@ -1,7 +1,7 @@
 // The C API of table plans and their states.
 
 #include "CAPI/Handles.h"
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 
 #include <arrow/c/bridge.h>
 #include <arrow/table.h>

@@ -1,7 +1,7 @@
 // The C API of tables, and of the options of calls on them.
 
 #include "CAPI/Handles.h"
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>

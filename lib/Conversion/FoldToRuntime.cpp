@@ -1,6 +1,6 @@
 // Lowers a table plan's entry to calls of the runtime.
 
-#include "Transforms/Emitter.h"
+#include "Emit/Emitter.h"
 #include "Transforms/Passes.h"
 #include "segfold-c/Runtime.h"
 

@@ -4,7 +4,7 @@
 #define SEGFOLD_CONVERSION_PARTIALS_H
 
 #include "Conversion/RowEvaluator.h"
-#include "Transforms/PartialLayout.h"
+#include "Emit/PartialLayout.h"
 
 namespace segfold::fold {
 

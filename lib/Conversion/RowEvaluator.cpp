@@ -3,7 +3,7 @@
 #include "Conversion/RowEvaluator.h"
 
 #include "Conversion/Slots.h"
-#include "Transforms/Bundle.h"
+#include "Emit/Bundle.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"

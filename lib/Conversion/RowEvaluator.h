@@ -4,7 +4,7 @@
 #define SEGFOLD_CONVERSION_ROWEVALUATOR_H
 
 #include "Dialect/FoldOps.h"
-#include "Transforms/Emitter.h"
+#include "Emit/Emitter.h"
 
 namespace segfold::fold {
 

@@ -4,7 +4,7 @@
 #define SEGFOLD_CONVERSION_SINKUPDATES_H
 
 #include "Conversion/RowEvaluator.h"
-#include "Transforms/Bundle.h"
+#include "Emit/Bundle.h"
 
 namespace segfold::fold {
 

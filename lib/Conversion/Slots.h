@@ -6,7 +6,7 @@
 
 #include "Dialect/FoldKinds.h"
 #include "Dialect/FoldOps.h"
-#include "Transforms/Emitter.h"
+#include "Emit/Emitter.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace segfold::fold {

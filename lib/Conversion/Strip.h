@@ -3,8 +3,8 @@
 #ifndef SEGFOLD_CONVERSION_STRIP_H
 #define SEGFOLD_CONVERSION_STRIP_H
 
-#include "Transforms/Bundle.h"
-#include "Transforms/Emitter.h"
+#include "Emit/Bundle.h"
+#include "Emit/Emitter.h"
 
 namespace segfold::fold {
 

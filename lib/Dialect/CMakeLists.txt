@@ -23,6 +23,6 @@ segfold_add_layer(SegfoldDialect
     FoldTypes.cpp
     PlanVerifier.cpp
     TypeBridge.cpp
-  USES SegfoldSupport MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
+  USES SegfoldProgram MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
   HEADERS MLIR)
 add_dependencies(SegfoldDialect SegfoldDialectIncGen)

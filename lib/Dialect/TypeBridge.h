@@ -4,7 +4,7 @@
 #define SEGFOLD_DIALECT_TYPEBRIDGE_H
 
 #include "Dialect/FoldTypes.h"
-#include "Support/Program.h"
+#include "Program/Program.h"
 
 namespace segfold::fold {
 

@@ -6,10 +6,9 @@ segfold_add_layer(SegfoldJIT
     Linker.cpp
     Optimizer.cpp
     PlanBuilder.cpp
-    PlanModule.cpp
     Signature.cpp
     Target.cpp
   USES
-    SegfoldConversion MLIRAsmParser MLIRBuiltinToLLVMIRTranslation
+    SegfoldConversion MLIRBuiltinToLLVMIRTranslation
     MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport
   HEADERS MLIR)

@@ -3,11 +3,11 @@
 #include "JIT/Compiler.h"
 
 #include "Conversion/Pipeline.h"
+#include "Emit/Bundle.h"
 #include "JIT/Optimizer.h"
-#include "JIT/PlanModule.h"
+#include "Planning/PlanModule.h"
 #include "Support/Fail.h"
 #include "Support/Memory.h"
-#include "Transforms/Bundle.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"

@@ -4,7 +4,7 @@
 
 #include "JIT/Compiler.h"
 #include "JIT/KernelImpl.h"
-#include "JIT/PlanModule.h"
+#include "Planning/PlanModule.h"
 #include "Support/Cache.h"
 #include "Support/Fail.h"
 

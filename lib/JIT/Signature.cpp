@@ -3,8 +3,8 @@
 #include "JIT/Signature.h"
 
 #include "Dialect/FoldKinds.h"
+#include "Emit/Bundle.h"
 #include "Support/Fail.h"
-#include "Transforms/Bundle.h"
 
 using namespace mlir;
 using namespace segfold;

@@ -27,13 +27,14 @@ endfunction()
 
 set(raw SegfoldCAPIKernel SegfoldJIT SegfoldSupport)
 segfold_add_library(segfold-jit jit ${raw})
-segfold_add_library(segfold segfold SegfoldCAPI SegfoldAPI SegfoldRuntime SegfoldStore ${raw})
+segfold_add_library(segfold segfold SegfoldCAPI SegfoldAPI SegfoldState SegfoldTables ${raw})
 install(EXPORT segfoldTargets NAMESPACE segfold:: DESTINATION ${config})
 
 # A process may have only one MLIR that sees the dialect, so these stay archives.
 add_library(segfold::mlir ALIAS SegfoldConversion)
 set_target_properties(SegfoldConversion PROPERTIES EXPORT_NAME mlir)
-install(TARGETS SegfoldConversion SegfoldTransforms SegfoldDialect SegfoldSupport
+install(TARGETS SegfoldConversion SegfoldTransforms SegfoldEmit SegfoldPlanning SegfoldDialect
+  SegfoldProgram SegfoldSupport
   EXPORT segfoldMLIRTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT segfoldMLIRTargets NAMESPACE segfold:: DESTINATION ${config})
 

@@ -1,10 +1,10 @@
 // The extension module under the Python package, which checks the arguments.
 
-#include "API/AppendTable.h"
+#include "Columns/ArrowErrors.h"
 #include "Python/Interpreter.h"
-#include "Runtime/Paths.h"
-#include "Runtime/TableImpl.h"
-#include "Store/ArrowErrors.h"
+#include "Tables/AppendTable.h"
+#include "Tables/Paths.h"
+#include "Tables/TableImpl.h"
 #include "segfold/Plan.h"
 #include "segfold/Store.h"
 #include "llvm/Support/JSON.h"

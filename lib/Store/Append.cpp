@@ -3,9 +3,9 @@
 
 #include "Store/Append.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
+#include "Columns/Types.h"
 #include "Store/RowDigest.h"
-#include "Store/Types.h"
 #include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "Support/TextDigest.h"

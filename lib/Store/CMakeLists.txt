@@ -1,7 +1,6 @@
 segfold_add_layer(SegfoldStore
   SOURCES
     Append.cpp
-    ArrowErrors.cpp
     Batching.cpp
     Compact.cpp
     Directory.cpp
@@ -10,14 +9,9 @@ segfold_add_layer(SegfoldStore
     Losses.cpp
     Merge.cpp
     Metadata.cpp
-    ParquetColumn.cpp
-    ParquetFile.cpp
     RowDigest.cpp
     Runs.cpp
     StoreFile.cpp
     Streams.cpp
-    Types.cpp
-  USES
-    SegfoldSupport Arrow::arrow_shared ArrowCompute::arrow_compute_shared
-    Parquet::parquet_shared
+  USES SegfoldFormats
   HEADERS Arrow)

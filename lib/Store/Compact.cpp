@@ -3,12 +3,12 @@
 
 #include "Store/Compact.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
+#include "Columns/Types.h"
 #include "Store/Batching.h"
 #include "Store/HeldColumn.h"
 #include "Store/Merge.h"
 #include "Store/Runs.h"
-#include "Store/Types.h"
 #include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "llvm/ADT/Sequence.h"

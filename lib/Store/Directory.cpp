@@ -2,7 +2,7 @@
 
 #include "Store/Directory.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 #include "Support/RandomId.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CRC.h"

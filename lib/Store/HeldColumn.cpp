@@ -2,7 +2,7 @@
 
 #include "Store/HeldColumn.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 
 #include <arrow/api.h>
 #include <arrow/compute/api.h>

@@ -2,7 +2,7 @@
 
 #include "Store/Merge.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 #include "Store/StoreFile.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 

@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_STORE_MERGE_H
 #define SEGFOLD_STORE_MERGE_H
 
-#include "Store/ParquetFile.h"
+#include "Formats/Parquet/ParquetFile.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace segfold {

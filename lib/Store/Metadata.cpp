@@ -2,7 +2,7 @@
 
 #include "Store/Metadata.h"
 
-#include "Store/Types.h"
+#include "Columns/Types.h"
 #include "Support/Json.h"
 #include "llvm/Support/MathExtras.h"
 

@@ -2,7 +2,7 @@
 
 #include "Store/Runs.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 #include "Store/HeldColumn.h"
 
 #include <arrow/api.h>

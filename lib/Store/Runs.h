@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_STORE_RUNS_H
 #define SEGFOLD_STORE_RUNS_H
 
-#include "Store/ParquetFile.h"
+#include "Formats/Parquet/ParquetFile.h"
 #include "Store/Streams.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 

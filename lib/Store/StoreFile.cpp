@@ -2,7 +2,7 @@
 
 #include "Store/StoreFile.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 
 #include <arrow/api.h>
 #include <parquet/arrow/writer.h>

@@ -3,8 +3,8 @@
 #ifndef SEGFOLD_STORE_STOREFILE_H
 #define SEGFOLD_STORE_STOREFILE_H
 
+#include "Formats/Parquet/ParquetFile.h"
 #include "Store/Metadata.h"
-#include "Store/ParquetFile.h"
 #include "Store/Streams.h"
 
 namespace parquet::arrow {

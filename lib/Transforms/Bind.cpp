@@ -2,11 +2,11 @@
 
 #include "Dialect/FoldKinds.h"
 #include "Dialect/TypeBridge.h"
-#include "Transforms/Describe.h"
-#include "Transforms/ExactArithmetic.h"
+#include "Emit/ExactArithmetic.h"
+#include "Emit/SinkFunctions.h"
+#include "Planning/Describe.h"
+#include "Planning/Staging.h"
 #include "Transforms/Passes.h"
-#include "Transforms/SinkFunctions.h"
-#include "Transforms/Staging.h"
 
 namespace segfold::fold {
 #define GEN_PASS_DEF_BIND

@@ -7,22 +7,12 @@ add_dependencies(segfold-generated SegfoldPassesIncGen)
 segfold_add_layer(SegfoldTransforms
   SOURCES
     Bind.cpp
-    Bundle.cpp
     ChooseStrategy.cpp
     ClipEdges.cpp
-    Describe.cpp
-    Emitter.cpp
-    ExactArithmetic.cpp
     ExpandNulls.cpp
     FlattenAddresses.cpp
     FuseScans.cpp
-    Normalize.cpp
     Outline.cpp
-    PartialLayout.cpp
-    SinkFunctions.cpp
-    Staging.cpp
-  USES
-    SegfoldDialect MLIRArithDialect MLIRControlFlowDialect
-    MLIRFuncDialect MLIRPass MLIRSCFDialect MLIRVectorDialect
+  USES SegfoldEmit SegfoldPlanning MLIRPass
   HEADERS MLIR)
 add_dependencies(SegfoldTransforms SegfoldPassesIncGen)

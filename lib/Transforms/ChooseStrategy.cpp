@@ -1,6 +1,6 @@
 // Chooses how each sink is updated, from K and the target.
 
-#include "Transforms/PartialLayout.h"
+#include "Emit/PartialLayout.h"
 #include "Transforms/Passes.h"
 
 namespace segfold::fold {

@@ -1,7 +1,7 @@
 // Turns each scan into a loop over tiles of whole words.
 
-#include "Transforms/Bundle.h"
-#include "Transforms/Emitter.h"
+#include "Emit/Bundle.h"
+#include "Emit/Emitter.h"
 #include "Transforms/Passes.h"
 
 namespace segfold::fold {

@@ -1,7 +1,7 @@
 // Turns nulls and overflow marks into plain masks.
 
+#include "Dialect/ColumnBuilder.h"
 #include "Dialect/FoldKinds.h"
-#include "Transforms/ColumnBuilder.h"
 #include "Transforms/Passes.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -1,6 +1,6 @@
 // Turns addresses into lanes of group numbers.
 
-#include "Transforms/ColumnBuilder.h"
+#include "Dialect/ColumnBuilder.h"
 #include "Transforms/Passes.h"
 
 namespace segfold::fold {

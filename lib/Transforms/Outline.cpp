@@ -1,7 +1,7 @@
 // Splits a raw plan into seed, accumulate and merge functions.
 
+#include "Emit/SinkFunctions.h"
 #include "Transforms/Passes.h"
-#include "Transforms/SinkFunctions.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace segfold::fold {

@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_TRANSFORMS_PASSES_H
 #define SEGFOLD_TRANSFORMS_PASSES_H
 
-#include "Dialect/FoldOps.h"
+#include "Dialect/ColumnBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -37,13 +37,6 @@ forEachRawPlan(mlir::ModuleOp module, llvm::StringRef earlierPass,
       return mlir::failure();
   }
   return mlir::success();
-}
-
-/// Erases the pure ops of `block` whose results nothing uses.
-inline void eraseDeadOps(mlir::Block &block) {
-  for (mlir::Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (mlir::isOpTriviallyDead(&op))
-      op.erase();
 }
 
 } // namespace segfold::fold

@@ -2,8 +2,8 @@
 // Each may throw `Error`, and anything else is a finding.
 
 #include "JIT/Compiler.h"
-#include "JIT/PlanModule.h"
 #include "JIT/Signature.h"
+#include "Planning/PlanModule.h"
 #include "SQL/Translate.h"
 #include "Store/Metadata.h"
 #include "Support/Json.h"

@@ -2,7 +2,7 @@
 
 #include "Output.h"
 
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
 #include "Support/FileSystem.h"
 #include "TextFormats.h"
 #include "llvm/ADT/ScopeExit.h"

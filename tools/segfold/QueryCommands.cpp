@@ -2,8 +2,8 @@
 
 #include "Commands.h"
 #include "Output.h"
-#include "Runtime/Paths.h"
 #include "Support/Fail.h"
+#include "Tables/Paths.h"
 #include "segfold/Plan.h"
 #include "llvm/Support/MemoryBuffer.h"
 

@@ -2,8 +2,8 @@
 
 #include "TextFormats.h"
 
-#include "Runtime/TimeZone.h"
-#include "Store/ArrowErrors.h"
+#include "Columns/ArrowErrors.h"
+#include "Functions/TimeZone.h"
 #include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

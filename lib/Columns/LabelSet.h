@@ -1,0 +1,69 @@
+// Numbers distinct values in the order in which they are first seen.
+
+#ifndef SEGFOLD_COLUMNS_LABELSET_H
+#define SEGFOLD_COLUMNS_LABELSET_H
+
+#include "Columns/Column.h"
+#include "llvm/ADT/ArrayRef.h"
+
+#include <arrow/buffer_builder.h>
+
+namespace segfold {
+
+/// All NaNs are one label, and so are both zeros.
+class LabelSet {
+public:
+  /// `type` is a plain layout. Text and bytes may then come in any.
+  LabelSet(std::shared_ptr<arrow::DataType> type, arrow::MemoryPool *pool);
+
+  uint32_t size() const { return count; }
+
+  /// Returns each value's number, as `uint32`, and adds those that are new,
+  /// null too. A row that is not `selected` gets 0, and adds nothing.
+  Data insert(const Values &values, const uint8_t *selected = nullptr);
+  uint32_t insertNull();
+
+  /// Returns each value's number, or null where it has none or is null.
+  Data find(const Values &values, arrow::MemoryPool *pool) const;
+
+  /// Returns the labels. The array borrows them, until the next insertion.
+  Data getLabels() const;
+
+private:
+  /// `word` is the label itself if that fits, and otherwise a hash of it.
+  struct [[gnu::packed]] Entry {
+    uint64_t word;
+    uint32_t number;
+  };
+  static constexpr uint32_t kFree = UINT32_MAX;
+
+  template <typename Resolve>
+  void probeAll(const Values &values, const uint8_t *selected,
+                Resolve resolve) const;
+  template <typename Read, typename Resolve>
+  void probeAll(const Values &values, const uint8_t *selected, Read read,
+                Resolve resolve) const;
+  Entry *getHome(uint64_t word) const;
+  std::string_view getBytes(uint32_t number) const;
+  uint32_t append(std::string_view label);
+  void resize(uint64_t capacity);
+
+  std::shared_ptr<arrow::DataType> type;
+  arrow::MemoryPool *pool;
+  /// The bytes of each label, or -1 if they vary.
+  int width;
+  uint32_t count = 0;
+  std::optional<uint32_t> null;
+  arrow::BufferBuilder bytes;
+  arrow::TypedBufferBuilder<int64_t> offsets;
+
+  BufferPtr table;
+  Entry *begin = nullptr, *end = nullptr;
+  /// For labels that may have over 8 bytes: the last 8 of each entry's.
+  uint64_t *tails = nullptr;
+  unsigned shift = 0;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_COLUMNS_LABELSET_H

@@ -1,0 +1,61 @@
+// Lays out a bundle's partial results for one tile in few 64-bit words.
+
+#ifndef SEGFOLD_EMIT_PARTIALLAYOUT_H
+#define SEGFOLD_EMIT_PARTIALLAYOUT_H
+
+#include "Dialect/FoldKinds.h"
+#include "Emit/Bundle.h"
+
+namespace segfold::fold {
+
+/// A tile is short, so its sums need far fewer bits than a sink's. Several of
+/// them and the count of rows then share a word, and one addition updates them
+/// all. The count tells the empty groups, so no word needs a seed that does.
+struct PartialLayout {
+  /// The bits of a wide value that go into one field.
+  static constexpr unsigned kLimbBits = 48;
+
+  struct Word {
+    KindInfo::Law law;
+    bool isFloat;
+    unsigned usedBits;
+  };
+
+  /// A signed number in bits `[shift, shift + width)` of a word. A negative one
+  /// borrows from the fields above it.
+  struct Field {
+    /// The column that is folded, or null for a count.
+    mlir::Value source;
+    /// The rows that it takes, or null for all of the bundle's.
+    mlir::Value guard;
+    KindInfo::Law law;
+    /// The lowest bit of the source that the field takes.
+    unsigned sourceShift;
+    /// Whether it takes all bits from there up, or only `kLimbBits`.
+    bool isTop;
+    unsigned word, shift, width;
+  };
+
+  /// Whether a partial result of `update` fits in words.
+  static bool canHold(UpdateOp update);
+  /// Whether `strategy` has room for the bundle's partial results, if it keeps
+  /// any, and can read its columns.
+  static bool canServe(Strategy strategy, const Bundle &bundle);
+
+  explicit PartialLayout(const Bundle &bundle);
+
+  /// Returns the indices of the fields that make up `update`'s result.
+  llvm::SmallVector<unsigned> getFields(UpdateOp update,
+                                        mlir::Value guard) const;
+
+  llvm::SmallVector<Word> words;
+  /// Within each word, in ascending order of shift.
+  llvm::SmallVector<Field> fields;
+
+private:
+  void addField(Field field, bool isFloat);
+};
+
+} // namespace segfold::fold
+
+#endif // SEGFOLD_EMIT_PARTIALLAYOUT_H

@@ -1,0 +1,63 @@
+// The functions that compiled entries call.
+
+#include "Execution/Context.h"
+
+#include "Store/Compact.h"
+#include "Support/Fail.h"
+
+using namespace segfold;
+
+/// No exception may unwind through compiled code.
+static int32_t guard(segfold_rt_context *context,
+                     llvm::function_ref<void()> call) {
+  try {
+    call();
+    return 0;
+  } catch (...) {
+    context->error = std::current_exception();
+    return static_cast<int32_t>(getCurrentError().code());
+  }
+}
+
+Folded segfold_rt_context::run(segfold_rt_entry_fn entry) {
+  if (entry(this))
+    std::rethrow_exception(error);
+  return std::move(folded);
+}
+
+int32_t segfold_rt_require_version(segfold_rt_context *context,
+                                   int32_t version) {
+  return guard(context, [&] {
+    if (version != SEGFOLD_RT_VERSION)
+      fail(ErrorCode::VersionMismatch,
+           "expected code for version {0} of the runtime, got {1}",
+           SEGFOLD_RT_VERSION, version);
+  });
+}
+
+int32_t segfold_rt_merge_segments(segfold_rt_context *context, int32_t index) {
+  return guard(context, [&] {
+    const Execution &execution = context->execution;
+    const auto &[table, partedBy] = execution.program.compactions.at(index);
+    std::vector<std::filesystem::path> stores =
+        Table::Impl::getPaths(context->findTable(table));
+    if (stores.empty() || !llvm::all_of(stores, Directory::isStore))
+      fail(ErrorCode::InvalidArgument,
+           "expected the table '{0}' to be a store, or a list of them",
+           execution.program.tables[table]);
+    for (const std::filesystem::path &store : stores)
+      compactStore(Directory(FileSystem::getReal(), store, execution.options),
+                   {partedBy});
+  });
+}
+
+int32_t segfold_rt_fold_segments(segfold_rt_context *context,
+                                 segfold_rt_seed_fn seed,
+                                 segfold_rt_merge_fn merge) {
+  return guard(context, [&] {
+    std::vector<Snapshot> tables = context->findSources();
+    context->execution.loadJoinedTables(tables);
+    context->folded = foldTable(context->execution, {seed, merge}, tables[0],
+                                context->extent);
+  });
+}

@@ -1,0 +1,48 @@
+// Supplies a program's columns for one batch after another.
+
+#ifndef SEGFOLD_EXECUTION_EVALUATOR_H
+#define SEGFOLD_EXECUTION_EVALUATOR_H
+
+#include "Execution/StageCall.h"
+
+#include <map>
+
+namespace segfold {
+
+/// Serves one domain, on one thread. Each column is derived on first use.
+class Evaluator {
+public:
+  Evaluator(const Execution &execution, unsigned domain);
+
+  /// The batch has the columns of `Execution::getRequests`.
+  void setBatch(Batch batch);
+  void setGroups(const Groups &groups);
+
+  const Column &get(unsigned supply);
+  std::vector<StageCall::Input> getInputs(unsigned stage);
+  /// Runs a stage other than the scan, and returns its outputs.
+  const std::vector<Data> &run(unsigned stage);
+
+private:
+  Column derive(unsigned supply);
+  Column link(unsigned supply);
+  Column applyToValues(unsigned supply,
+                       llvm::function_ref<Data(const Values &)> apply);
+
+  const Execution &execution;
+  const Program &program;
+  unsigned domain;
+  std::vector<unsigned> requested;
+  Batch batch;
+  const Groups *groups = nullptr;
+  /// By supply. A column without values is not yet derived.
+  std::vector<Column> columns;
+  std::vector<Memo<ValuesPtr, ValuesPtr>> applied;
+  /// By stage.
+  std::map<unsigned, StageCall> calls;
+  std::map<unsigned, std::vector<Data>> outputs;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_EXECUTION_EVALUATOR_H

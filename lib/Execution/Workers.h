@@ -1,0 +1,25 @@
+// Runs one job on several threads.
+
+#ifndef SEGFOLD_EXECUTION_WORKERS_H
+#define SEGFOLD_EXECUTION_WORKERS_H
+
+#include "segfold/RunOptions.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace segfold {
+
+/// Calls `work(0)` on this thread, and `work(1)` and up on others. Workers take
+/// their tasks from a shared list, so one that a busy executor has not started
+/// by the end of the first is not run, nor waited for. Nor is one whose thread
+/// the system refuses.
+///
+/// While it waits, this thread calls `poll`. The first exception of either is
+/// rethrown at the end; `abandon` is called at once, to stop the others.
+void runWorkers(unsigned count, const RunOptions &options,
+                llvm::function_ref<void(unsigned)> work,
+                llvm::function_ref<void()> poll,
+                llvm::function_ref<void()> abandon);
+
+} // namespace segfold
+
+#endif // SEGFOLD_EXECUTION_WORKERS_H

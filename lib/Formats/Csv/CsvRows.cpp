@@ -1,0 +1,203 @@
+// Splits the text below a CSV header into rows, a block at a time.
+
+#include "Formats/Csv/CsvRows.h"
+
+#include "Columns/ArrowErrors.h"
+#include "Formats/Csv/CsvQuotes.h"
+#include "Formats/Source.h"
+#include "Support/Names.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace segfold;
+
+namespace csv = arrow::csv;
+using llvm::StringRef;
+
+static TextWindow::Options getWindowOptions(const CsvOptions &options) {
+  return {.encoding = options.encoding,
+          .encodingAdvice = llvm::formatv(
+              "CSV text in {0}; name the file's encoding with --encoding, such "
+              "as cp1252 or utf-16, or if it is a spreadsheet or an archive, "
+              "save it as CSV",
+              options.encoding.empty() ? "UTF-8" : options.encoding),
+          .rewrite = protectLiteralEscapes(options)};
+}
+
+CsvRows::CsvRows(std::shared_ptr<arrow::io::InputStream> input,
+                 std::string name, const CsvOptions &options,
+                 llvm::ArrayRef<std::string> wanted, arrow::MemoryPool *pool)
+    : options(options),
+      text(std::move(input), std::move(name), getWindowOptions(options)),
+      header(takeHeader(text, options, wanted)), isWanted(header.names.size()),
+      pool(pool) {
+  for (const std::string &name : wanted)
+    for (size_t column : findName(header.names, name))
+      isWanted[column] = true;
+}
+
+/// Returns the end of a message about broken rows, which stop at `end`.
+std::string CsvRows::suggestEscape(size_t end) const {
+  return !options.escape && text.get().take_front(end).contains("\\\"")
+             ? "; if a backslash escapes a quote, pass --escape '\\'"
+             : "";
+}
+
+std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
+                                                 uint32_t &bytes) const {
+  std::string misfit;
+  csv::ParseOptions syntax = getCsvSyntax(header.delimiter, options);
+  syntax.invalid_row_handler = [&](const csv::InvalidRow &row) {
+    // Old Windows programs end their files with Ctrl-Z.
+    std::string filler = std::string(" \t\x1A") + header.delimiter;
+    if (row.text.find_first_not_of(filler) == std::string_view::npos)
+      return csv::InvalidRowResult::Skip;
+    size_t offset = row.text.data() - text.get().data();
+    misfit = llvm::formatv(
+        "{0}: expected {1} fields as in the {2}, got {3}; quote values that "
+        "hold the separator, name another with --delimiter, or remove the line "
+        "if it is a note{4}",
+        text.locate(offset), row.expected_columns,
+        header.isInFile ? "header" : "first row", row.actual_columns,
+        suggestEscape(offset + row.text.size()));
+    return csv::InvalidRowResult::Error;
+  };
+  auto parser = std::make_unique<csv::BlockParser>(
+      pool, syntax, header.names.size(), /*first_row=*/-1, rows);
+  arrow::Status status = parser->Parse(text.get(), &bytes);
+  if (!misfit.empty())
+    throw Error(ErrorCode::Corrupt, misfit);
+  check(status, "cannot read " + text.name, ErrorCode::Corrupt);
+  return parser;
+}
+
+/// The parser lets text follow a closing quote, and quotes stand within text.
+void CsvRows::checkQuotes() const {
+  visitOddFields(
+      text.get().take_front(blockBytes),
+      getCsvSyntax(header.delimiter, options), [&](const QuotedField &field) {
+        if (field.swallowsRows)
+          fail(ErrorCode::Corrupt,
+               "{0}: expected a closing quote, got further rows{1}",
+               text.locate(field.offset), suggestEscape(blockBytes));
+        if (!options.escape && field.column < isWanted.size() &&
+            isWanted[field.column])
+          fail(
+              ErrorCode::InvalidArgument,
+              "{0}, column '{1}': a backslash before a quote is ambiguous; "
+              "pass --escape '\\' if it escapes the quote, or --escape '\"' if "
+              "it is text",
+              text.locate(field.offset), header.names[field.column]);
+      });
+}
+
+void CsvRows::findData() {
+  enum : uint8_t { kEmpty = 1, kHeader = 2 };
+  // With one column, "" is how a null is written, and any word may be a value.
+  bool isSingle = header.names.size() == 1;
+  std::vector<uint8_t> suspicions(
+      block->num_rows(),
+      isSingle || !header.isInFile ? kEmpty : kEmpty | kHeader);
+  // The first column nearly always clears every row.
+  uint8_t remaining = kEmpty;
+  for (int column = 0; remaining && column < block->num_cols(); ++column) {
+    remaining = 0;
+    visitAll(column, [&](StringRef field, bool isQuoted, size_t row) {
+      field = trimField(field);
+      if (!field.empty() || (isSingle && isQuoted))
+        suspicions[row] &= kHeader;
+      // Files that were joined end to end keep their byte-order marks.
+      field.consume_front("\uFEFF");
+      if (field != header.names[column])
+        suspicions[row] &= kEmpty;
+      remaining |= suspicions[row];
+    });
+  }
+  isData.clear();
+  for (uint8_t suspicion : suspicions)
+    isData.push_back(!suspicion);
+}
+
+/// A spreadsheet's row of totals would double each sum.
+void CsvRows::checkTotal() {
+  if (options.totalRow == "keep" || header.names.size() == 1 || !countRows())
+    return;
+  // The label is the last row's first field that is not empty.
+  size_t last = isData.rend() - llvm::find(llvm::reverse(isData), true) - 1;
+  StringRef label;
+  int column = -1;
+  while (trimField(label).empty() && ++column < block->num_cols())
+    visitAll(column, [&](StringRef field, bool, size_t row) {
+      label = row == last ? field : label;
+    });
+  label = trimField(label).rtrim(':');
+  if (!label.equals_insensitive("total") &&
+      !label.equals_insensitive("totals") &&
+      !label.equals_insensitive("grand total"))
+    return;
+  std::string filler = std::string(" \t\r\n\"\x1A") + header.delimiter;
+  do {
+    if (text.get().find_first_not_of(filler, blockBytes) != StringRef::npos)
+      return;
+  } while (text.extend());
+  if (options.totalRow.empty())
+    fail(ErrorCode::InvalidArgument,
+         "{0}, column '{1}': '{2}' is ambiguous in the last row; pass "
+         "--total-row skip if that row sums the others, or --total-row keep if "
+         "it is data",
+         locate(last, column), header.names[column], label);
+  isData[last] = false;
+}
+
+bool CsvRows::next() {
+  while (!header.names.empty()) {
+    text.drop(blockBytes);
+    block = parse(kBatchRows, blockBytes);
+    if (block->num_rows()) {
+      checkQuotes();
+      findData();
+      checkTotal();
+      return true;
+    }
+    if (blockBytes || text.extend())
+      continue;
+    if (text.get().empty())
+      return false;
+    fail(ErrorCode::Corrupt,
+         "{0}: expected a closing quote, got the file's end{1}", text.locate(0),
+         suggestEscape(text.get().size()));
+  }
+  return false;
+}
+
+TextColumn CsvRows::getColumn(int index) const {
+  auto locateLine = [this, index](size_t dataRow) {
+    size_t row = 0;
+    while (!isData[row] || dataRow--)
+      ++row;
+    return locate(row, index);
+  };
+  TextColumn column{.name = header.names[index], .locateLine = locateLine};
+  column.fields.reserve(isData.size());
+  visitAll(index, [&](StringRef field, bool isQuoted, size_t row) {
+    if (header.isPadded && !isQuoted)
+      field = trimField(field);
+    if (isData[row])
+      column.fields.push_back(field.empty() ? StringRef() : field);
+  });
+  return column;
+}
+
+std::string CsvRows::locate(size_t row, int column) const {
+  // The parser counts rows, not lines, so find the row's end and go back.
+  uint32_t end = 0;
+  size_t lines = 1;
+  int index = 0;
+  check(parse(row + 1, end)
+            ->VisitLastRow([&](const uint8_t *data, uint32_t size, bool) {
+              if (index++ >= column)
+                lines +=
+                    TextWindow::countLines(llvm::toStringRef({data, size}));
+              return arrow::Status::OK();
+            }));
+  return text.locate(end, lines);
+}

@@ -1,0 +1,43 @@
+// Sources that are files.
+
+#ifndef SEGFOLD_FORMATS_FILESOURCE_H
+#define SEGFOLD_FORMATS_FILESOURCE_H
+
+#include "Formats/Parquet/ParquetFile.h"
+#include "Formats/Source.h"
+
+#include <arrow/io/type_fwd.h>
+
+#include <filesystem>
+
+namespace segfold {
+
+/// A file is known by its canonical path. Its version is what the file system
+/// says of it, so any rewrite gives a new one.
+class FileSource : public Source {
+public:
+  /// `reading` describes any options that change the rows that are read.
+  explicit FileSource(const std::filesystem::path &path,
+                      std::string reading = {});
+
+  void checkUnchanged() const override;
+
+protected:
+  std::shared_ptr<arrow::io::RandomAccessFile>
+  openFile(arrow::MemoryPool *pool) const;
+
+private:
+  std::string reading;
+};
+
+SourcePtr makeParquetSource(const std::filesystem::path &path);
+/// Reads Arrow's IPC format, as a file or as a stream.
+SourcePtr makeIpcSource(const std::filesystem::path &path);
+
+std::unique_ptr<Reader> openParquet(ParquetFile file, const std::string &name,
+                                    llvm::ArrayRef<ColumnRequest> requests,
+                                    arrow::MemoryPool *pool);
+
+} // namespace segfold
+
+#endif // SEGFOLD_FORMATS_FILESOURCE_H

@@ -1,0 +1,139 @@
+// The parts that a table is made of: files, segments, or memory.
+
+#ifndef SEGFOLD_FORMATS_SOURCE_H
+#define SEGFOLD_FORMATS_SOURCE_H
+
+#include "Columns/Column.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace segfold {
+
+class KeptColumns;
+
+/// The most rows in a batch. Its columns then stay in the cache from being
+/// measured to being folded.
+constexpr int64_t kBatchRows = 1 << 16;
+
+/// The key of a field's metadata that says which value decided its type.
+constexpr const char *kWhyType = "segfold.why_type";
+/// The key of a field's metadata that marks timestamps beyond the range of
+/// nanoseconds.
+constexpr const char *kBeyondNanoseconds = "segfold.beyond_nanoseconds";
+
+struct ColumnRequest {
+  std::string name;
+  ColumnType type;
+  /// Whether the plan works on its labels, so that codes would help.
+  bool wantsCodes = false;
+  /// Whether the type is a store's, which the user may never have chosen.
+  bool isForStore = false;
+};
+
+struct Batch {
+  int64_t rows = 0;
+  /// One for each request.
+  std::vector<Column> columns;
+  /// If the table keeps what is derived from its batches: where, and under
+  /// which number.
+  KeptColumns *kept = nullptr;
+  size_t number = 0;
+};
+
+/// An open source. Its pieces are consecutive runs of rows, which any number of
+/// threads may read at once.
+class Reader {
+public:
+  virtual ~Reader() = default;
+
+  virtual size_t countPieces() const = 0;
+  virtual void read(size_t piece, llvm::function_ref<void(Batch)> consume) = 0;
+  /// Reads the piece, unless the format says how long it is.
+  virtual uint64_t countRows(size_t piece);
+};
+
+/// What a state records of a source.
+struct SourceIdentity {
+  enum class Kind { File, Memory, Segment, Partition };
+
+  Kind kind;
+  std::string id;
+  /// Differs whenever the rows under `id` do.
+  std::string version;
+  /// How messages refer to it.
+  std::string name;
+  /// For a partition: the ids and rows of the segments that it stands for.
+  std::vector<std::pair<std::string, uint64_t>> segments = {};
+};
+
+class Source {
+public:
+  explicit Source(SourceIdentity identity) : identity(std::move(identity)) {}
+  virtual ~Source() = default;
+
+  /// Is called now and then during a pass over the rows, and may throw.
+  using Poll = llvm::function_ref<void()>;
+
+  /// `names` are those that the caller may look for. A format with no fixed
+  /// header needs them to find its own, and only their types need be right.
+  virtual std::shared_ptr<arrow::Schema>
+  getSchema(llvm::ArrayRef<std::string> names, Poll poll) = 0;
+  /// Returns the names in that schema, without working out any type.
+  virtual std::vector<std::string> getColumns(llvm::ArrayRef<std::string> names,
+                                              Poll poll);
+
+  /// Whether its types are guesses from text, which yield to stored ones.
+  virtual bool infersTypes() const { return false; }
+  /// Whether a column that it lacks reads as null, and is no error.
+  virtual bool mayOmitColumns() const { return false; }
+
+  /// Reads only the requested columns. The source and the requests outlive the
+  /// reader.
+  virtual std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+                                       arrow::MemoryPool *pool) = 0;
+
+  /// Throws `VersionMismatch` if the source is no longer the identified one.
+  virtual void checkUnchanged() const {}
+
+  const SourceIdentity identity;
+};
+
+using SourcePtr = std::shared_ptr<Source>;
+
+/// Turns a source's arrays into the requested columns. It is thread-safe.
+class ColumnLoader {
+public:
+  /// Throws if `schema` lacks a column. Messages call the source `name`.
+  ColumnLoader(const arrow::Schema &schema,
+               llvm::ArrayRef<ColumnRequest> requests, std::string name,
+               arrow::MemoryPool *pool);
+
+  /// The distinct fields to read, in ascending order.
+  llvm::ArrayRef<int> getFields() const { return fields; }
+
+  /// Loads a record batch of those fields, in batches of at most `kBatchRows`.
+  void load(const arrow::RecordBatch &stored,
+            llvm::function_ref<void(Batch)> consume);
+  /// Loads one request's column from the array of its field.
+  Column load(size_t request, const std::shared_ptr<arrow::Array> &stored);
+  int getField(size_t request) const { return fields[positions[request]]; }
+
+private:
+  ValuesPtr convert(size_t request, std::shared_ptr<arrow::Array> stored);
+  Column loadLabels(size_t request, const Data &dictionary);
+  Column loadRuns(size_t request, const arrow::RunEndEncodedArray &runs);
+
+  llvm::ArrayRef<ColumnRequest> requests;
+  std::string name;
+  arrow::MemoryPool *pool;
+  std::vector<int> fields;
+  /// For each request, its place in `fields`.
+  std::vector<size_t> positions;
+  std::recursive_mutex mutex;
+  /// For each request, the last dictionary as it was stored and as loaded.
+  std::vector<std::pair<Data, Column>> dictionaries;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_FORMATS_SOURCE_H

@@ -1,0 +1,47 @@
+// Recognizes numbers, dates and times as people and programs spell them.
+
+#ifndef SEGFOLD_FORMATS_TEXT_CSVVALUES_H
+#define SEGFOLD_FORMATS_TEXT_CSVVALUES_H
+
+#include "segfold/CsvOptions.h"
+#include "llvm/ADT/SmallString.h"
+
+#include <optional>
+
+namespace segfold {
+
+/// Whether a trimmed field stands for null, in a column that is not text.
+inline bool isNullMark(llvm::StringRef field) {
+  return field.empty() || field == "NA" || field == "NULL" || field == "null" ||
+         field == "N/A" || field == "n/a" || field == "#N/A" || field == "\\N";
+}
+
+struct CsvNumber {
+  /// The number as C writes it. It points into the field or the scratch space.
+  llvm::StringRef plain;
+  bool isWhole = true;
+  bool hasLeadingZero = false;
+  /// Set if the options leave its value open: the advice that settles it.
+  const char *doubt = nullptr;
+};
+
+std::optional<CsvNumber> scanNumber(llvm::StringRef field,
+                                    const CsvOptions &options,
+                                    llvm::SmallVectorImpl<char> &scratch);
+
+/// A date, a time of day, or both.
+struct CsvMoment {
+  bool hasDate = false, hasTime = false, hasZone = false;
+  /// Since 1970 or since midnight; in UTC if it has a zone.
+  int64_t seconds = 0;
+  int64_t nanoseconds = 0;
+  /// As for a number.
+  const char *doubt = nullptr;
+};
+
+std::optional<CsvMoment> scanMoment(llvm::StringRef field,
+                                    const CsvOptions &options);
+
+} // namespace segfold
+
+#endif // SEGFOLD_FORMATS_TEXT_CSVVALUES_H

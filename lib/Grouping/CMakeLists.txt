@@ -1,0 +1,4 @@
+segfold_add_layer(SegfoldGrouping
+  SOURCES Codebook.cpp GroupTable.cpp Mean.cpp TupleSet.cpp
+  USES SegfoldColumns SegfoldProgram
+  HEADERS Arrow)

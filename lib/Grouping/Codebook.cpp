@@ -1,0 +1,204 @@
+// Gives one key's labels their codes.
+
+#include "Grouping/Codebook.h"
+
+#include "Columns/ArrowErrors.h"
+#include "Columns/Types.h"
+#include "Columns/Visit.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Support/Endian.h"
+
+#include <arrow/array.h>
+#include <arrow/compute/api.h>
+#include <arrow/device.h>
+#include <arrow/util/bitmap_generate.h>
+
+#include <ranges>
+
+using namespace segfold;
+
+/// Codes that no group has cost memory, so a wide range must be this well used.
+constexpr int64_t kSparsest = 16;
+constexpr int64_t kWidestSpan = 1 << 30;
+
+Codebook::Codebook(const ColumnType &type, arrow::MemoryPool *pool)
+    : type(getArrowType(type)), pool(pool), mayOffset(type.isCountable()) {
+  if (!mayOffset)
+    startHashing();
+}
+
+void Codebook::startHashing() {
+  if (labels)
+    return;
+  labels.emplace(type, pool);
+  numbered = {};
+  size = 0;
+}
+
+/// Returns 0 where the values are too few to be dense in `range`.
+static uint64_t countDistinct(const Values &values, Range range) {
+  int64_t length = values.getLength();
+  if (range.getSpan() > std::min(kSparsest * length, kWidestSpan))
+    return 0;
+  llvm::BitVector seen(static_cast<unsigned>(range.getSpan()));
+  const Values::Lane &lane = values.getLane();
+  visitIntegers(lane, [&, lo = static_cast<uint64_t>(range.lo)](auto integers) {
+    for (int64_t i = 0; i < length; ++i)
+      if (isSet(lane.validity, i))
+        seen.set(integers[i] - lo);
+  });
+  return seen.count();
+}
+
+Column Codebook::see(const Column &key, const uint8_t *selected) {
+  bool hasNullCodes = llvm::any_of(key.codes, [](const ValuesPtr &codes) {
+    return codes->getLane().validity;
+  });
+  if (mayOffset) {
+    range = range.join(key.values->getRange());
+    sawNull |= hasNullCodes || key.values->getLane().validity;
+  }
+  if (!labels && !size && !isDense(0))
+    counted = countDistinct(*key.values, range);
+  if (!labels)
+    return collapse(key, pool);
+  if (hasNullCodes)
+    nullCode = labels->insertNull();
+  hashesRows = key.codes.empty();
+  if (hashesRows)
+    return {
+        std::make_shared<Values>(labels->insert(*key.values, selected), pool)};
+
+  const Numbered &known = numbered.get(key.values, [&] {
+    Data numbers = labels->insert(*key.values);
+    const auto *first = numbers->GetValues<uint32_t>(1);
+    bool isIdentity =
+        std::ranges::equal(std::span(first, numbers->length),
+                           std::views::iota(int64_t{0}, numbers->length));
+    return Numbered{std::make_shared<Values>(numbers, pool), isIdentity};
+  });
+  Column coded{known.numbers, key.codes};
+  if (known.isIdentity)
+    coded.values = coded.codes.pop_back_val();
+  return collapse(coded, pool);
+}
+
+std::vector<uint32_t> Codebook::getCodes(const Column &seen) const {
+  Values rows(seen.codes.empty() ? seen.values->data : flatten(seen, pool),
+              pool);
+  const Values::Lane &lane = rows.getLane();
+  std::vector<uint32_t> codes(rows.getLength());
+  visitIntegers(lane, [&, origin = getBase()](auto integers) {
+    for (size_t i = 0; i < codes.size(); ++i)
+      codes[i] = integers[i] - origin;
+  });
+  for (size_t i = 0; lane.validity && i < codes.size(); ++i)
+    if (!isSet(lane.validity, static_cast<int64_t>(i)))
+      codes[i] = nullCode;
+  return codes;
+}
+
+Data Codebook::copyLabels() const {
+  return check(
+      labels->getLabels()->CopyTo(arrow::CPUDevice::memory_manager(pool)));
+}
+
+Data Codebook::getLabels(const Data &codes) const {
+  arrow::compute::ExecContext context(pool);
+  if (labels)
+    return check(arrow::compute::Take(
+                     labels->getLabels(), codes,
+                     arrow::compute::TakeOptions::NoBoundsCheck(), &context))
+        .array();
+  int64_t length = codes->length, width = type->byte_width();
+  const auto *offsets = codes->GetValues<uint32_t>(1);
+  auto getBits = [&](auto holds) {
+    BufferPtr bits = allocateBits(length, pool);
+    arrow::internal::GenerateBitsUnrolled(
+        bits->mutable_data(), 0, length,
+        [&, next = offsets]() mutable { return holds(*next++); });
+    return bits;
+  };
+  uint64_t first = getBase();
+  BufferPtr validity, values;
+  if (sawNull)
+    validity = getBits([&](uint32_t code) { return code < span; });
+  if (!width) {
+    values = getBits([&](uint32_t code) { return first + code != 0; });
+  } else {
+    values = allocateBytes(length * width + 8, pool);
+    uint8_t *bytes = values->mutable_data();
+    // The next label overwrites the bytes past this one's width.
+    for (int64_t i = 0; i < length; ++i)
+      llvm::support::endian::write64le(bytes + i * width, first + offsets[i]);
+  }
+  return arrow::ArrayData::Make(type, length, {validity, values});
+}
+
+//===----------------------------------------------------------------------===//
+// Layout
+//===----------------------------------------------------------------------===//
+
+bool Codebook::isDense(uint64_t groups) const {
+  uint64_t known =
+      std::max<uint64_t>({groups, counted, labels ? labels->size() : 0});
+  return mayOffset &&
+         range.getSpan() <=
+             std::clamp<uint64_t>(kSparsest * known, 1 << 17, kWidestSpan);
+}
+
+bool Codebook::prefersOffsets() const { return labels && isDense(0); }
+
+bool Codebook::agreesWith(const Codebook &other) const {
+  if (size != other.size || isHashed() != other.isHashed())
+    return false;
+  if (!labels)
+    return base == other.base && span == other.span && sawNull == other.sawNull;
+  return arrow::MakeArray(labels->getLabels())
+      ->Equals(*arrow::MakeArray(other.labels->getLabels()));
+}
+
+bool Codebook::suffices() const {
+  if (labels)
+    return labels->size() <= size;
+  return (range.isEmpty() || (range.lo >= base && range.hi < base + span)) &&
+         size >= span + sawNull;
+}
+
+uint64_t Codebook::getNeeded() const {
+  __int128 needed = labels ? labels->size() : range.getSpan() + sawNull;
+  return static_cast<uint64_t>(std::clamp<__int128>(needed, 1, 1LL << 32));
+}
+
+void Codebook::chooseForm(uint64_t groups) {
+  if (!isDense(groups))
+    return startHashing();
+  if (labels)
+    span = 0;
+  labels.reset();
+}
+
+void Codebook::pinHashed() {
+  mayOffset = false;
+  startHashing();
+}
+
+void Codebook::layOut(bool withSlack) {
+  if (size && suffices())
+    return;
+  uint64_t slack = withSlack && size ? getNeeded() / 2 : 0;
+  if (labels) {
+    size = getNeeded() + slack;
+    return;
+  }
+  if (!range.isEmpty() && (range.lo < base || range.hi >= base + span)) {
+    // The room goes to the side on which the key is growing, or to both.
+    bool growsDown = span && range.lo < base, growsUp = range.hi >= base + span;
+    __int128 lo = growsDown ? range.lo - slack : span ? base : range.lo;
+    __int128 end = growsUp || !span ? range.hi + 1 + slack : base + span;
+    base = lo;
+    span = static_cast<uint64_t>(end - lo);
+  }
+  nullCode = span;
+  size = std::max<uint64_t>(span + sawNull, 1);
+}

@@ -1,0 +1,84 @@
+// Gives one key's labels their codes.
+
+#ifndef SEGFOLD_GROUPING_CODEBOOK_H
+#define SEGFOLD_GROUPING_CODEBOOK_H
+
+#include "Columns/LabelSet.h"
+
+namespace segfold {
+
+/// Dense integers are coded by their offset from a base, which the kernel takes
+/// itself. Other labels are hashed.
+///
+/// Seeing a column only notes what it needs. Codes that exist keep their
+/// meaning until `chooseForm`, `pinHashed` or `layOut`.
+class Codebook {
+public:
+  Codebook(const ColumnType &type, arrow::MemoryPool *pool);
+
+  /// Returns integers with at most one level of codes. Where a row is valid its
+  /// code is its integer less the base, and elsewhere it is the null code.
+  Column see(const Column &key, const uint8_t *selected = nullptr);
+
+  /// Returns the code of each row of a column that `see` gave.
+  std::vector<uint32_t> getCodes(const Column &seen) const;
+  Data getLabels(const Data &codes) const;
+  /// Returns all hashed labels, in the order of their codes.
+  Data copyLabels() const;
+
+  bool isHashed() const { return labels.has_value(); }
+  /// Whether it hashes each row, and has many labels.
+  bool isCostly() const {
+    return hashesRows && labels && labels->size() > 4096;
+  }
+  /// Whether the layout has a code for all that was seen.
+  bool suffices() const;
+  /// Whether each code of the layout means the same in both.
+  bool agreesWith(const Codebook &other) const;
+  /// Whether hashing has shown the labels to be dense after all.
+  bool prefersOffsets() const;
+  /// The codes that what was seen needs, up to 2^32.
+  uint64_t getNeeded() const;
+
+  /// Hashes the labels unless they are dense among so many groups. Labels must
+  /// be seen again afterwards, and after `pinHashed`.
+  void chooseForm(uint64_t groups);
+  void pinHashed();
+  /// Makes room for all that was seen, and for half as much again if the key
+  /// has grown and `withSlack`.
+  void layOut(bool withSlack);
+
+  uint64_t getSize() const { return size; }
+  uint64_t getBase() const { return labels ? 0 : static_cast<uint64_t>(base); }
+  uint32_t getNullCode() const { return nullCode; }
+
+private:
+  bool isDense(uint64_t groups) const;
+  void startHashing();
+
+  struct Numbered {
+    ValuesPtr numbers;
+    bool isIdentity;
+  };
+
+  std::shared_ptr<arrow::DataType> type;
+  arrow::MemoryPool *pool;
+  bool mayOffset;
+  bool hashesRows = false;
+  Range range;
+  /// The labels in a first batch of wide range, which may spare hashing them.
+  uint64_t counted = 0;
+  bool sawNull = false;
+  std::optional<LabelSet> labels;
+  Memo<ValuesPtr, Numbered> numbered;
+  Collapser collapse;
+
+  /// Offsets cover `span` integers from `base`. Null may have one code more.
+  __int128 base = 0;
+  uint64_t span = 0, size = 0;
+  uint32_t nullCode = 0;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_GROUPING_CODEBOOK_H

@@ -1,0 +1,79 @@
+// A worker's groups: their codebooks, and a record of slots for each.
+
+#ifndef SEGFOLD_GROUPING_GROUPTABLE_H
+#define SEGFOLD_GROUPING_GROUPTABLE_H
+
+#include "Grouping/Codebook.h"
+#include "Grouping/Groups.h"
+#include "Grouping/TupleSet.h"
+#include "Program/Program.h"
+
+namespace segfold {
+
+/// Keys form Pairs while the product of their codebooks is modest. Beyond that
+/// their codes are hashed together, as a tuple. When a key outgrows the layout,
+/// the groups are taken out and merged into a new one.
+class GroupTable {
+public:
+  GroupTable(const Program &program, RecordFunctions functions,
+             arrow::MemoryPool *pool, uint64_t memoryLimit);
+
+  /// How the scan finds each row's record: `sum(key * stride) - origin`.
+  struct Addressing {
+    struct Key {
+      Column column;
+      uint64_t null, stride;
+    };
+    llvm::SmallVector<Key> keys;
+    uint64_t origin = 0;
+  };
+
+  /// Makes room for the `selected` rows of a batch with these keys.
+  Addressing admit(llvm::ArrayRef<Column> keys, const uint8_t *selected) {
+    return admit(keys, selected, 0);
+  }
+
+  /// Whether it pays to tell `admit` which rows are selected.
+  bool wantsSelection() const;
+
+  void *getRecords() { return records->mutable_data(); }
+  uint64_t getCapacity() const { return capacity; }
+  /// Returns the constant K of a kernel for this table, or 0 for none.
+  unsigned getGroupClass() const;
+
+  void merge(const Groups &groups);
+  /// Merges record by record if the layouts agree, and otherwise by label.
+  void merge(GroupTable &&other);
+
+  /// Returns the groups that exist, and leaves the table without records.
+  Groups take();
+
+private:
+  Addressing admit(llvm::ArrayRef<Column> keys, const uint8_t *selected,
+                   uint64_t incoming);
+  llvm::SmallVector<Column> see(llvm::ArrayRef<Column> keys,
+                                const uint8_t *selected);
+  llvm::SmallVector<Column> wrap(llvm::ArrayRef<Data> labels);
+  Data insertTuples(llvm::ArrayRef<Column> seen, const uint8_t *selected);
+  bool extendInPlace();
+  void regroup(llvm::ArrayRef<Column> keys, const uint8_t *selected,
+               uint64_t incoming);
+  uint64_t getProduct(uint64_t (Codebook::*factor)() const) const;
+  bool isModest(uint64_t product, uint64_t groups) const;
+  void reserve(uint64_t groups);
+
+  const Program &program;
+  RecordFunctions functions;
+  arrow::MemoryPool *pool;
+  uint64_t memoryLimit;
+  std::vector<Codebook> codebooks;
+  std::optional<TupleSet> tuples;
+  /// The count of tuples at which Pairs are considered again.
+  uint64_t nextReview = 0;
+  std::shared_ptr<arrow::ResizableBuffer> records;
+  uint64_t capacity = 0;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_GROUPING_GROUPTABLE_H

@@ -1,0 +1,111 @@
+// Words a table plan's columns and folds for people.
+
+#include "Planning/Describe.h"
+
+#include "Dialect/TypeBridge.h"
+#include "Support/Decimal.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <chrono>
+#include <format>
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+static std::string describeLiteral(Attribute literal, Type element) {
+  if (auto text = dyn_cast<StringAttr>(literal))
+    return "'" + text.str() + "'";
+  if (auto real = dyn_cast<FloatAttr>(literal))
+    return std::format("{}", real.getValueAsDouble());
+  if (auto bit = dyn_cast<BoolAttr>(literal))
+    return bit.getValue() ? "true" : "false";
+  APSInt value = cast<IntegerAttr>(literal).getAPSInt();
+  if (isa<DateType, TimestampType>(element)) {
+    int64_t units = getUnitsPerDay(element);
+    int64_t days = llvm::divideFloorSigned(value.getExtValue(), units);
+    std::chrono::sys_days date{std::chrono::days(days)};
+    if (std::abs(days) < 1'000'000 && units == 1)
+      return std::format("{:%F}", date);
+    if (std::abs(days) < 1'000'000)
+      return std::format(
+          "{:%F %T}",
+          date + std::chrono::seconds(llvm::mod(value.getExtValue(), units) /
+                                      (units / 86'400)));
+  }
+  return segfold::placePoint(llvm::toString(value, 10, value.isSigned()),
+                             getScale(element));
+}
+
+static StringRef getInfix(Operation *op) {
+  static constexpr std::array predicates = {"=", "<>", "<", "<=", ">", ">="};
+  return TypeSwitch<Operation *, StringRef>(op)
+      .Case([](AddOp) { return "+"; })
+      .Case([](SubOp) { return "-"; })
+      .Case([](MulOp) { return "*"; })
+      .Case([](DivOp) { return "/"; })
+      .Case([](RemOp) { return "%"; })
+      .Case([](LinkOp) { return "="; })
+      .Case([](CompareOp op) {
+        return predicates[static_cast<size_t>(op.getPredicate())];
+      })
+      .Case<AndOp, OrOp, XorOp>(
+          [](Operation *op) { return op->getName().stripDialect(); })
+      .Default(StringRef());
+}
+
+static std::string describe(Value value, unsigned depth, bool isNested) {
+  Operation *op = value.getDefiningOp();
+  if (isa<CastOp, GatherOp, FinalizeOp, LabelOp, KeyOp>(op))
+    return describe(op->getOperand(0), depth, isNested);
+  if (auto column = dyn_cast<ColumnOp>(op))
+    return column.getName().str();
+  if (auto constant = dyn_cast<ConstantOp>(op))
+    return describeLiteral(constant.getValue(), getElementType(value));
+  if (!depth)
+    return "...";
+
+  auto nested = [&](Value operand) {
+    return describe(operand, depth - 1, true);
+  };
+  auto call = [&](const Twine &name, ValueRange operands) {
+    auto plain = [&](Value value) { return describe(value, depth - 1, false); };
+    return (name + "(" + llvm::join(llvm::map_range(operands, plain), ", ") +
+            ")")
+        .str();
+  };
+  if (StringRef infix = getInfix(op); !infix.empty())
+    return llvm::formatv(isNested ? "({0} {1} {2})" : "{0} {1} {2}",
+                         nested(op->getOperand(0)), infix,
+                         nested(op->getOperand(1)));
+  return TypeSwitch<Operation *, std::string>(op)
+      .Case([&](GroupOp op) {
+        return call(op.getKind() == Kind::SumSym ? "sum"
+                                                 : stringifyKind(op.getKind()),
+                    op.getValues());
+      })
+      .Case([&](CalendarOp op) {
+        return call(stringifyCalendarFunction(op.getFunction()) + "_" +
+                        stringifyCalendarUnit(op.getUnit()),
+                    op.getInput());
+      })
+      .Case([&](MatchOp op) -> std::string {
+        SmallVector<std::string> literals;
+        for (Attribute literal : op.getLiterals().getValue().take_front(4))
+          literals.push_back(
+              describeLiteral(literal, getElementType(op.getInput())));
+        return llvm::formatv("{0} {1} ({2}{3})", nested(op.getInput()),
+                             stringifyMatchKind(op.getKind()),
+                             llvm::join(literals, ", "),
+                             op.getLiterals().size() > 4 ? ", ..." : "");
+      })
+      .Default([&](Operation *op) {
+        return call(op->getName().stripDialect(), op->getOperands());
+      });
+}
+
+std::string fold::describe(Value value) {
+  return ::describe(value, /*depth=*/5, /*isNested=*/false);
+}

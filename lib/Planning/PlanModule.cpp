@@ -1,0 +1,117 @@
+// Parses plans, and turns MLIR's diagnostics into errors.
+
+#include "Planning/PlanModule.h"
+
+#include "Support/Fail.h"
+#include "Support/Memory.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Verifier.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace segfold;
+
+static void describe(Diagnostic &diagnostic, llvm::raw_ostream &stream) {
+  if (auto at = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+    stream << at.getFilename().strref() << ':' << at.getLine() << ':'
+           << at.getColumn() << ": ";
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Note)
+    stream << "note: ";
+  stream << diagnostic;
+}
+
+static MLIRContext::Threading prepareContext() {
+  requireRoomToCompile(0);
+  return MLIRContext::Threading::DISABLED;
+}
+
+PlanModule::PlanModule() : context(prepareContext()) {
+  context.loadDialect<fold::FoldDialect>();
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    // Later errors tend to follow from the first.
+    if (!diagnostics.empty())
+      return;
+    llvm::raw_string_ostream stream(diagnostics);
+    describe(diagnostic, stream);
+    for (Diagnostic &note : diagnostic.getNotes())
+      describe(note, stream << '\n');
+  });
+  module = ModuleOp::create(UnknownLoc::get(&context));
+}
+
+/// MLIR's parser recurses once for each bracket, and each sign in a row.
+static void checkNesting(StringRef text) {
+  constexpr int kMaxNesting = 100;
+  int depth = 0, signs = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    char c = text[i];
+    if (c == '"') {
+      while (++i < text.size() && text[i] != '"')
+        i += text[i] == '\\';
+    } else if (text.substr(i).starts_with("//")) {
+      i = std::min(text.find_first_of("\r\n", i), text.size());
+    } else if (StringRef("([{<").contains(c)) {
+      ++depth;
+    } else if (StringRef(")]}>").contains(c) && !(i && text[i - 1] == '-')) {
+      depth = std::max(depth - 1, 0);
+    } else if (!llvm::isSpace(c)) {
+      signs = c == '-' ? signs + 1 : 0;
+    }
+    if (depth + signs > kMaxNesting)
+      fail(ErrorCode::Limit, "line {0} of the plan nests more than {1} deep",
+           text.take_front(i).count('\n') + 1, kMaxNesting);
+  }
+}
+
+PlanModule::PlanModule(std::string_view text, StringRef name) : PlanModule() {
+  if (text.size() > kMaxPlanBytes)
+    fail(ErrorCode::Limit, "expected a plan of at most {0} bytes, got {1}",
+         kMaxPlanBytes, text.size());
+  checkNesting(text);
+  requireRoomToCompile(getParsingBytes(text));
+  llvm::SourceMgr source;
+  source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
+                            llvm::SMLoc());
+  Block *body = module->getBody();
+  check(parseAsmSourceFile(source, body,
+                           ParserConfig(&context, /*verifyAfterParse=*/false)));
+  if (llvm::hasSingleElement(*body))
+    if (auto written = dyn_cast<ModuleOp>(body->front())) {
+      written->remove();
+      module = written;
+    }
+  verify();
+}
+
+void PlanModule::verify() {
+  LogicalResult verified = mlir::verify(*module);
+  check(verified, StringRef(diagnostics).contains("is past the limits")
+                      ? ErrorCode::Limit
+                      : ErrorCode::InvalidPlan);
+  Block &body = *module->getBody();
+  if (!llvm::hasSingleElement(body) || !isa<fold::PlanOp>(body.front()))
+    fail(ErrorCode::InvalidPlan, "expected exactly one 'fold.plan'");
+  fold::PlanOp plan = getPlan();
+  if (plan.getShape() || plan.getRecord())
+    check(plan.emitOpError("has an attribute that belongs to the passes"));
+  for (Operation &op : *plan.getBody())
+    if (op.hasTrait<fold::Lowered>())
+      check(op.emitOpError("is made by the passes, and not for plans"));
+}
+
+void PlanModule::check(LogicalResult result, ErrorCode code) {
+  if (failed(result))
+    throw Error(code, std::exchange(diagnostics, ""));
+}
+
+std::string PlanModule::print() {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  for (Operation &op : *module->getBody()) {
+    op.print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+    stream << '\n';
+  }
+  return text;
+}

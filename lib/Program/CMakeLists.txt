@@ -1,0 +1,2 @@
+add_library(SegfoldProgram INTERFACE)
+target_link_libraries(SegfoldProgram INTERFACE SegfoldSupport)

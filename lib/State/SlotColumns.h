@@ -1,0 +1,25 @@
+// Converts between a slot of every record and a typed Arrow column.
+
+#ifndef SEGFOLD_STATE_SLOTCOLUMNS_H
+#define SEGFOLD_STATE_SLOTCOLUMNS_H
+
+#include "Grouping/Groups.h"
+#include "Program/Program.h"
+
+namespace segfold {
+
+/// A slot of several fields is a struct. An empty group's is null, so a column
+/// says nothing of how slots are encoded.
+std::shared_ptr<arrow::DataType> getSlotColumnType(const Slot &slot);
+
+/// `seed` is an empty group's record.
+Data exportSlot(const Slot &slot, const Groups &groups, std::string_view seed,
+                arrow::MemoryPool *pool);
+
+/// Writes a column of the slot's type into records that are seeded.
+void importSlot(const Slot &slot, const arrow::ArrayData &column,
+                uint8_t *records, size_t recordBytes);
+
+} // namespace segfold
+
+#endif // SEGFOLD_STATE_SLOTCOLUMNS_H

@@ -1,0 +1,183 @@
+// Fits a table's rows to a store's schema, and appends them.
+
+#include "Tables/AppendTable.h"
+
+#include "Columns/ArrowErrors.h"
+#include "Columns/Types.h"
+#include "Columns/Visit.h"
+#include "Support/Names.h"
+#include "Tables/Paths.h"
+#include "Tables/TableImpl.h"
+
+#include <arrow/api.h>
+
+using namespace segfold;
+
+/// The most bytes of text that are copied at once, unless one row has more.
+constexpr uint64_t kSliceBytes = 16 << 20;
+
+/// Once a folder is a store, a query of it reads only the store's rows.
+static void requireNoOtherData(const std::filesystem::path &folder) {
+  std::vector<std::filesystem::path> parts;
+  try {
+    if (std::error_code ignored; std::filesystem::is_directory(folder, ignored))
+      parts = findParts(folder);
+  } catch (const Error &error) {
+    if (error.code() != ErrorCode::NotFound)
+      throw;
+  }
+  if (!parts.empty() && !Directory::isStore(folder))
+    fail(ErrorCode::InvalidArgument,
+         "a new store in '{0}' would hide '{1}'; name another folder, and "
+         "append this one to it",
+         folder.string(), parts[0].string());
+}
+
+static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows) {
+  std::shared_ptr<arrow::Schema> given =
+      rows.getWholeSchema([&] { store.progress.add(0); });
+  StoreSchema schema{given->field_names()};
+  if (schema.names.empty())
+    fail(ErrorCode::InvalidArgument, "expected at least one column to append");
+  auto hasNoValues = [](const std::shared_ptr<arrow::Field> &field) {
+    return field->type()->id() == arrow::Type::NA;
+  };
+  if (llvm::all_of(given->fields(), hasNoValues))
+    fail(ErrorCode::InvalidArgument,
+         "the first append fixes a store's types, but no column has a value to "
+         "tell its type; for CSV, pass --type COL=TYPE");
+  for (const std::shared_ptr<arrow::Field> &field : given->fields()) {
+    findField(*given, field->name(), "the table");
+    if (hasNoValues(field))
+      store.log("the column '" + field->name() +
+                "' has no values, so the store holds it as text");
+    std::optional<ColumnType> type = hasNoValues(field)
+                                         ? ColumnType{ColumnType::Kind::Text}
+                                         : getColumnType(*field->type());
+    if (!type && field->metadata())
+      fail(ErrorCode::Unsupported, "a store cannot hold such values: {0}",
+           check(field->metadata()->Get(kWhyType)));
+    if (!type)
+      fail(ErrorCode::Unsupported,
+           "a store cannot hold the column '{0}', of type {1}", field->name(),
+           field->type()->ToString());
+    schema.types.push_back(*type);
+  }
+  return schema;
+}
+
+/// Reading would not notice a column that the store lacks, and so would lose
+/// it.
+static void matchColumns(Source &source, const StoreSchema &schema,
+                         Source::Poll poll) {
+  std::vector<std::string> names = source.getColumns(schema.names, poll);
+  std::vector<bool> isStored(names.size());
+  for (const std::string &name : schema.names) {
+    llvm::SmallVector<size_t, 1> found = findName(names, name);
+    if (!found.empty())
+      isStored[found[0]] = true;
+    else if (!source.mayOmitColumns())
+      fail(ErrorCode::SchemaMismatch, "{0} lacks the store's column '{1}'{2}",
+           source.identity.name, name, suggestName(names, name));
+  }
+  for (auto [name, stored] : llvm::zip_equal(names, isStored))
+    if (!stored)
+      fail(ErrorCode::SchemaMismatch,
+           "{0} has the column '{1}', which the store lacks",
+           source.identity.name, name);
+}
+
+/// Returns the bytes of text in each row.
+static std::vector<uint64_t> measureText(const Batch &batch,
+                                         const StoreSchema &schema,
+                                         arrow::MemoryPool *pool) {
+  std::vector<uint64_t> bytes(batch.rows);
+  for (auto [column, type] : llvm::zip_equal(batch.columns, schema.types)) {
+    if (!type.isBytes())
+      continue;
+    const uint8_t *isValid = column.values->getLane().validity;
+    visitBytes(*column.values->data, [&](auto read) {
+      auto add = [&](int64_t row, int64_t value) {
+        bytes[row] += isSet(isValid, value) ? read(value).size() : 0;
+      };
+      if (column.codes.empty()) {
+        for (int64_t row = 0; row < batch.rows; ++row)
+          add(row, row);
+        return;
+      }
+      Column places = column;
+      places.values = places.codes.pop_back_val();
+      Values codes(flatten(places, pool), pool);
+      const Values::Lane &lane = codes.getLane();
+      visitIntegers(lane, [&](auto values) {
+        for (int64_t row = 0; row < batch.rows; ++row)
+          if (isSet(lane.validity, row))
+            add(row, values[row]);
+      });
+    });
+  }
+  return bytes;
+}
+
+static std::shared_ptr<arrow::RecordBatch>
+convertSlice(const Batch &batch, int64_t first, int64_t rows,
+             const std::shared_ptr<arrow::Schema> &stored,
+             arrow::MemoryPool *pool) {
+  arrow::ArrayVector columns;
+  for (auto [whole, field] : llvm::zip_equal(batch.columns, stored->fields())) {
+    Column column = whole;
+    ValuesPtr &outer = column.codes.empty() ? column.values : column.codes[0];
+    outer = std::make_shared<Values>(outer->data->Slice(first, rows), pool);
+    std::string subject = "column '" + field->name() + "'";
+    columns.push_back(castExactly(arrow::MakeArray(flatten(column, pool)),
+                                  field->type(), subject, pool));
+    check(columns.back()->ValidateFull(), subject, ErrorCode::SchemaMismatch);
+  }
+  return arrow::RecordBatch::Make(stored, rows, columns);
+}
+
+static void readRows(
+    const Directory &store, const Snapshot &table, const StoreSchema &schema,
+    llvm::function_ref<void(std::shared_ptr<arrow::RecordBatch>)> consume) {
+  std::shared_ptr<arrow::Schema> stored = schema.getStored();
+  std::vector<ColumnRequest> requests;
+  for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
+    requests.push_back({.name = name, .type = type, .isForStore = true});
+  auto convert = [&](const Batch &batch) {
+    std::vector<uint64_t> sizes = measureText(batch, schema, store.pool);
+    for (int64_t first = 0, end = 0; first < batch.rows; first = end) {
+      uint64_t bytes = sizes[end++];
+      while (end < batch.rows && (bytes += sizes[end]) <= kSliceBytes)
+        ++end;
+      consume(convertSlice(batch, first, end - first, stored, store.pool));
+      store.progress.add(end - first);
+    }
+  };
+  for (const SourcePtr &source : table.sources) {
+    matchColumns(*source, schema, [&] { store.progress.add(0); });
+    std::unique_ptr<Reader> reader = source->open(requests, store.pool);
+    for (size_t piece = 0; piece < reader->countPieces(); ++piece)
+      reader->read(piece, convert);
+    source->checkUnchanged();
+  }
+}
+
+Appended segfold::appendTable(const std::filesystem::path &path,
+                              const Table &rows, const AppendOptions &options,
+                              const RunOptions &run) {
+  Directory store(FileSystem::getReal(), path, run);
+  Snapshot table = Table::Impl::takeSnapshot(rows, run);
+  // This repeats only if another process creates the store meanwhile.
+  while (true) {
+    std::optional<StoreSchema> schema = store.readSchema();
+    if (!schema) {
+      requireNoOtherData(path);
+      schema = chooseSchema(store, table);
+    }
+    auto produce = [&](auto consume) {
+      readRows(store, table, *schema, consume);
+    };
+    if (auto appended = appendRows(store, *schema, produce, options))
+      return *appended;
+  }
+}

@@ -1,0 +1,12 @@
+segfold_add_layer(SegfoldTables
+  SOURCES
+    AppendTable.cpp
+    Concatenate.cpp
+    Coverage.cpp
+    MemorySource.cpp
+    PathChecks.cpp
+    Paths.cpp
+    StoreSource.cpp
+    Table.cpp
+  USES SegfoldGrouping SegfoldStore
+  HEADERS Arrow)

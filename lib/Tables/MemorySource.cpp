@@ -1,0 +1,109 @@
+// A source over Arrow batches in memory.
+
+#include "Tables/MemorySource.h"
+
+#include "Columns/ArrowErrors.h"
+#include "Tables/Concatenate.h"
+
+#include <arrow/api.h>
+
+using namespace segfold;
+
+MemorySource::MemorySource(arrow::RecordBatchReader &stream,
+                           SourceIdentity identity, bool keepsColumns)
+    : Source(std::move(identity)), schema(stream.schema()),
+      kept(keepsColumns ? std::make_unique<KeptColumns>() : nullptr) {
+  while (auto batch =
+             check(stream.Next(), "cannot read the stream", ErrorCode::Io)) {
+    for (int64_t first = 0; first < batch->num_rows(); first += kBatchRows)
+      pieces.push_back(
+          {batch, first, std::min(kBatchRows, batch->num_rows() - first)});
+    rows += batch->num_rows();
+  }
+}
+
+std::shared_ptr<arrow::Table> MemorySource::getTable() const {
+  arrow::RecordBatchVector batches;
+  for (const Piece &piece : pieces)
+    if (!piece.first)
+      batches.push_back(piece.batch);
+  return check(arrow::Table::FromRecordBatches(schema, batches));
+}
+
+namespace segfold {
+class MemoryReader : public Reader {
+public:
+  MemoryReader(const MemorySource &source,
+               llvm::ArrayRef<ColumnRequest> requests, arrow::MemoryPool *pool)
+      // What is kept outlives the call that brought the pool.
+      : source(source), pool(source.kept ? arrow::default_memory_pool() : pool),
+        loader(*source.schema, requests, source.identity.name, this->pool) {
+    if (source.kept)
+      for (auto [index, request] : llvm::enumerate(requests))
+        kept.push_back(source.kept->get<std::vector<Column>>(
+            llvm::formatv("batches {0} {1} {2}", loader.getField(index),
+                          request.wantsCodes, request.type.str()),
+            KeptColumns::kWhole, [&] { return loadAll(index, request); }));
+    columns = requests.size();
+  }
+
+  size_t countPieces() const override { return source.pieces.size(); }
+  uint64_t countRows(size_t piece) override {
+    return source.pieces[piece].rows;
+  }
+
+  void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
+    Batch batch{source.pieces[piece].rows, {}, source.kept.get(), piece};
+    for (size_t i = 0; i < columns; ++i)
+      batch.columns.push_back(kept.empty() ? load(i, piece)
+                                           : (*kept[i])[piece]);
+    consume(std::move(batch));
+  }
+
+private:
+  Column load(size_t request, size_t piece) {
+    const auto &[batch, first, rows] = source.pieces[piece];
+    int field = loader.getField(request);
+    Column column =
+        loader.load(request, batch->column(field)->Slice(first, rows));
+    // Arrow's own Parquet reader hands on the codes of a damaged file.
+    for (auto [index, codes] : llvm::enumerate(column.codes)) {
+      int64_t labels = index + 1 < column.codes.size()
+                           ? column.codes[index + 1]->getLength()
+                           : column.values->getLength();
+      if (Range range = codes->getRange();
+          !range.isEmpty() && (range.lo < 0 || range.hi >= labels))
+        fail(ErrorCode::Corrupt,
+             "column '{0}' of {1}: expected dictionary codes below {2}",
+             batch->column_name(field), source.identity.name, labels);
+    }
+    return column;
+  }
+
+  /// Integers need no codes, nor does a column that has one dictionary.
+  std::vector<Column> loadAll(size_t index, const ColumnRequest &request) {
+    std::vector<Column> batches;
+    for (size_t piece = 0; piece < countPieces(); ++piece)
+      batches.push_back(load(index, piece));
+    bool isCoded = llvm::all_of(batches, [&](const Column &batch) {
+      return !batch.codes.empty() && batch.values == batches[0].values;
+    });
+    if (request.wantsCodes && request.type.isBytes() && !isCoded)
+      return shareLabels(batches, request.type, pool);
+    shareRange(batches);
+    return batches;
+  }
+
+  const MemorySource &source;
+  arrow::MemoryPool *pool;
+  ColumnLoader loader;
+  size_t columns;
+  std::vector<std::shared_ptr<const std::vector<Column>>> kept;
+};
+} // namespace segfold
+
+std::unique_ptr<Reader>
+MemorySource::open(llvm::ArrayRef<ColumnRequest> requests,
+                   arrow::MemoryPool *pool) {
+  return std::make_unique<MemoryReader>(*this, requests, pool);
+}

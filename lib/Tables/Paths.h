@@ -1,0 +1,27 @@
+// Finds the sources that paths stand for.
+
+#ifndef SEGFOLD_TABLES_PATHS_H
+#define SEGFOLD_TABLES_PATHS_H
+
+#include "Formats/Source.h"
+#include "segfold/RunOptions.h"
+
+#include <filesystem>
+
+namespace segfold {
+
+/// Returns the files and stores that paths stand for, in the order of their
+/// rows: the list as given, and each folder or glob in bytewise order. Logs
+/// what it leaves out.
+std::vector<std::filesystem::path>
+findParts(llvm::ArrayRef<std::filesystem::path> paths,
+          const RunOptions &options = {});
+
+/// Returns the sources of those.
+std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,
+                                   const CsvOptions &csv,
+                                   const RunOptions &options);
+
+} // namespace segfold
+
+#endif // SEGFOLD_TABLES_PATHS_H

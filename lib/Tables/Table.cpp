@@ -1,0 +1,146 @@
+// Makes tables, and finds their sources.
+
+#include "Columns/ArrowErrors.h"
+#include "Columns/Types.h"
+#include "Formats/Csv/CsvSource.h"
+#include "Formats/Text/TextTypes.h"
+#include "Support/Names.h"
+#include "Support/RandomId.h"
+#include "Tables/Paths.h"
+#include "Tables/TableImpl.h"
+
+#include <arrow/api.h>
+
+using namespace segfold;
+
+Table::Table(arrow::RecordBatchReader &stream, const TableOptions &options) {
+  if (options.id.has_value() != options.version.has_value())
+    fail(ErrorCode::InvalidArgument,
+         "expected both an id and a version, or neither");
+  initializeArrow();
+  std::string fresh = makeRandomId();
+  SourceIdentity identity{
+      SourceIdentity::Kind::Memory, options.id.value_or(fresh),
+      options.version.value_or(""),
+      options.id ? "the table '" + *options.id + "'" : "the table in memory"};
+  impl = std::make_shared<Impl>(Impl{
+      {},
+      std::make_shared<MemorySource>(stream, identity, options.keepsColumns),
+      options.keepsColumns ? fresh : "",
+      options});
+}
+
+Table::Table(const std::shared_ptr<arrow::Table> &table,
+             const TableOptions &options) {
+  if (!table)
+    fail(ErrorCode::InvalidArgument, "expected a table, got a null pointer");
+  arrow::TableBatchReader stream(table);
+  *this = Table(stream, options);
+}
+
+Table::Table(std::vector<std::filesystem::path> paths,
+             const TableOptions &options) {
+  if (paths.empty())
+    fail(ErrorCode::InvalidArgument, "expected at least one path");
+  if (options.id || options.version)
+    fail(ErrorCode::InvalidArgument,
+         "expected no id or version for files, which have their own");
+  checkCsvOptions(options.csv);
+  initializeArrow();
+  impl = std::make_shared<Impl>(Impl{std::move(paths), nullptr, "", options});
+}
+
+Snapshot Table::Impl::takeSnapshot(const Table &table,
+                                   const RunOptions &options) {
+  const Impl &impl = *table.impl;
+  if (impl.memory)
+    return {{impl.memory}, impl.memory, impl.keptId};
+  return {findSources(impl.paths, impl.options.csv, options)};
+}
+
+std::unique_ptr<Reader> Snapshot::open(size_t source,
+                                       llvm::ArrayRef<ColumnRequest> requests,
+                                       arrow::MemoryPool *pool) const {
+  try {
+    return sources[source]->open(requests, pool);
+  } catch (const Error &error) {
+    if (!source || error.code() != ErrorCode::NotFound)
+      throw;
+    sources[source]->checkUnchanged();
+    throw Error(ErrorCode::SchemaMismatch, error.what());
+  }
+}
+
+namespace {
+/// What the sources say of one column's type.
+struct MergedField {
+  void add(const arrow::Field &field, bool isInferred) {
+    if (isInferred)
+      inferred = widenInferred(inferred, field.type());
+    else
+      stored = widen(stored, field.type());
+    if (isInferred && !note)
+      note = field.metadata();
+    isBeyondNanoseconds |=
+        field.metadata() && field.metadata()->Contains(kBeyondNanoseconds);
+  }
+
+  /// Inferred types yield to stored ones: 7 in a CSV file may well be text.
+  std::shared_ptr<arrow::Field> finish(const std::string &name) const {
+    std::shared_ptr<arrow::DataType> type = widen(stored, inferred);
+    if (isBeyondNanoseconds &&
+        type->Equals(arrow::timestamp(arrow::TimeUnit::NANO)))
+      type = arrow::timestamp(arrow::TimeUnit::MICRO);
+    return arrow::field(name, type, /*nullable=*/true, note);
+  }
+
+  std::shared_ptr<arrow::DataType> stored = arrow::null(),
+                                   inferred = arrow::null();
+  std::shared_ptr<const arrow::KeyValueMetadata> note;
+  bool isBeyondNanoseconds = false;
+};
+} // namespace
+
+static std::shared_ptr<arrow::Schema>
+mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
+             llvm::function_ref<std::shared_ptr<arrow::Schema>(Source &)> get) {
+  std::vector<std::string> names;
+  std::vector<MergedField> merged;
+  // Whether the sources so far would read a new column as null.
+  bool takesMore = true;
+  for (const SourcePtr &source : sources) {
+    std::shared_ptr<arrow::Schema> schema = get(*source);
+    std::vector<std::string> own = schema->field_names();
+    std::vector<bool> isKnown(own.size());
+    for (auto [name, field] : llvm::zip_equal(names, merged))
+      for (size_t index : findName(own, name)) {
+        field.add(*schema->fields()[index], source->infersTypes());
+        isKnown[index] = true;
+      }
+    for (auto [field, known] : llvm::zip_equal(schema->fields(), isKnown))
+      if (takesMore && !known) {
+        names.push_back(field->name());
+        merged.emplace_back().add(*field, source->infersTypes());
+      }
+    takesMore &= source->mayOmitColumns() || own.empty();
+  }
+  arrow::FieldVector fields;
+  for (auto [name, field] : llvm::zip_equal(names, merged))
+    fields.push_back(field.finish(name));
+  return arrow::schema(fields);
+}
+
+std::shared_ptr<arrow::Schema>
+Snapshot::getSchema(llvm::ArrayRef<std::string> names,
+                    Source::Poll poll) const {
+  return mergeSchemas(
+      sources, [&](Source &source) { return source.getSchema(names, poll); });
+}
+
+std::shared_ptr<arrow::Schema>
+Snapshot::getWholeSchema(Source::Poll poll) const {
+  checkDeclaredColumns(sources, poll);
+  return mergeSchemas(sources, [&](Source &source) {
+    return source.getSchema(source.getColumns({}, poll), poll);
+  });
+}

@@ -1,0 +1,51 @@
+// What a `Table` holds, and the sources that it has at one moment.
+
+#ifndef SEGFOLD_TABLES_TABLEIMPL_H
+#define SEGFOLD_TABLES_TABLEIMPL_H
+
+#include "Tables/MemorySource.h"
+#include "segfold/RunOptions.h"
+#include "segfold/Table.h"
+
+namespace segfold {
+
+/// A table's sources, as they were when one call looked for them.
+struct Snapshot {
+  std::vector<SourcePtr> sources;
+  /// Set if the table is in memory. It is then the only source.
+  std::shared_ptr<MemorySource> memory;
+  /// If the table keeps columns: tells it from every other in this process.
+  std::string keptId;
+
+  KeptColumns *getKept() const { return memory ? memory->getKept() : nullptr; }
+
+  /// Opens one source. A column that only a later source lacks is a mismatch.
+  std::unique_ptr<Reader> open(size_t source,
+                               llvm::ArrayRef<ColumnRequest> requests,
+                               arrow::MemoryPool *pool) const;
+
+  /// Returns the first source's fields, in types that hold those of all. That
+  /// takes a pass over text files, which `poll` may stop by throwing.
+  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string> names,
+                                           Source::Poll poll) const;
+  /// As `getSchema`, for every column.
+  std::shared_ptr<arrow::Schema> getWholeSchema(Source::Poll poll) const;
+};
+
+struct Table::Impl {
+  static const std::vector<std::filesystem::path> &
+  getPaths(const Table &table) {
+    return table.impl->paths;
+  }
+  static Snapshot takeSnapshot(const Table &table,
+                               const RunOptions &options = {});
+
+  std::vector<std::filesystem::path> paths;
+  std::shared_ptr<MemorySource> memory;
+  std::string keptId;
+  TableOptions options;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_TABLES_TABLEIMPL_H
