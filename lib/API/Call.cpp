@@ -4,9 +4,9 @@
 
 #include "Execution/Context.h"
 #include "Execution/Finalize.h"
-#include "Formats/Text/TextSource.h"
 #include "Support/Cancellation.h"
 #include "Support/Names.h"
+#include "Tables/ColumnChecks.h"
 
 using namespace segfold;
 

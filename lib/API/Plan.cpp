@@ -50,7 +50,7 @@ State Plan::refresh(const std::optional<State> &state, const Tables &tables,
   const State::Impl &old = State::Impl::of(*state);
   requireSameFolds(old.plan->program, plan->program);
   std::vector<Snapshot> snapshots = Call(*plan, options).findTables(tables);
-  Shortfall shortfall = findShortfall(old.coverage, snapshots[0].sources);
+  MissingRows missing = findMissingRows(old.coverage, snapshots[0].sources);
   auto foldSources = [&](std::vector<SourcePtr> sources,
                          std::optional<Extent> extent = {}) {
     snapshots[0].sources = std::move(sources);
@@ -59,19 +59,18 @@ State Plan::refresh(const std::optional<State> &state, const Tables &tables,
 
   // This comes first: it gives the result its outputs, and reads the joined
   // tables.
-  std::vector<State> parts = {foldSources(shortfall.lacking)};
+  std::vector<State> parts = {foldSources(missing.lacking)};
   for (auto [name, before, now] :
        llvm::zip(llvm::drop_begin(plan->program.tables), old.joined,
                  State::Impl::of(parts[0]).joined))
-    if (before != now && !shortfall.seen.empty())
-      shortfall.reasons.push_back("the joined table '" + name +
-                                  "' has changed");
-  bool keepsOld = shortfall.reasons.empty() && !shortfall.seen.empty();
+    if (before != now && !missing.seen.empty())
+      missing.reasons.push_back("the joined table '" + name + "' has changed");
+  bool keepsOld = missing.reasons.empty() && !missing.seen.empty();
   if (keepsOld)
-    for (const auto &[source, gap] : shortfall.gaps)
+    for (const auto &[source, gap] : missing.gaps)
       parts.push_back(foldSources({source}, gap));
-  else if (!shortfall.seen.empty())
-    parts.push_back(foldSources(shortfall.seen));
+  else if (!missing.seen.empty())
+    parts.push_back(foldSources(missing.seen));
   uint64_t scanned = 0;
   for (const State &part : parts)
     scanned += part.getRowsScanned();
@@ -80,7 +79,7 @@ State Plan::refresh(const std::optional<State> &state, const Tables &tables,
 
   State::Impl fresh = State::Impl::of(State::merge(parts, options));
   fresh.rowsScanned = scanned;
-  fresh.refolded = shortfall.reasons;
+  fresh.refolded = missing.reasons;
   return State(std::make_shared<State::Impl>(std::move(fresh)));
 }
 

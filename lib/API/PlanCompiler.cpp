@@ -21,16 +21,16 @@ struct Jit {
   }
 
   std::shared_ptr<Compiler> getCompiler(const std::string &cpu,
-                                        bool isBrief = false) {
-    return compilers.get(cpu + (isBrief ? " brief" : ""), [&] {
+                                        bool isUnoptimized = false) {
+    return compilers.get(cpu + (isUnoptimized ? " brief" : ""), [&] {
       std::array<HostSymbol, 3> runtime = {{
           {"segfold_rt_require_version", &segfold_rt_require_version},
           {"segfold_rt_merge_segments", &segfold_rt_merge_segments},
           {"segfold_rt_fold_segments", &segfold_rt_fold_segments},
       }};
       return std::make_shared<Compiler>(
-          EngineOptions{.cpu = cpu, .strategy = isBrief ? "sparse" : ""},
-          runtime, /*optimizes=*/!isBrief);
+          EngineOptions{.cpu = cpu, .strategy = isUnoptimized ? "sparse" : ""},
+          runtime, /*optimizes=*/!isUnoptimized);
     });
   }
 
@@ -61,9 +61,8 @@ AnalyzedPlan::Entry AnalyzedPlan::compileEntry(const std::string &cpu) const {
   std::string records =
       llvm::formatv("entry {0} {1}", cpu, program.compactions.size());
   for (const Slot &slot : program.slots)
-    records +=
-        llvm::formatv(" {0} {1} {2}", slot.kind, slot.bytes,
-                      slot.fields[0].type.kind == ColumnType::Kind::Float);
+    records += llvm::formatv(" {0} {1} {2}", slot.kind->name, slot.layout.bytes,
+                             slot.layout.isFloat);
   auto code = Jit::get().code.get(records, [&] {
     PlanModule module(text);
     return Jit::get().getCompiler(cpu)->compile(module);
@@ -77,15 +76,16 @@ std::shared_ptr<const void>
 AnalyzedPlan::compileStage(const std::string &cpu, const Shape &shape,
                            segfold_rt_accumulate_fn &kernel) const {
   static_assert(std::has_unique_object_representations_v<InputShape>);
-  std::string name = llvm::formatv("{0} {1} {2} {3} {4} ", key, cpu,
-                                   shape.stage, shape.groups, shape.isBrief);
+  std::string name =
+      llvm::formatv("{0} {1} {2} {3} {4} ", key, cpu, shape.stage, shape.groups,
+                    shape.isUnoptimized);
   name.append(reinterpret_cast<const char *>(shape.inputs.data()),
               shape.inputs.size() * sizeof(InputShape));
   auto code = Jit::get().code.get(name, [&] {
     PlanModule module(text);
     module.getPlan().setShapeAttr(
         fold::importShape(&module.getContext(), shape));
-    return Jit::get().getCompiler(cpu, shape.isBrief)->compile(module);
+    return Jit::get().getCompiler(cpu, shape.isUnoptimized)->compile(module);
   });
   kernel = code->get<segfold_rt_accumulate_fn>(
       kCompiledName + ".stage." + llvm::Twine(shape.stage) + ".accumulate");

@@ -55,8 +55,6 @@ static json::Value describeSource(const Covered &covered) {
 std::string State::serialize() const {
   const Program &program = impl->plan->program;
   arrow::MemoryPool *pool = arrow::default_memory_pool();
-  std::vector<uint64_t> seed(program.recordBytes / 8);
-  impl->plan->compileEntry("").seed(seed.data(), 1);
 
   arrow::FieldVector fields;
   arrow::ArrayDataVector columns;
@@ -69,10 +67,7 @@ std::string State::serialize() const {
     add(program.supplies[key].description, labels);
   for (const Slot &slot : program.slots)
     add(slot.description,
-        exportSlot(
-            slot, impl->groups,
-            {reinterpret_cast<const char *>(seed.data()), program.recordBytes},
-            pool));
+        exportSlot(slot, impl->groups, program.recordBytes, pool));
   auto batch = arrow::RecordBatch::Make(arrow::schema(fields),
                                         impl->groups.count, columns);
 
@@ -143,8 +138,6 @@ static Groups readGroups(const arrow::RecordBatch &batch,
   Groups groups{batch.num_rows(), std::vector<Data>(program.keys.size()),
                 allocateBytes(batch.num_rows() * program.recordBytes,
                               arrow::default_memory_pool())};
-  restored.plan->compileEntry("").seed(groups.records->mutable_data(),
-                                       groups.count);
   int column = 0;
   for (unsigned key : restored.keys)
     groups.labels[key] = batch.column_data(column++);

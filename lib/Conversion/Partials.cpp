@@ -5,6 +5,7 @@
 #include "Conversion/Slots.h"
 
 using namespace mlir;
+using namespace segfold;
 using namespace segfold::fold;
 
 Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
@@ -139,8 +140,8 @@ void Partials::flushGroup(Value group) {
 void Partials::flush() {
   // Passing through the table lets one short loop serve every group.
   for (auto [index, partial] : llvm::enumerate(registers)) {
-    LawInfo law = getLawInfo(layout.words[index % words].law);
-    e.storeAt(e.create<vector::ReductionOp>(law.operation, partial.get()),
+    Law law = layout.words[index % words].law;
+    e.storeAt(e.create<vector::ReductionOp>(getReduction(law), partial.get()),
               table, static_cast<int64_t>(index));
   }
   e.forRange(0, e.select(worthwhile, e.i64(groups), 0),

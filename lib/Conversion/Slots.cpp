@@ -6,9 +6,6 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-using Takes = KindInfo::Takes;
-using Law = KindInfo::Law;
-
 Value fold::getSlotAddress(Emitter &e, Value state, Value group) {
   auto buffer = state.getDefiningOp<BufferOp>();
   uint64_t stride = buffer.getStride().value_or(
@@ -51,41 +48,33 @@ static Value encodeTerm(Emitter &e, Value value) {
   return e.binary<arith::AddFOp>(wide, 0);
 }
 
-/// Returns the bits to flip so that a packed element compares as unsigned. The
-/// payload of a maximum is inverted, so that the smaller one wins a tie.
-static APInt getPackingFlips(Type element, bool isInverted) {
-  APInt flips(getPackedWidth(element), 0);
-  if (element.isSignedInteger() || isFloat(element))
-    flips.setSignBit();
-  return isInverted ? ~flips : flips;
+/// Applies, or undoes, the flips of a field.
+static Value flipField(Emitter &e, const SlotLayout::Field &field, Value bits) {
+  return e.bitXor(bits, e.constant(bits.getType(), field.getFlips()));
 }
 
 static Value packPayload(Emitter &e, StateType state, ValueRange values) {
-  Type slot = getSlotType(state);
-  Value packed = e.get(slot, 0);
-  auto append = [&](Value value, Type element, bool isInverted) {
-    unsigned width = getPackedWidth(element);
-    Value field = encodeOrdered(e, value, element, width);
-    field = e.bitXor(field, e.constant(field.getType(),
-                                       getPackingFlips(element, isInverted)));
-    packed = e.bitOr(e.shl(packed, width),
-                     e.resize(field, slot.getIntOrFloatBitWidth(), false));
-  };
-  // The two zeros are equal in the order.
-  for (auto [value, element] :
-       llvm::drop_begin(llvm::zip_equal(values, state.getElements())))
-    append(isFloat(element) ? encodeTerm(e, value) : value, element, false);
-  append(values[0], state.getElements()[0],
-         getKindInfo(state.getKind()).law == Law::Max);
+  SlotLayout layout = getSlotLayout(state);
+  Value packed = e.get(getSlotType(state), 0);
+  for (auto [index, field, element] :
+       llvm::enumerate(layout.fields, state.getElements())) {
+    // The two zeros are equal in the order.
+    Value value = index && isFloat(element) ? encodeTerm(e, values[index])
+                                            : values[index];
+    Value bits =
+        flipField(e, field, encodeOrdered(e, value, element, 8 * field.bytes));
+    packed = e.bitOr(packed, e.shl(e.resize(bits, 8 * layout.bytes, false),
+                                   8 * int64_t{field.offset}));
+  }
   return packed;
 }
 
 Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
-  Takes takes = getKindInfo(state.getKind()).takes;
+  Encoding encoding = getFoldKind(state).encoding;
   Type slot = getSlotType(state);
-  if (takes == Takes::Nothing)
+  if (encoding == Encoding::Count)
     return e.i64(1);
-  if (takes == Takes::Payload)
+  if (encoding == Encoding::Packed)
     return packPayload(e, state, values);
   if (slot.isF64())
     return encodeTerm(e, values[0]);
@@ -97,27 +86,17 @@ Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
 // Slots to slots
 //===----------------------------------------------------------------------===//
 
-LawInfo fold::getLawInfo(Law law) {
-  using enum vector::CombiningKind;
-  switch (law) {
-  case Law::Add:
-    return {ADD, 0};
-  case Law::Min:
-    return {MINSI, INT64_MAX};
-  case Law::Max:
-    return {MAXSI, INT64_MIN};
-  }
-  llvm_unreachable("unknown law");
+vector::CombiningKind fold::getReduction(Law law) {
+  return *vector::symbolizeCombiningKind(getLawInfo(law).operation);
 }
 
 Value fold::applyLaw(Emitter &e, Law law, Value lhs, Value rhs) {
-  return vector::makeArithReduction(e, e.getLoc(), getLawInfo(law).operation,
-                                    lhs, rhs);
+  return vector::makeArithReduction(e, e.getLoc(), getReduction(law), lhs, rhs);
 }
 
 Value fold::hasValue(Emitter &e, StateType state, Value slot) {
   Type type = slot.getType();
-  if (!getKindInfo(state.getKind()).marksEmpty())
+  if (!getFoldKind(state).marksEmpty())
     return e.get(Emitter::withElement(type, e.getI1Type()), -1);
   Value seed = e.constant(type, getSeed(state));
   if (!getSlotType(state).isF64())
@@ -128,7 +107,7 @@ Value fold::hasValue(Emitter &e, StateType state, Value slot) {
 
 /// Whether the seed is no identity of the plain law, and so needs a test.
 static bool hasSymbolicSeed(StateType state) {
-  KindInfo info = getKindInfo(state.getKind());
+  const FoldKind &info = getFoldKind(state);
   return info.law == Law::Add && info.marksEmpty() &&
          !getSlotType(state).isF64();
 }
@@ -148,7 +127,7 @@ static Value clearSeed(Emitter &e, StateType state, Value slot) {
 static Value extendSlot(Emitter &e, StateType state, Value slot, Value rows) {
   if (hasSymbolicSeed(state))
     slot = clearSeed(e, state, slot);
-  return applyLaw(e, getKindInfo(state.getKind()).law, slot, rows);
+  return applyLaw(e, getFoldKind(state).law, slot, rows);
 }
 
 void fold::updateSlot(Emitter &e, StateType state, Value address, Value rows) {
@@ -168,15 +147,12 @@ Value fold::mergeSlots(Emitter &e, StateType state, Value lhs, Value rhs) {
 //===----------------------------------------------------------------------===//
 
 Value fold::decodeSlot(Emitter &e, StateType state, Value slot, Type element) {
-  KindInfo info = getKindInfo(state.getKind());
-  if (getSlotType(state).isF64())
+  SlotLayout layout = getSlotLayout(state);
+  if (layout.isFloat)
     return slot;
-  if (info.takes == Takes::Payload) {
-    slot = e.resize(slot, getPackedWidth(element), false);
-    slot = e.bitXor(slot,
-                    e.constant(slot.getType(),
-                               getPackingFlips(element, info.law == Law::Max)));
-  }
+  if (const SlotLayout::Field &payload = layout.fields[0];
+      layout.fields.size() > 1)
+    slot = flipField(e, payload, e.resize(slot, 8 * payload.bytes, false));
   if (!isFloat(element))
     return e.resize(slot, element.getIntOrFloatBitWidth(), true);
   Value wide = e.bitcast(flipNegatives(e, slot), e.getF64Type());

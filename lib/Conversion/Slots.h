@@ -4,8 +4,8 @@
 #ifndef SEGFOLD_CONVERSION_SLOTS_H
 #define SEGFOLD_CONVERSION_SLOTS_H
 
-#include "Dialect/FoldKinds.h"
 #include "Dialect/FoldOps.h"
+#include "Dialect/FoldStates.h"
 #include "Emit/Emitter.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -24,16 +24,9 @@ mlir::Value widenFloat(Emitter &e, mlir::Value value);
 /// Returns the slot of a group whose one row has these values.
 mlir::Value encodeRow(Emitter &e, StateType state, mlir::ValueRange values);
 
-struct LawInfo {
-  mlir::vector::CombiningKind operation;
-  /// The 64-bit word that changes nothing.
-  int64_t identity;
-};
+mlir::vector::CombiningKind getReduction(Law law);
 
-LawInfo getLawInfo(KindInfo::Law law);
-
-mlir::Value applyLaw(Emitter &e, KindInfo::Law law, mlir::Value lhs,
-                     mlir::Value rhs);
+mlir::Value applyLaw(Emitter &e, Law law, mlir::Value lhs, mlir::Value rhs);
 
 /// Folds the slot of a non-empty group into the slot at `address`.
 void updateSlot(Emitter &e, StateType state, mlir::Value address,

@@ -18,8 +18,8 @@ segfold_add_layer(SegfoldDialect
     FoldAssembly.cpp
     FoldDialect.cpp
     FoldFolders.cpp
-    FoldKinds.cpp
     FoldOps.cpp
+    FoldStates.cpp
     FoldTypes.cpp
     PlanVerifier.cpp
     TypeBridge.cpp

@@ -2,7 +2,7 @@
 
 #include "Dialect/FoldAssembly.h"
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -83,7 +83,7 @@ void fold::printSameTypes(OpAsmPrinter &printer, Operation *, TypeRange first,
 ParseResult fold::parseValues(OpAsmParser &parser, KindAttr kind,
                               SmallVectorImpl<Unresolved> &values) {
   // After a bare `fold.group count`, a name is the next op's result.
-  if (getKindInfo(kind.getValue()).takes == KindInfo::Takes::Nothing)
+  if (getFoldKind(kind.getValue()).encoding == Encoding::Count)
     return success();
   return parser.parseOperandList(values);
 }

@@ -2,7 +2,7 @@
 
 #include "Dialect/FoldOps.h"
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
@@ -196,9 +196,7 @@ LogicalResult GroupOp::inferReturnTypes(MLIRContext *context,
 static LogicalResult verifyFinalType(Operation *op, StateType state,
                                      Type column) {
   Type expected = getFinalType(state), actual = getElementType(column);
-  bool isIntegerSum =
-      getKindInfo(state.getKind()).takes == KindInfo::Takes::Number &&
-      isInteger(expected);
+  bool isIntegerSum = isExactSum(state) && isInteger(expected);
   if (actual == expected || (isIntegerSum && actual.isSignedInteger() &&
                              actual.getIntOrFloatBitWidth() >= 64))
     return success();

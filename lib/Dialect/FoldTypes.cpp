@@ -2,7 +2,7 @@
 
 #include "Dialect/FoldTypes.h"
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"

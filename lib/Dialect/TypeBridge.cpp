@@ -2,7 +2,7 @@
 
 #include "Dialect/TypeBridge.h"
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -87,38 +87,13 @@ ShapeAttr fold::importShape(MLIRContext *context, const Shape &shape) {
   return ShapeAttr::get(context, shape.stage, shape.groups, inputs);
 }
 
-StateType fold::getRawState(StateType state) {
-  auto elements = llvm::map_to_vector(state.getElements(), getStorageType);
-  if (getKindInfo(state.getKind()).takes == KindInfo::Takes::Number &&
-      isInteger(elements[0]) && elements[0].getIntOrFloatBitWidth() < 64)
-    elements[0] = getSignedType(state.getContext(), 64);
-  return StateType::get(state.getContext(), state.getKind(), elements);
-}
-
-std::vector<Slot::Field> fold::getSlotFields(StateType state) {
-  KindInfo info = getKindInfo(state.getKind());
-  unsigned bytes = getSlotBytes(getRawState(state));
-  Type final = getFinalType(state);
-  if (info.takes == KindInfo::Takes::Number && !isFloat(final))
-    return {{{ColumnType::Kind::Decimal, 0, bytes == 16 ? 38U : 76U,
-              getScale(final)},
-             0,
-             bytes}};
-  if (info.takes != KindInfo::Takes::Payload)
-    return {{exportType(final), 0, bytes,
-             isFloat(final) && info.takes == KindInfo::Takes::Ordered}};
-
-  // The payload is least significant, and the first column to order by most.
-  std::vector<Slot::Field> fields;
-  unsigned end = bytes - 8;
-  for (Type element : state.getElements()) {
-    unsigned width = getPackedWidth(element) / 8;
-    bool isPayload = fields.empty();
-    end -= isPayload ? 0 : width;
-    fields.push_back(
-        {exportType(element), isPayload ? 0 : end, width, isFloat(element),
-         isFloat(element) || getStorageType(element).isSignedInteger(),
-         isPayload && info.law == KindInfo::Law::Max});
-  }
-  return fields;
+std::vector<ColumnType> fold::getFieldTypes(StateType state) {
+  if (isExactSum(state))
+    return {{.kind = ColumnType::Kind::Decimal,
+             .precision = getSlotBytes(getRawState(state)) == 16 ? 38U : 76U,
+             .scale = getScale(getFinalType(state))}};
+  std::vector<ColumnType> types = {exportType(getFinalType(state))};
+  for (size_t i = 1; i < state.getElements().size(); ++i)
+    types.push_back(exportType(state.getElements()[i]));
+  return types;
 }

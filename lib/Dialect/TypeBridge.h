@@ -20,12 +20,8 @@ inline mlir::Type getPlainStorage(mlir::Type element) {
   return importStorage(element.getContext(), exportType(element).getStorage());
 }
 
-/// Returns the state in which a stage keeps a table plan's state. Its sums have
-/// at least 128 bits, so it has no row bound.
-StateType getRawState(StateType state);
-
-/// Returns where the values lie in the slot of a table plan's state.
-std::vector<Slot::Field> getSlotFields(StateType state);
+/// Returns the types of the fields in the slot of a table plan's state.
+std::vector<ColumnType> getFieldTypes(StateType state);
 
 } // namespace segfold::fold
 

@@ -5,9 +5,8 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
+using namespace segfold;
 using namespace segfold::fold;
-
-using Law = KindInfo::Law;
 
 /// Returns a signed width that holds every value of an integer lane. It looks
 /// `depth` ops back.
@@ -38,8 +37,8 @@ static unsigned getSignificantBits(Value lane, unsigned depth = 8) {
                  .Default(whole));
 }
 
-static KindInfo getInfo(UpdateOp update) {
-  return getKindInfo(update.getSink().getType().getKind());
+static const FoldKind &getInfo(UpdateOp update) {
+  return getFoldKind(update.getSink().getType());
 }
 
 static Value getSource(UpdateOp update) {
@@ -49,9 +48,9 @@ static Value getSource(UpdateOp update) {
 }
 
 bool PartialLayout::canHold(UpdateOp update) {
-  KindInfo::Takes takes = getInfo(update).takes;
-  if (takes != KindInfo::Takes::Ordered)
-    return takes != KindInfo::Takes::Payload;
+  Encoding encoding = getInfo(update).encoding;
+  if (encoding != Encoding::Ordered)
+    return encoding != Encoding::Packed;
   Value source = getSource(update);
   return isFloat(getElementType(source)) || getSignificantBits(source) <= 64;
 }
@@ -105,20 +104,23 @@ PartialLayout::PartialLayout(const Bundle &bundle) {
       continue;
     bool addsFloats = law == Law::Add && isFloat(getElementType(source));
     if (law != Law::Add || addsFloats) {
-      addField({source, guard, law, 0, true, 0, 0, 64}, addsFloats);
+      addField({.source = source, .guard = guard, .law = law}, addsFloats);
       continue;
     }
     unsigned bits = getSignificantBits(source), shift = 0;
     for (; bits - shift + kTileRowBits > 64; shift += kLimbBits)
-      addField({source, guard, law, shift, false, 0, 0, 64}, false);
-    addField(
-        {source, guard, law, shift, true, 0, 0, bits - shift + kTileRowBits},
-        false);
+      addField({.source = source,
+                .guard = guard,
+                .sourceShift = shift,
+                .isTop = false});
+    addField({.source = source,
+              .guard = guard,
+              .sourceShift = shift,
+              .width = bits - shift + kTileRowBits});
   }
   // They come last, so that a lone sum needs no shift.
   for (Value guard : guards)
-    addField({nullptr, guard, Law::Add, 0, true, 0, 0, 2 + kTileRowBits},
-             false);
+    addField({.guard = guard, .width = 2 + kTileRowBits});
 }
 
 SmallVector<unsigned> PartialLayout::getFields(UpdateOp update,

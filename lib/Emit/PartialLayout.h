@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_EMIT_PARTIALLAYOUT_H
 #define SEGFOLD_EMIT_PARTIALLAYOUT_H
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "Emit/Bundle.h"
 
 namespace segfold::fold {
@@ -16,7 +16,7 @@ struct PartialLayout {
   static constexpr unsigned kLimbBits = 48;
 
   struct Word {
-    KindInfo::Law law;
+    Law law;
     bool isFloat;
     unsigned usedBits;
   };
@@ -28,12 +28,12 @@ struct PartialLayout {
     mlir::Value source;
     /// The rows that it takes, or null for all of the bundle's.
     mlir::Value guard;
-    KindInfo::Law law;
+    Law law = Law::Add;
     /// The lowest bit of the source that the field takes.
-    unsigned sourceShift;
+    unsigned sourceShift = 0;
     /// Whether it takes all bits from there up, or only `kLimbBits`.
-    bool isTop;
-    unsigned word, shift, width;
+    bool isTop = true;
+    unsigned word = 0, shift = 0, width = 64;
   };
 
   /// Whether a partial result of `update` fits in words.
@@ -53,7 +53,7 @@ struct PartialLayout {
   llvm::SmallVector<Field> fields;
 
 private:
-  void addField(Field field, bool isFloat);
+  void addField(Field field, bool isFloat = false);
 };
 
 } // namespace segfold::fold

@@ -2,8 +2,8 @@
 
 #include "Emit/SinkFunctions.h"
 
-#include "Dialect/FoldKinds.h"
 #include "Dialect/FoldOps.h"
+#include "Dialect/FoldStates.h"
 
 using namespace mlir;
 using namespace segfold;

@@ -167,7 +167,7 @@ void Worker::fold(Batch batch, Extent rows) {
   const Values::Lane *selected = selection.values && selection.codes.empty()
                                      ? &selection.values->getLane()
                                      : nullptr;
-  GroupTable::Addressing addressing = groups.admit(
+  GroupTable::Addressing addressing = groups.findOrCreateGroups(
       keys,
       selected ? static_cast<const uint8_t *>(selected->values) : nullptr);
 

@@ -10,7 +10,7 @@ using namespace segfold;
 
 /// Unoptimized code folds this many rows in a small part of the time that it
 /// saves the compiler.
-constexpr int64_t kBriefRows = 2048;
+constexpr int64_t kUnoptimizedRows = 2048;
 
 StageCall::StageCall(const Execution &execution, unsigned stage)
     : execution(execution), stage(stage) {}
@@ -49,7 +49,7 @@ static void widenInput(InputShape &shape, const InputShape &earlier) {
     shape.fits = earlier.fits;
 }
 
-void StageCall::adopt(Shape needed) {
+void StageCall::selectKernel(Shape needed) {
   if (shape)
     for (auto [input, earlier] : llvm::zip(needed.inputs, shape->inputs))
       widenInput(input, earlier);
@@ -77,12 +77,12 @@ void StageCall::begin(int64_t rows, llvm::ArrayRef<Input> inputs,
   allValid.clear();
   collapsers.resize(inputs.size());
   rowsSeen += rows;
-  Shape needed{stage, groupClass, {}, rowsSeen <= kBriefRows};
+  Shape needed{stage, groupClass, {}, rowsSeen <= kUnoptimizedRows};
   for (auto [input, collapse] : llvm::zip_equal(inputs, collapsers)) {
     columns.push_back(collapse(input.column, execution.pool));
     needed.inputs.push_back(getShape(columns.back(), input.need));
   }
-  adopt(needed);
+  selectKernel(needed);
 
   if (groups)
     addBuffer(groups->records->data(), groups->count);

@@ -31,7 +31,7 @@ public:
   void finish();
 
 private:
-  void adopt(Shape needed);
+  void selectKernel(Shape needed);
   void addValidity(const Values &values);
 
   const Execution &execution;

@@ -81,6 +81,14 @@ public:
   /// Returns the names in that schema, without working out any type.
   virtual std::vector<std::string> getColumns(llvm::ArrayRef<std::string> names,
                                               Poll poll);
+  /// As `getColumns`, but it may stop once it has found all of `names`.
+  virtual std::vector<std::string>
+  findColumns(llvm::ArrayRef<std::string> names, Poll poll) {
+    return getColumns(names, poll);
+  }
+  /// Returns the columns to which the user gave types, whether it has them or
+  /// not.
+  virtual std::vector<std::string> getDeclaredColumns() const { return {}; }
 
   /// Whether its types are guesses from text, which yield to stored ones.
   virtual bool infersTypes() const { return false; }

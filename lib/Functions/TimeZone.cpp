@@ -3,6 +3,7 @@
 #include "Functions/TimeZone.h"
 
 #include "Support/Fail.h"
+#include "Support/Moments.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace segfold;
@@ -16,22 +17,11 @@ constexpr size_t kSamples = 8192;
 /// No offset reaches this.
 constexpr int64_t kOffsetBound = 24 * 3600;
 
-/// Reads `+HH`, `+HHMM` or `+HH:MM`, or a name of UTC.
+/// Reads an offset, or a name of UTC.
 static std::optional<int64_t> parseOffset(StringRef name) {
   if (llvm::is_contained({"", "UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z"}, name))
     return 0;
-  bool isWest = name.consume_front("-");
-  if (!isWest && !name.consume_front("+"))
-    return std::nullopt;
-  unsigned hours = 0, minutes = 0;
-  StringRef rest = name.substr(2);
-  rest.consume_front(":");
-  if (name.size() < 2 || name.take_front(2).getAsInteger(10, hours) ||
-      (name.size() > 2 &&
-       (rest.size() != 2 || rest.getAsInteger(10, minutes))) ||
-      hours > 23 || minutes > 59)
-    return std::nullopt;
-  return (hours * 3600 + minutes * 60) * int64_t{isWest ? -1 : 1};
+  return parseUtcOffset(name);
 }
 
 /// Abseil would also take any path, and the process's own zone.

@@ -50,7 +50,7 @@ static uint64_t countDistinct(const Values &values, Range range) {
   return seen.count();
 }
 
-Column Codebook::see(const Column &key, const uint8_t *selected) {
+Column Codebook::encode(const Column &key, const uint8_t *selected) {
   bool hasNullCodes = llvm::any_of(key.codes, [](const ValuesPtr &codes) {
     return codes->getLane().validity;
   });
@@ -83,8 +83,9 @@ Column Codebook::see(const Column &key, const uint8_t *selected) {
   return collapse(coded, pool);
 }
 
-std::vector<uint32_t> Codebook::getCodes(const Column &seen) const {
-  Values rows(seen.codes.empty() ? seen.values->data : flatten(seen, pool),
+std::vector<uint32_t> Codebook::getCodes(const Column &encoded) const {
+  Values rows(encoded.codes.empty() ? encoded.values->data
+                                    : flatten(encoded, pool),
               pool);
   const Values::Lane &lane = rows.getLane();
   std::vector<uint32_t> codes(rows.getLength());
@@ -149,7 +150,7 @@ bool Codebook::isDense(uint64_t groups) const {
 
 bool Codebook::prefersOffsets() const { return labels && isDense(0); }
 
-bool Codebook::agreesWith(const Codebook &other) const {
+bool Codebook::hasSameCodes(const Codebook &other) const {
   if (size != other.size || isHashed() != other.isHashed())
     return false;
   if (!labels)
@@ -158,14 +159,14 @@ bool Codebook::agreesWith(const Codebook &other) const {
       ->Equals(*arrow::MakeArray(other.labels->getLabels()));
 }
 
-bool Codebook::suffices() const {
+bool Codebook::hasRoom() const {
   if (labels)
     return labels->size() <= size;
   return (range.isEmpty() || (range.lo >= base && range.hi < base + span)) &&
          size >= span + sawNull;
 }
 
-uint64_t Codebook::getNeeded() const {
+uint64_t Codebook::countNeededCodes() const {
   __int128 needed = labels ? labels->size() : range.getSpan() + sawNull;
   return static_cast<uint64_t>(std::clamp<__int128>(needed, 1, 1LL << 32));
 }
@@ -178,17 +179,17 @@ void Codebook::chooseForm(uint64_t groups) {
   labels.reset();
 }
 
-void Codebook::pinHashed() {
+void Codebook::alwaysHash() {
   mayOffset = false;
   startHashing();
 }
 
 void Codebook::layOut(bool withSlack) {
-  if (size && suffices())
+  if (size && hasRoom())
     return;
-  uint64_t slack = withSlack && size ? getNeeded() / 2 : 0;
+  uint64_t slack = withSlack && size ? countNeededCodes() / 2 : 0;
   if (labels) {
-    size = getNeeded() + slack;
+    size = countNeededCodes() + slack;
     return;
   }
   if (!range.isEmpty() && (range.lo < base || range.hi >= base + span)) {

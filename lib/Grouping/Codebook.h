@@ -10,40 +10,40 @@ namespace segfold {
 /// Dense integers are coded by their offset from a base, which the kernel takes
 /// itself. Other labels are hashed.
 ///
-/// Seeing a column only notes what it needs. Codes that exist keep their
-/// meaning until `chooseForm`, `pinHashed` or `layOut`.
+/// Encoding a column only notes what it needs. Codes that exist keep their
+/// meaning until `chooseForm`, `alwaysHash` or `layOut`.
 class Codebook {
 public:
   Codebook(const ColumnType &type, arrow::MemoryPool *pool);
 
   /// Returns integers with at most one level of codes. Where a row is valid its
   /// code is its integer less the base, and elsewhere it is the null code.
-  Column see(const Column &key, const uint8_t *selected = nullptr);
+  Column encode(const Column &key, const uint8_t *selected = nullptr);
 
-  /// Returns the code of each row of a column that `see` gave.
-  std::vector<uint32_t> getCodes(const Column &seen) const;
+  /// Returns the code of each row of a column that `encode` gave.
+  std::vector<uint32_t> getCodes(const Column &encoded) const;
   Data getLabels(const Data &codes) const;
   /// Returns all hashed labels, in the order of their codes.
   Data copyLabels() const;
 
   bool isHashed() const { return labels.has_value(); }
   /// Whether it hashes each row, and has many labels.
-  bool isCostly() const {
+  bool hashesManyLabels() const {
     return hashesRows && labels && labels->size() > 4096;
   }
   /// Whether the layout has a code for all that was seen.
-  bool suffices() const;
+  bool hasRoom() const;
   /// Whether each code of the layout means the same in both.
-  bool agreesWith(const Codebook &other) const;
+  bool hasSameCodes(const Codebook &other) const;
   /// Whether hashing has shown the labels to be dense after all.
   bool prefersOffsets() const;
   /// The codes that what was seen needs, up to 2^32.
-  uint64_t getNeeded() const;
+  uint64_t countNeededCodes() const;
 
   /// Hashes the labels unless they are dense among so many groups. Labels must
-  /// be seen again afterwards, and after `pinHashed`.
+  /// be encoded again afterwards, and after `alwaysHash`.
   void chooseForm(uint64_t groups);
-  void pinHashed();
+  void alwaysHash();
   /// Makes room for all that was seen, and for half as much again if the key
   /// has grown and `withSlack`.
   void layOut(bool withSlack);

@@ -37,7 +37,8 @@ GroupTable::GroupTable(const Program &program, RecordFunctions functions,
 unsigned GroupTable::getGroupClass() const { return getClass(capacity); }
 
 bool GroupTable::wantsSelection() const {
-  return tuples || llvm::any_of(codebooks, std::mem_fn(&Codebook::isCostly));
+  return tuples ||
+         llvm::any_of(codebooks, std::mem_fn(&Codebook::hashesManyLabels));
 }
 
 void GroupTable::reserve(uint64_t groups) {
@@ -72,17 +73,17 @@ uint64_t GroupTable::getProduct(uint64_t (Codebook::*factor)() const) const {
   return product;
 }
 
-bool GroupTable::isModest(uint64_t product, uint64_t groups) const {
+bool GroupTable::fitsDenseArray(uint64_t product, uint64_t groups) const {
   return codebooks.size() == 1 ||
          product <= std::clamp<uint64_t>(16 * groups, 1 << 18, 1 << 28);
 }
 
-SmallVector<Column> GroupTable::see(ArrayRef<Column> keys,
-                                    const uint8_t *selected) {
-  SmallVector<Column> seen;
+SmallVector<Column> GroupTable::encode(ArrayRef<Column> keys,
+                                       const uint8_t *selected) {
+  SmallVector<Column> encoded;
   for (auto [codebook, key] : llvm::zip(codebooks, keys))
-    seen.push_back(codebook.see(key, selected));
-  return seen;
+    encoded.push_back(codebook.encode(key, selected));
+  return encoded;
 }
 
 SmallVector<Column> GroupTable::wrap(ArrayRef<Data> labels) {
@@ -98,12 +99,13 @@ bool GroupTable::extendInPlace() {
     if (tuples->size() < nextReview)
       return true;
     nextReview = 2 * uint64_t{tuples->size()};
-    return !isModest(getProduct(&Codebook::getNeeded), tuples->size() / 2);
+    return !fitsDenseArray(getProduct(&Codebook::countNeededCodes),
+                           tuples->size() / 2);
   }
   if (!capacity ||
       llvm::any_of(codebooks, std::mem_fn(&Codebook::prefersOffsets)))
     return false;
-  if (llvm::all_of(codebooks, std::mem_fn(&Codebook::suffices)))
+  if (llvm::all_of(codebooks, std::mem_fn(&Codebook::hasRoom)))
     return true;
   if (codebooks.size() > 1 || !codebooks[0].isHashed())
     return false;
@@ -118,30 +120,30 @@ void GroupTable::regroup(ArrayRef<Column> keys, const uint8_t *selected,
   uint64_t groups = tuples ? tuples->size() : 0;
   Groups old = take();
   groups = std::max(groups, old.count + incoming);
-  auto seeAll = [&] {
-    see(wrap(old.labels), nullptr);
-    see(keys, selected);
-    return isModest(getProduct(&Codebook::getNeeded), groups);
+  auto encodeAll = [&] {
+    encode(wrap(old.labels), nullptr);
+    encode(keys, selected);
+    return fitsDenseArray(getProduct(&Codebook::countNeededCodes), groups);
   };
   for (Codebook &codebook : codebooks)
     codebook.chooseForm(groups);
-  bool formsPairs = seeAll();
+  bool formsPairs = encodeAll();
   if (llvm::any_of(codebooks, std::mem_fn(&Codebook::prefersOffsets))) {
     for (Codebook &codebook : codebooks)
       if (codebook.prefersOffsets())
         codebook.chooseForm(groups);
-    formsPairs = seeAll();
+    formsPairs = encodeAll();
   }
   auto layOut = [&] {
     for (Codebook &codebook : codebooks)
       codebook.layOut(withSlack);
-    return isModest(getProduct(&Codebook::getSize) / 4, groups);
+    return fitsDenseArray(getProduct(&Codebook::getSize) / 4, groups);
   };
   // Hashing may find few labels in wide ranges, and so still allow Pairs.
   if (!formsPairs || !layOut()) {
     for (Codebook &codebook : codebooks)
-      codebook.pinHashed();
-    formsPairs = seeAll() && layOut();
+      codebook.alwaysHash();
+    formsPairs = encodeAll() && layOut();
   }
 
   tuples.reset();
@@ -154,12 +156,13 @@ void GroupTable::regroup(ArrayRef<Column> keys, const uint8_t *selected,
   merge(old);
 }
 
-Data GroupTable::insertTuples(ArrayRef<Column> seen, const uint8_t *selected) {
+Data GroupTable::insertTuples(ArrayRef<Column> encoded,
+                              const uint8_t *selected) {
   std::vector<TupleSet::Codes> keys;
   SmallVector<uint64_t> bounds;
-  for (auto [codebook, key] : llvm::zip_equal(codebooks, seen)) {
+  for (auto [codebook, key] : llvm::zip_equal(codebooks, encoded)) {
     keys.push_back(codebook.getCodes(key));
-    bounds.push_back(codebook.getNeeded());
+    bounds.push_back(codebook.countNeededCodes());
   }
   Data numbers = tuples->insert(keys, bounds, selected);
   if (tuples->size() >= capacity)
@@ -167,24 +170,24 @@ Data GroupTable::insertTuples(ArrayRef<Column> seen, const uint8_t *selected) {
   return numbers;
 }
 
-GroupTable::Addressing GroupTable::admit(ArrayRef<Column> keys,
-                                         const uint8_t *selected,
-                                         uint64_t incoming) {
+GroupTable::Addressing GroupTable::findOrCreateGroups(ArrayRef<Column> keys,
+                                                      const uint8_t *selected,
+                                                      uint64_t incoming) {
   if (keys.empty())
     return {};
-  SmallVector<Column> seen = see(keys, selected);
+  SmallVector<Column> encoded = encode(keys, selected);
   if (!extendInPlace()) {
     regroup(keys, selected, incoming);
-    seen = see(keys, selected);
+    encoded = encode(keys, selected);
   }
   if (tuples)
-    return {{{{std::make_shared<Values>(insertTuples(seen, selected), pool)},
+    return {{{{std::make_shared<Values>(insertTuples(encoded, selected), pool)},
               0,
               1}}};
 
   Addressing addressing;
   uint64_t stride = getProduct(&Codebook::getSize);
-  for (auto [codebook, column] : llvm::zip_equal(codebooks, seen)) {
+  for (auto [codebook, column] : llvm::zip_equal(codebooks, encoded)) {
     stride /= codebook.getSize();
     addressing.keys.push_back(
         {column, codebook.getBase() + codebook.getNullCode(), stride});
@@ -200,7 +203,8 @@ GroupTable::Addressing GroupTable::admit(ArrayRef<Column> keys,
 void GroupTable::merge(const Groups &groups) {
   if (!groups.count)
     return;
-  Addressing addressing = admit(wrap(groups.labels), nullptr, groups.count);
+  Addressing addressing =
+      findOrCreateGroups(wrap(groups.labels), nullptr, groups.count);
   std::vector<uint32_t> map(groups.count);
   if (tuples)
     std::copy_n(addressing.keys[0].column.values->data->GetValues<uint32_t>(1),
@@ -216,7 +220,7 @@ void GroupTable::merge(const Groups &groups) {
 void GroupTable::merge(GroupTable &&other) {
   if (capacity && capacity == other.capacity && !tuples && !other.tuples &&
       llvm::all_of_zip(codebooks, other.codebooks,
-                       std::mem_fn(&Codebook::agreesWith)))
+                       std::mem_fn(&Codebook::hasSameCodes)))
     functions.merge(getRecords(), other.getRecords(), nullptr, capacity);
   else
     merge(other.take());

@@ -10,9 +10,9 @@
 
 namespace segfold {
 
-/// Keys form Pairs while the product of their codebooks is modest. Beyond that
-/// their codes are hashed together, as a tuple. When a key outgrows the layout,
-/// the groups are taken out and merged into a new one.
+/// Keys form Pairs while an array of all their combinations is small, or well
+/// used. Beyond that their codes are hashed together, as a tuple. When a key
+/// outgrows the layout, the groups are taken out and merged into a new one.
 class GroupTable {
 public:
   GroupTable(const Program &program, RecordFunctions functions,
@@ -29,11 +29,12 @@ public:
   };
 
   /// Makes room for the `selected` rows of a batch with these keys.
-  Addressing admit(llvm::ArrayRef<Column> keys, const uint8_t *selected) {
-    return admit(keys, selected, 0);
+  Addressing findOrCreateGroups(llvm::ArrayRef<Column> keys,
+                                const uint8_t *selected) {
+    return findOrCreateGroups(keys, selected, 0);
   }
 
-  /// Whether it pays to tell `admit` which rows are selected.
+  /// Whether it pays to tell `findOrCreateGroups` which rows are selected.
   bool wantsSelection() const;
 
   void *getRecords() { return records->mutable_data(); }
@@ -49,17 +50,17 @@ public:
   Groups take();
 
 private:
-  Addressing admit(llvm::ArrayRef<Column> keys, const uint8_t *selected,
-                   uint64_t incoming);
-  llvm::SmallVector<Column> see(llvm::ArrayRef<Column> keys,
-                                const uint8_t *selected);
+  Addressing findOrCreateGroups(llvm::ArrayRef<Column> keys,
+                                const uint8_t *selected, uint64_t incoming);
+  llvm::SmallVector<Column> encode(llvm::ArrayRef<Column> keys,
+                                   const uint8_t *selected);
   llvm::SmallVector<Column> wrap(llvm::ArrayRef<Data> labels);
-  Data insertTuples(llvm::ArrayRef<Column> seen, const uint8_t *selected);
+  Data insertTuples(llvm::ArrayRef<Column> encoded, const uint8_t *selected);
   bool extendInPlace();
   void regroup(llvm::ArrayRef<Column> keys, const uint8_t *selected,
                uint64_t incoming);
   uint64_t getProduct(uint64_t (Codebook::*factor)() const) const;
-  bool isModest(uint64_t product, uint64_t groups) const;
+  bool fitsDenseArray(uint64_t product, uint64_t groups) const;
   void reserve(uint64_t groups);
 
   const Program &program;

@@ -36,7 +36,7 @@ Data segfold::computeMeans(const Program &program, const Supply &mean,
   const Slot &sums = program.slots[mean.index];
   const Slot &counts = program.slots[mean.countSlot];
   APInt unit =
-      llvm::APIntOps::pow(APInt(kQuotientBits, 10), sums.fields[0].type.scale);
+      llvm::APIntOps::pow(APInt(kQuotientBits, 10), sums.types[0].scale);
   uint64_t smallUnit = unit.getLimitedValue();
   BufferPtr values = allocateBytes(groups.count * 8, pool);
   BufferPtr validity = allocateBits(groups.count, pool);
@@ -45,8 +45,8 @@ Data segfold::computeMeans(const Program &program, const Supply &mean,
         groups.records->data() + group * program.recordBytes;
     uint64_t count = llvm::support::endian::read64le(record + counts.offset);
     std::array<uint64_t, 4> buffer;
-    std::memcpy(buffer.data(), record + sums.offset, sums.bytes);
-    llvm::ArrayRef words(buffer.data(), sums.bytes / 8);
+    std::memcpy(buffer.data(), record + sums.offset, sums.layout.bytes);
+    llvm::ArrayRef words(buffer.data(), sums.layout.bytes / 8);
 
     double &result = values->mutable_data_as<double>()[group] = 0;
     auto low = static_cast<int64_t>(words[0]);
@@ -58,8 +58,8 @@ Data segfold::computeMeans(const Program &program, const Supply &mean,
       result =
           static_cast<double>(low) / static_cast<double>(count * smallUnit);
     } else {
-      APInt sum(8 * sums.bytes, words);
-      if (sums.marksEmpty && sum.isMinSignedValue())
+      APInt sum(8 * sums.layout.bytes, words);
+      if (sums.kind->marksEmpty() && sum.isMinSignedValue())
         continue;
       result = count ? divideRounded(sum.sext(kQuotientBits), unit * count)
                      : (sum.isNegative() ? -INFINITY : INFINITY);

@@ -2,6 +2,7 @@
 
 #include "segfold/PlanBuilder.h"
 
+#include "Program/FoldKinds.h"
 #include "Support/Fail.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -22,20 +23,18 @@ using llvm::formatv;
 
 constexpr const char *kAddressType = "!fold.address";
 
-template <typename Enum, size_t N>
-static const char *lookUp(const std::array<const char *, N> &keywords,
-                          Enum value, const char *what) {
+template <typename Entry, size_t N, typename Enum>
+static Entry lookUp(const std::array<Entry, N> &entries, Enum value,
+                    const char *what) {
   auto index = static_cast<size_t>(value);
   if (index >= N)
     fail(ErrorCode::InvalidArgument, "expected a {0}, got the number {1}", what,
          static_cast<int>(value));
-  return keywords[index];
+  return entries[index];
 }
 
 static const char *spell(PlanBuilder::Kind kind) {
-  return lookUp(std::array{"count", "sum", "sum_sym", "min", "max", "any",
-                           "all", "arg_min", "arg_max"},
-                kind, "fold kind");
+  return lookUp(kFoldKinds, kind, "fold kind").name.data();
 }
 
 static const char *spell(PlanBuilder::Predicate predicate) {

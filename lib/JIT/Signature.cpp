@@ -2,7 +2,7 @@
 
 #include "JIT/Signature.h"
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "Emit/Bundle.h"
 #include "Support/Fail.h"
 

@@ -2,7 +2,7 @@
 
 #include "Planning/Staging.h"
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "Dialect/TypeBridge.h"
 #include "Planning/Describe.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -29,7 +29,7 @@ static bool isMean(Operation *op) {
   GroupOp sum = getExactFold(op->getOperand(0));
   GroupOp count = getExactFold(op->getOperand(1));
   return sum && count && count.getKind() == Kind::Count &&
-         getKindInfo(sum.getKind()).takes == KindInfo::Takes::Number;
+         isExactSum(sum.getType());
 }
 
 bool fold::isSupplied(Value column) {
@@ -67,9 +67,7 @@ bool Staging::mayOverflow(Value column) {
   if (isSupplied(column))
     return getOverflowSource(column) != nullptr;
   if (auto finalize = dyn_cast<FinalizeOp>(op))
-    return getKindInfo(finalize.getState().getType().getKind()).takes ==
-               KindInfo::Takes::Number &&
-           !isFloat(getElementType(column));
+    return isExactSum(finalize.getState().getType());
   if (auto found = overflows.find(column); found != overflows.end())
     return found->second;
   bool may = (isa<AddOp, SubOp, MulOp, DivOp, CastOp>(op) &&
@@ -243,10 +241,9 @@ void Staging::stageFolds() {
     std::string description = describe(fold);
     if (fold.getWhere())
       description += " where " + describe(fold.getWhere());
-    program.slots.push_back({stringifyKind(fold.getKind()).str(), description,
-                             program.recordBytes, getSlotBytes(state),
-                             getKindInfo(fold.getKind()).marksEmpty(),
-                             getSlotFields(fold.getType())});
+    program.slots.push_back({&getFoldKind(state), description,
+                             program.recordBytes, getSlotLayout(state),
+                             getFieldTypes(fold.getType())});
     program.recordBytes += getSlotBytes(state);
 
     addInputs(scan, fold.getWhere());

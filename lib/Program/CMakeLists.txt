@@ -1,2 +1,3 @@
-add_library(SegfoldProgram INTERFACE)
-target_link_libraries(SegfoldProgram INTERFACE SegfoldSupport)
+segfold_add_layer(SegfoldProgram
+  SOURCES SlotLayout.cpp TypeClass.cpp
+  USES SegfoldSupport)

@@ -4,7 +4,7 @@
 #ifndef SEGFOLD_PROGRAM_PROGRAM_H
 #define SEGFOLD_PROGRAM_PROGRAM_H
 
-#include "Support/ColumnType.h"
+#include "Program/SlotLayout.h"
 
 #include <vector>
 
@@ -72,25 +72,12 @@ struct Stage {
 
 /// One fold's part of a group's record.
 struct Slot {
-  /// As in the dialect.
-  std::string kind;
+  const FoldKind *kind;
   std::string description;
-  unsigned offset, bytes;
-  /// Whether the seed lies outside the values.
-  bool marksEmpty;
-
-  /// A value within the slot, as a float or a little-endian integer.
-  struct Field {
-    /// A wide sum is a decimal of 76 digits.
-    ColumnType type;
-    unsigned offset, bytes;
-    /// Whether it is the integer that has a float's order.
-    bool isOrderedFloat = false;
-    /// Whether its top bit is flipped, and whether all its bits then are.
-    bool isBiased = false, isInverted = false;
-  };
-  /// In the order of the fold's operands.
-  std::vector<Field> fields;
+  unsigned offset;
+  SlotLayout layout;
+  /// The type of each of the layout's fields. A wide sum has 76 digits.
+  std::vector<ColumnType> types;
 };
 
 struct Program {
@@ -148,7 +135,7 @@ struct Shape {
   unsigned groups = 0;
   std::vector<InputShape> inputs;
   /// Whether the stage has seen so few rows that compiling is most of its cost.
-  bool isBrief = false;
+  bool isUnoptimized = false;
 
   bool operator==(const Shape &) const = default;
 };

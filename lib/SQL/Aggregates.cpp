@@ -1,5 +1,6 @@
 // Builds SQL's aggregates from the dialect's folds.
 
+#include "Dialect/FoldStates.h"
 #include "SQL/Operators.h"
 
 using namespace mlir;
@@ -12,8 +13,7 @@ struct Folder {
   Term fold(Kind kind, ValueRange values, const ColumnType &type, Value filter);
   Term count(const Term &term);
   Term sum(const Term &term, bool isAverage);
-  Term foldMask(Kind kind, const Term &term);
-  Term pick(Kind kind, ArrayRef<Term> arguments);
+  Term combine(Kind kind, ArrayRef<Term> arguments);
 
   TermBuilder &b;
   const Expr &call;
@@ -57,50 +57,46 @@ Term Folder::sum(const Term &term, bool isAverage) {
   return Term::of(real, b.create<DivOp>(dividend, b.emit(count(term), real)));
 }
 
-/// `any` and `all` have a value for no rows, where SQL has null.
-Term Folder::foldMask(Kind kind, const Term &term) {
-  if (!term.isNull() && !term.is(TypeKind::Bool))
-    b.mismatch(term, "a Boolean for " + call.text);
-  Value result =
-      fold(kind, b.emitCondition(term), {TypeKind::Bool}, where).column;
-  Value rows = count(term).column;
-  Value isEmpty =
-      b.create<CompareOp>(Predicate::Eq, rows, b.emitInteger(0, kInt64));
-  return Term::mask(b.create<NullIfOp>(result, isEmpty));
-}
-
-Term Folder::pick(Kind kind, ArrayRef<Term> arguments) {
+/// Builds a fold whose result has the type of its first argument.
+Term Folder::combine(Kind kind, ArrayRef<Term> arguments) {
+  const FoldKind &info = getFoldKind(kind);
   if (arguments.size() > 3)
     b.refuse(call.text + " by more than two values");
-  SmallVector<Value> values;
-  for (const Term &argument : arguments) {
-    if (argument.type.isBytes())
-      b.refuse(call.text + " of " + b.describe(argument));
-    values.push_back(b.emit(argument));
+  SmallVector<Term, 1> values(arguments);
+  for (Term &value : values) {
+    if (value.isNull() && info.takes == TypeClass::Bool)
+      value = b.convert(value, {TypeKind::Bool});
+    if (value.type.isBytes() && info.marksEmpty())
+      b.refuse(call.text + " of " + b.describe(value));
+    if (!belongsTo(value.type, info.takes))
+      b.mismatch(value, describe(info.takes) + " for " + call.text);
   }
-  return fold(kind, values, arguments.front().type, where);
+  auto columns = llvm::map_to_vector(
+      values, [&](const Term &value) { return b.emit(value); });
+  Term result = fold(kind, columns, values[0].type, where);
+  if (info.marksEmpty())
+    return result;
+  // The seed is a value, where SQL has null.
+  Value rows = count(arguments[0]).column;
+  Value isEmpty =
+      b.create<CompareOp>(Predicate::Eq, rows, b.emitInteger(0, kInt64));
+  return Term::of(result.type, b.create<NullIfOp>(result.column, isEmpty));
 }
 
 Term sql::buildAggregate(TermBuilder &b, const Expr &call,
                          ArrayRef<Term> arguments, Value by, Value where) {
   Folder folder{b, call, by, where};
-  Function function = call.function;
-  if (function == Function::Count && arguments.empty())
+  if (call.folds(Encoding::Count) && arguments.empty())
     return folder.fold(Kind::Count, {}, kInt64, where);
-  bool hasOrder = function == Function::ArgMin || function == Function::ArgMax;
-  checkArguments(b, call, hasOrder ? 2 : 1);
-  if (hasOrder)
-    return folder.pick(
-        function == Function::ArgMin ? Kind::ArgMin : Kind::ArgMax, arguments);
+  checkArguments(b, call, call.folds(Encoding::Packed) ? 2 : 1);
 
   const Term &value = arguments.front();
-  if (function == Function::Count)
+  if (call.folds(Encoding::Count))
     return folder.count(value);
-  if (function == Function::Sum || function == Function::Avg)
-    return folder.sum(value, function == Function::Avg);
-  bool isLeast = function == Function::Min || function == Function::BoolAnd;
-  if (function == Function::BoolOr || function == Function::BoolAnd ||
-      value.is(TypeKind::Bool))
-    return folder.foldMask(isLeast ? Kind::All : Kind::Any, value);
-  return folder.pick(isLeast ? Kind::Min : Kind::Max, value);
+  if (call.function == Function::Avg || call.folds(Encoding::Sum))
+    return folder.sum(value, call.function == Function::Avg);
+  Kind kind = *symbolizeKind(call.fold->name);
+  if (value.is(TypeKind::Bool) && (kind == Kind::Min || kind == Kind::Max))
+    kind = kind == Kind::Min ? Kind::All : Kind::Any;
+  return folder.combine(kind, arguments);
 }

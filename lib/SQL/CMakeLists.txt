@@ -15,8 +15,8 @@ segfold_add_layer(SegfoldSQL
     Calendar.cpp
     Conversions.cpp
     Expressions.cpp
+    Intervals.cpp
     Lexer.cpp
-    Literals.cpp
     Naming.cpp
     Predicates.cpp
     Query.cpp

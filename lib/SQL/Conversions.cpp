@@ -1,6 +1,7 @@
 // Gives literals their types, and converts terms to a common one.
 
 #include "SQL/TermBuilder.h"
+#include "Support/Moments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Error.h"
 
@@ -169,16 +170,16 @@ static std::optional<Term> convertExactly(const Term &term,
 }
 
 static std::optional<Term> readMoment(StringRef text, const ColumnType &type) {
-  std::optional<Moment> moment =
-      type.kind == TypeKind::Time ? parseTime(text) : parseTimestamp(text);
-  if (!moment || (moment->offset && type.zone.empty()))
+  std::optional<Moment> moment = scanMoment(text, {.isLiteral = true});
+  if (!moment || moment->hasDate == (type.kind == TypeKind::Time) ||
+      (moment->hasZone && type.zone.empty()))
     return std::nullopt;
   ColumnType read = type;
-  read.zone = moment->offset ? "UTC" : "";
+  read.zone = moment->hasZone ? "UTC" : "";
   if (type.kind != TypeKind::Date)
     read.scale = type.scale == 9 && moment->nanoseconds % 1'000 ? 9 : 6;
   APInt nanoseconds =
-      wide(moment->nanoseconds - moment->offset.value_or(0) * 1'000'000'000);
+      wide(__int128{moment->seconds} * 1'000'000'000 + moment->nanoseconds);
   APInt stored = llvm::APIntOps::RoundingSDiv(nanoseconds * getUnits(read),
                                               wide(kMicrosecondsPerDay * 1'000),
                                               APInt::Rounding::DOWN);

@@ -1,6 +1,7 @@
 // Builds each kind of scalar expression.
 
 #include "SQL/Operators.h"
+#include "Support/TypeNames.h"
 
 using namespace mlir;
 using namespace segfold;
@@ -9,11 +10,10 @@ using namespace segfold::sql;
 
 void sql::checkArguments(TermBuilder &b, const Expr &call, size_t expected) {
   size_t actual = call.operands.size();
-  // DuckDB has longer forms of these.
+  // DuckDB has longer forms of the minima, the maxima and `time_bucket`.
   if (actual > expected &&
-      llvm::is_contained({Function::Min, Function::Max, Function::ArgMin,
-                          Function::ArgMax, Function::TimeBucket},
-                         call.function))
+      ((call.fold && call.fold->marksEmpty() && call.fold->law != Law::Add) ||
+       call.function == Function::TimeBucket))
     b.refuse(call.text + " with " + Twine(actual) + " arguments");
   if (actual != expected)
     b.query.fail(ErrorCode::InvalidPlan, call.at,
@@ -84,10 +84,11 @@ static Term buildInterval(TermBuilder &b, const Expr &literal) {
 }
 
 static Term buildCast(TermBuilder &b, const Expr &cast, const Term &operand) {
-  std::optional<ColumnType> type = parseType(cast.text, cast.detail);
+  std::string name = StringRef(cast.text).upper() +
+                     (cast.detail.empty() ? "" : "(" + cast.detail + ")");
+  std::optional<ColumnType> type = parseTypeName(name, TypeSyntax::Sql);
   if (!type)
-    b.refuse("the type " + StringRef(cast.text).upper() +
-             (cast.detail.empty() ? "" : "(" + cast.detail + ")"));
+    b.refuse("the type " + name);
   // Without an offset it takes the zone of what it meets.
   if (operand.isString() && type->kind == TypeKind::Timestamp)
     return b.readString(operand, *type);

@@ -2,7 +2,8 @@
 
 #include "SQL/Lexer.h"
 
-#include "SQL/Literals.h"
+#include "SQL/Intervals.h"
+#include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -12,10 +13,6 @@ using namespace segfold::sql;
 using llvm::isDigit;
 using llvm::StringRef;
 using enum Parser::token::token_kind_type;
-
-static bool isAmong(StringRef word, StringRef words) {
-  return llvm::is_contained(llvm::split(words, ' '), word);
-}
 
 static bool isInWord(char c) {
   return llvm::isAlnum(c) || c == '_' || c == '$' || !llvm::isASCII(c);

@@ -190,7 +190,7 @@ void Namer::addNot(const Expr &operand) {
 }
 
 void Namer::addCall(const Expr &call) {
-  if (call.function == Function::Count && call.operands.empty())
+  if (call.folds(Encoding::Count) && call.operands.empty())
     add("count_star");
   else if (call.function == Function::Coalesce)
     add("COALESCE");

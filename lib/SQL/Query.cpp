@@ -4,6 +4,7 @@
 
 #include "SQL/Lexer.h"
 #include "Support/Fail.h"
+#include "Support/Names.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Path.h"
@@ -106,24 +107,21 @@ Expr *Query::make(Expr::Kind kind, Token token, std::vector<Expr *> operands) {
 Expr *Query::makeCall(const Token &name) {
   std::string lower = StringRef(name.text).lower();
   auto function = llvm::StringSwitch<std::optional<Function>>(lower)
-                      .Case("count", Function::Count)
-                      .Case("sum", Function::Sum)
                       .Cases("avg", "mean", Function::Avg)
-                      .Case("min", Function::Min)
-                      .Case("max", Function::Max)
-                      .Cases("arg_min", "argmin", "min_by", Function::ArgMin)
-                      .Cases("arg_max", "argmax", "max_by", Function::ArgMax)
-                      .Case("bool_or", Function::BoolOr)
-                      .Case("bool_and", Function::BoolAnd)
                       .Case("coalesce", Function::Coalesce)
                       .Case("date_trunc", Function::DateTrunc)
                       .Cases("date_part", "extract", Function::DatePart)
                       .Case("time_bucket", Function::TimeBucket)
                       .Cases("year", "month", "day", "hour", Function::Extract)
                       .Default(std::nullopt);
+  Expr *call = make(Expr::Kind::Call, {lower, name.at});
+  for (const FoldKind &kind : kFoldKinds)
+    if (isAmong(lower, kind.sqlNames)) {
+      function = Function::Fold;
+      call->fold = &kind;
+    }
   if (!function)
     refuse(name.at, "the function '" + name.text + "'");
-  Expr *call = make(Expr::Kind::Call, {lower, name.at});
   call->function = *function;
   return call;
 }

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_SQL_QUERY_H
 #define SEGFOLD_SQL_QUERY_H
 
+#include "Program/FoldKinds.h"
 #include "segfold/Error.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -31,15 +32,9 @@ struct Token {
 
 /// What a call stands for, whichever of its names the query uses.
 enum class Function {
-  Count,
-  Sum,
+  /// An aggregate that is one kind of fold.
+  Fold,
   Avg,
-  Min,
-  Max,
-  ArgMin,
-  ArgMax,
-  BoolOr,
-  BoolAnd,
   Coalesce,
   DateTrunc,
   DatePart,
@@ -77,7 +72,10 @@ struct Expr {
   };
 
   bool isAggregate() const {
-    return kind == Kind::Call && function <= Function::BoolAnd;
+    return kind == Kind::Call && function <= Function::Avg;
+  }
+  bool folds(Encoding encoding) const {
+    return fold && fold->encoding == encoding;
   }
 
   Kind kind;
@@ -85,6 +83,8 @@ struct Expr {
   std::string text, detail;
   std::vector<Expr *> operands;
   Function function = Function::Coalesce;
+  /// For `Function::Fold`.
+  const FoldKind *fold = nullptr;
   Expr *filter = nullptr;
   /// Set for `IS NOT NULL`, `NOT IN` and `NOT LIKE`.
   bool isNegated = false;

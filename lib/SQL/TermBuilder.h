@@ -4,7 +4,7 @@
 #define SEGFOLD_SQL_TERMBUILDER_H
 
 #include "Dialect/FoldOps.h"
-#include "SQL/Literals.h"
+#include "SQL/Intervals.h"
 #include "SQL/Translate.h"
 #include "mlir/IR/Builders.h"
 

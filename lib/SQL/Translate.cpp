@@ -82,8 +82,7 @@ Term Translator::evaluateRows(const Expr &expr, StringRef clause) {
 }
 
 Term Translator::aggregate(const Expr &call) {
-  bool hasOrder =
-      call.function == Function::ArgMin || call.function == Function::ArgMax;
+  bool hasOrder = call.folds(Encoding::Packed);
   std::vector<Term> arguments;
   for (const Expr *operand : call.operands) {
     bool isPair =

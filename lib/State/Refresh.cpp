@@ -35,23 +35,23 @@ static void requirePresent(const Coverage &coverage,
   }
 }
 
-Shortfall segfold::findShortfall(const Coverage &coverage,
-                                 llvm::ArrayRef<SourcePtr> sources) {
+MissingRows segfold::findMissingRows(const Coverage &coverage,
+                                     llvm::ArrayRef<SourcePtr> sources) {
   requirePresent(coverage, sources);
   // The segments of which an extent of a partition has unknown rows.
   llvm::StringSet<> touched;
   for (const Covered &covered : coverage.getSources())
     touched.insert_range(llvm::make_first_range(covered.source.segments));
 
-  Shortfall shortfall;
+  MissingRows missing;
   for (const SourcePtr &source : sources) {
     const SourceIdentity &identity = source->identity;
     if (const Covered *covered = coverage.find(identity.kind, identity.id)) {
-      shortfall.seen.push_back(source);
+      missing.seen.push_back(source);
       if (covered->source.version != identity.version)
-        shortfall.reasons.push_back(identity.name + " has changed");
+        missing.reasons.push_back(identity.name + " has changed");
       for (Extent gap : covered->getGaps())
-        shortfall.gaps.emplace_back(source, gap);
+        missing.gaps.emplace_back(source, gap);
       continue;
     }
     bool hasSome =
@@ -62,11 +62,11 @@ Shortfall segfold::findShortfall(const Coverage &coverage,
       hasSome |= covered || touched.contains(id);
       hasAll &= covered && covered->getGaps().empty();
     }
-    (hasSome ? shortfall.seen : shortfall.lacking).push_back(source);
+    (hasSome ? missing.seen : missing.lacking).push_back(source);
     if (hasSome && !hasAll)
-      shortfall.reasons.push_back(
+      missing.reasons.push_back(
           "a compaction of " + identity.name +
           " mixed rows that the state has with rows that it lacks");
   }
-  return shortfall;
+  return missing;
 }

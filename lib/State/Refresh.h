@@ -7,7 +7,7 @@
 
 namespace segfold {
 
-struct Shortfall {
+struct MissingRows {
   /// The sources of which the state has no row, and those of which it has some.
   std::vector<SourcePtr> lacking, seen;
   /// The rows that it lacks of the second.
@@ -17,8 +17,8 @@ struct Shortfall {
 };
 
 /// Throws `NotFound` if the state covers a source that the table lacks.
-Shortfall findShortfall(const Coverage &coverage,
-                        llvm::ArrayRef<SourcePtr> sources);
+MissingRows findMissingRows(const Coverage &coverage,
+                            llvm::ArrayRef<SourcePtr> sources);
 
 } // namespace segfold
 

@@ -10,25 +10,25 @@
 
 using namespace segfold;
 
-using Field = Slot::Field;
+using Field = SlotLayout::Field;
 /// A field's value in words, least significant first.
 using Words = std::array<int64_t, 4>;
 
-static std::shared_ptr<arrow::DataType> getType(const Field &field) {
-  if (field.type.precision > 38)
-    return arrow::decimal256(static_cast<int>(field.type.precision),
-                             static_cast<int>(field.type.scale));
-  return getArrowType(field.type);
+static std::shared_ptr<arrow::DataType> getFieldType(const ColumnType &type) {
+  if (type.precision > 38)
+    return arrow::decimal256(static_cast<int>(type.precision),
+                             static_cast<int>(type.scale));
+  return getArrowType(type);
 }
 
 std::shared_ptr<arrow::DataType> segfold::getSlotColumnType(const Slot &slot) {
-  if (slot.fields.size() == 1)
-    return getType(slot.fields[0]);
+  if (slot.types.size() == 1)
+    return getFieldType(slot.types[0]);
   arrow::FieldVector fields;
-  for (const Field &field : slot.fields)
+  for (const ColumnType &type : slot.types)
     fields.push_back(arrow::field(
         fields.empty() ? "payload" : "order" + std::to_string(fields.size()),
-        getType(field)));
+        getFieldType(type)));
   return arrow::struct_(fields);
 }
 
@@ -39,12 +39,10 @@ static Words extend(const uint8_t *bytes, size_t count, bool isSigned) {
   return words;
 }
 
-/// Applies, or undoes, the flips that make a packed field compare as unsigned.
-static void flip(const Field &field, Words &words) {
-  if (field.isBiased)
-    words[field.bytes / 8 - 1] ^= INT64_MIN;
-  for (int64_t &word : words)
-    word ^= field.isInverted ? -1 : 0;
+/// Applies, or undoes, the flips of a field.
+static void flip(const llvm::APInt &flips, Words &words) {
+  for (unsigned i = 0; i < flips.getNumWords(); ++i)
+    words[i] ^= static_cast<int64_t>(flips.getRawData()[i]);
 }
 
 /// Swaps a float's bits and the integer with its order.
@@ -52,16 +50,17 @@ static int64_t flipNegatives(int64_t bits) {
   return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
-static Data exportField(const Field &field, const uint8_t *slots, size_t stride,
-                        int64_t count, const BufferPtr &validity,
-                        arrow::MemoryPool *pool) {
-  std::shared_ptr<arrow::DataType> type = getType(field);
+static Data exportField(const Field &field, const ColumnType &fieldType,
+                        const uint8_t *slots, size_t stride, int64_t count,
+                        const BufferPtr &validity, arrow::MemoryPool *pool) {
+  std::shared_ptr<arrow::DataType> type = getFieldType(fieldType);
+  llvm::APInt flips = field.getFlips();
   int width = type->byte_width();
   BufferPtr values =
       width ? allocateBytes(count * width, pool) : allocateBits(count, pool);
   for (int64_t i = 0; i < count; ++i) {
     Words words = extend(slots + i * stride + field.offset, field.bytes, false);
-    flip(field, words);
+    flip(flips, words);
     words = extend(reinterpret_cast<const uint8_t *>(words.data()), field.bytes,
                    true);
     if (field.isOrderedFloat)
@@ -80,18 +79,19 @@ static Data exportField(const Field &field, const uint8_t *slots, size_t stride,
 }
 
 Data segfold::exportSlot(const Slot &slot, const Groups &groups,
-                         std::string_view seed, arrow::MemoryPool *pool) {
+                         size_t recordBytes, arrow::MemoryPool *pool) {
   const uint8_t *slots = groups.records->data() + slot.offset;
   BufferPtr validity = allocateBits(groups.count, pool);
   for (int64_t i = 0; i < groups.count; ++i)
-    arrow::bit_util::SetBitTo(
-        validity->mutable_data(), i,
-        !slot.marksEmpty || std::memcmp(slots + i * seed.size(),
-                                        &seed[slot.offset], slot.bytes) != 0);
+    arrow::bit_util::SetBitTo(validity->mutable_data(), i,
+                              !slot.kind->marksEmpty() ||
+                                  std::memcmp(slots + i * recordBytes,
+                                              slot.layout.seed.getRawData(),
+                                              slot.layout.bytes) != 0);
   arrow::ArrayDataVector fields;
-  for (const Field &field : slot.fields)
-    fields.push_back(
-        exportField(field, slots, seed.size(), groups.count, validity, pool));
+  for (auto [field, type] : llvm::zip_equal(slot.layout.fields, slot.types))
+    fields.push_back(exportField(field, type, slots, recordBytes, groups.count,
+                                 validity, pool));
   if (fields.size() == 1)
     return fields[0];
   return arrow::ArrayData::Make(getSlotColumnType(slot), groups.count,
@@ -103,7 +103,7 @@ static Words importField(const Field &field, const arrow::ArrayData &values,
   const uint8_t *data = values.buffers[1]->data();
   int64_t width = values.type->byte_width(), row = values.offset + i;
   Words words = width ? extend(data + row * width, width,
-                               field.type.kind != ColumnType::Kind::UInt)
+                               !arrow::is_unsigned_integer(values.type->id()))
                       : Words{arrow::bit_util::GetBit(data, row)};
   if (values.type->id() == arrow::Type::FLOAT)
     words[0] = std::bit_cast<int64_t>(
@@ -112,19 +112,21 @@ static Words importField(const Field &field, const arrow::ArrayData &values,
     words[0] = std::isnan(std::bit_cast<double>(words[0]))
                    ? 0x7FF8'0000'0000'0000
                    : flipNegatives(words[0]);
-  flip(field, words);
+  flip(field.getFlips(), words);
   return words;
 }
 
 void segfold::importSlot(const Slot &slot, const arrow::ArrayData &column,
                          uint8_t *records, size_t recordBytes) {
-  bool isStruct = slot.fields.size() > 1;
+  bool isStruct = slot.types.size() > 1;
   for (int64_t i = 0; i < column.length; ++i) {
-    if (column.IsNull(i))
-      continue;
     uint8_t *bytes = records + i * recordBytes + slot.offset;
-    std::memset(bytes, 0, slot.bytes);
-    for (auto [index, field] : llvm::enumerate(slot.fields)) {
+    if (column.IsNull(i)) {
+      std::memcpy(bytes, slot.layout.seed.getRawData(), slot.layout.bytes);
+      continue;
+    }
+    std::memset(bytes, 0, slot.layout.bytes);
+    for (auto [index, field] : llvm::enumerate(slot.layout.fields)) {
       Words words = isStruct ? importField(field, *column.child_data[index],
                                            column.offset + i)
                              : importField(field, column, i);

@@ -12,11 +12,10 @@ namespace segfold {
 /// says nothing of how slots are encoded.
 std::shared_ptr<arrow::DataType> getSlotColumnType(const Slot &slot);
 
-/// `seed` is an empty group's record.
-Data exportSlot(const Slot &slot, const Groups &groups, std::string_view seed,
+Data exportSlot(const Slot &slot, const Groups &groups, size_t recordBytes,
                 arrow::MemoryPool *pool);
 
-/// Writes a column of the slot's type into records that are seeded.
+/// Writes a column of the slot's type into records.
 void importSlot(const Slot &slot, const arrow::ArrayData &column,
                 uint8_t *records, size_t recordBytes);
 

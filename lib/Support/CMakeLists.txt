@@ -1,5 +1,13 @@
 segfold_add_layer(SegfoldSupport
-  SOURCES ColumnType.cpp Error.cpp FileSystem.cpp Json.cpp Memory.cpp Names.cpp
+  SOURCES
+    ColumnType.cpp
+    Error.cpp
+    FileSystem.cpp
+    Json.cpp
+    Memory.cpp
+    Moments.cpp
+    Names.cpp
+    TypeNames.cpp
   USES LLVM Threads::Threads)
 target_compile_definitions(SegfoldSupport PRIVATE
   SEGFOLD_STATIC_LLVM=$<BOOL:${SEGFOLD_STATIC_LLVM}>)

@@ -50,3 +50,7 @@ std::string segfold::suggestName(ArrayRef<std::string> names, StringRef name) {
   return "; expected one of '" + join(names.take_front(kListed), "', '") +
          (names.size() > kListed ? "', ..." : "'");
 }
+
+bool segfold::isAmong(llvm::StringRef word, llvm::StringRef words) {
+  return !word.empty() && llvm::is_contained(llvm::split(words, ' '), word);
+}

@@ -18,6 +18,9 @@ llvm::SmallVector<size_t, 1> findName(llvm::ArrayRef<std::string> names,
 std::string suggestName(llvm::ArrayRef<std::string> names,
                         llvm::StringRef name);
 
+/// Whether `word` is one of `words`, which have spaces between them.
+bool isAmong(llvm::StringRef word, llvm::StringRef words);
+
 } // namespace segfold
 
 #endif // SEGFOLD_SUPPORT_NAMES_H

@@ -1,6 +1,7 @@
 segfold_add_layer(SegfoldTables
   SOURCES
     AppendTable.cpp
+    ColumnChecks.cpp
     Concatenate.cpp
     Coverage.cpp
     MemorySource.cpp

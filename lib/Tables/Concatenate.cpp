@@ -22,10 +22,10 @@ std::vector<Column> segfold::shareLabels(llvm::ArrayRef<Column> batches,
                                          const ColumnType &type,
                                          arrow::MemoryPool *pool) {
   Codebook codebook(type, pool);
-  codebook.pinHashed();
+  codebook.alwaysHash();
   std::vector<std::vector<uint32_t>> numbers;
   for (const Column &batch : batches)
-    numbers.push_back(codebook.getCodes(codebook.see(batch)));
+    numbers.push_back(codebook.getCodes(codebook.encode(batch)));
   auto labels = std::make_shared<Values>(codebook.copyLabels(), pool);
 
   int64_t count = labels->getLength();

@@ -6,6 +6,7 @@
 #include "Formats/Text/TextTypes.h"
 #include "Support/Names.h"
 #include "Support/RandomId.h"
+#include "Tables/ColumnChecks.h"
 #include "Tables/Paths.h"
 #include "Tables/TableImpl.h"
 

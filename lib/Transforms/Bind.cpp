@@ -1,6 +1,6 @@
 // Turns a table plan into raw plans, one for each stage, and an entry.
 
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "Dialect/TypeBridge.h"
 #include "Emit/ExactArithmetic.h"
 #include "Emit/SinkFunctions.h"
@@ -129,7 +129,7 @@ Exact StageBuilder::finalize(FinalizeOp op) {
   Type element = getFinalType(type);
   if (!isInteger(element))
     return {b.create<FinalizeOp>(getColumnType(element), state)};
-  if (getKindInfo(type.getKind()).takes != KindInfo::Takes::Number)
+  if (!isExactSum(type))
     return {b.create<FinalizeOp>(getColumnType(element), state),
             Interval::of(element)};
   Type slot = getSignedType(b.getContext(), 8 * getSlotBytes(type));

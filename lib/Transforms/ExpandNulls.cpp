@@ -1,7 +1,7 @@
 // Turns nulls and overflow marks into plain masks.
 
 #include "Dialect/ColumnBuilder.h"
-#include "Dialect/FoldKinds.h"
+#include "Dialect/FoldStates.h"
 #include "Transforms/Passes.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -167,8 +167,7 @@ Expanded Expander::expandColumn(Operation *op) {
       .Case([&](FinalizeOp op) {
         auto decode =
             b.create<DecodeOp>(op.getType(), yes.getType(), op.getState());
-        bool nullable =
-            getKindInfo(op.getState().getType().getKind()).marksEmpty();
+        bool nullable = getFoldKind(op.getState().getType()).marksEmpty();
         return Expanded{decode.getResult(), nullable ? decode.getValid() : yes,
                         no};
       })

@@ -147,7 +147,7 @@ func.func @f(%a: !fold.extent) {
 // -----
 
 func.func @f(%a: !fold.mask) {
-  // expected-error @below {{expected 'sum' to fold one lane of numbers, got ('i1')}}
+  // expected-error @below {{expected 'sum' to fold a number, got ('i1')}}
   %0 = fold.group sum %a : !fold.mask
   return
 }
@@ -155,7 +155,7 @@ func.func @f(%a: !fold.mask) {
 // -----
 
 func.func @f(%a: !fold.extent) {
-  // expected-error @below {{expected 'min' to fold one lane, got ()}}
+  // expected-error @below {{expected 'min' to fold a number or a time, got ()}}
   %0 = fold.group min over %a
   return
 }

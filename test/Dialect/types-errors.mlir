@@ -61,32 +61,32 @@ func.func private @f(!fold.state<count, si32>)
 
 // -----
 
-// expected-error @below {{expected 'any' to fold one mask, got ('si32')}}
+// expected-error @below {{expected 'any' to fold a Boolean, got ('si32')}}
 func.func private @f(!fold.state<any, si32>)
 
 // -----
 
-// expected-error @below {{expected 'sum' to fold one lane of numbers, got ()}}
+// expected-error @below {{expected 'sum' to fold a number, got ()}}
 func.func private @f(!fold.state<sum>)
 
 // -----
 
-// expected-error @below {{expected 'sum_sym' to fold one lane of numbers, got ('!fold.date')}}
+// expected-error @below {{expected 'sum_sym' to fold a number, got ('!fold.date')}}
 func.func private @f(!fold.state<sum_sym, !fold.date>)
 
 // -----
 
-// expected-error @below {{one lane of numbers, got ('si256')}}
+// expected-error @below {{a number, got ('si256')}}
 func.func private @f(!fold.state<sum, si256>)
 
 // -----
 
-// expected-error @below {{expected 'min' to fold one lane, got ('i1')}}
+// expected-error @below {{expected 'min' to fold a number or a time, got ('i1')}}
 func.func private @f(!fold.state<min, i1>)
 
 // -----
 
-// expected-error @below {{expected 'max' to fold one lane, got ('!fold.text')}}
+// expected-error @below {{expected 'max' to fold a number or a time, got ('!fold.text')}}
 func.func private @f(!fold.state<max, !fold.text>)
 
 // -----

@@ -144,5 +144,5 @@ TEST(PlanBuilderTest, LeavesTheDialectsRulesToTheEngine) {
   plan.output(plan.group(Kind::Any, {.over = plan.extent("rows")}, value));
   EXPECT_TRUE(refuses(
       ErrorCode::InvalidPlan, [&] { getEngine().compile(plan.text()); },
-      "one mask"));
+      "a Boolean"));
 }

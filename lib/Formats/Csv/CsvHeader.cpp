@@ -5,6 +5,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Formats/Csv/CsvQuotes.h"
 #include "Formats/Text/CsvValues.h"
+#include "Support/Moments.h"
 #include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -58,9 +59,9 @@ static FieldKind classify(StringRef field, const CsvOptions &options) {
   if (llvm::none_of(field, llvm::isDigit))
     return FieldKind::Word;
   llvm::SmallString<32> digits;
-  return scanNumber(field, options, digits) ? FieldKind::Number
-         : scanMoment(field, options)       ? FieldKind::Moment
-                                            : FieldKind::Word;
+  return scanNumber(field, options, digits)       ? FieldKind::Number
+         : scanMoment(field, {options.dateOrder}) ? FieldKind::Moment
+                                                  : FieldKind::Word;
 }
 
 static void addField(Row &row, StringRef field, bool isQuoted,

@@ -1,4 +1,4 @@
-// Recognizes numbers, dates and times as people and programs spell them.
+// Recognizes numbers as people and programs spell them.
 
 #ifndef SEGFOLD_FORMATS_TEXT_CSVVALUES_H
 #define SEGFOLD_FORMATS_TEXT_CSVVALUES_H
@@ -28,19 +28,6 @@ struct CsvNumber {
 std::optional<CsvNumber> scanNumber(llvm::StringRef field,
                                     const CsvOptions &options,
                                     llvm::SmallVectorImpl<char> &scratch);
-
-/// A date, a time of day, or both.
-struct CsvMoment {
-  bool hasDate = false, hasTime = false, hasZone = false;
-  /// Since 1970 or since midnight; in UTC if it has a zone.
-  int64_t seconds = 0;
-  int64_t nanoseconds = 0;
-  /// As for a number.
-  const char *doubt = nullptr;
-};
-
-std::optional<CsvMoment> scanMoment(llvm::StringRef field,
-                                    const CsvOptions &options);
 
 } // namespace segfold
 

@@ -6,6 +6,7 @@
 #include "Columns/Types.h"
 #include "Formats/Text/CsvValues.h"
 #include "Formats/Text/TextWindow.h"
+#include "Support/Moments.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
@@ -188,7 +189,7 @@ ArrayPtr Converter::convertIntegers() {
 
 std::optional<int64_t> Converter::parseMoment(StringRef field) {
   constexpr int64_t kDay = 86400, kBillion = 1'000'000'000;
-  std::optional<CsvMoment> moment = scanMoment(field, options);
+  std::optional<Moment> moment = scanMoment(field, {options.dateOrder});
   if (!moment || moment->hasDate == (type.kind == Kind::Time) ||
       moment->hasZone == type.zone.empty())
     return std::nullopt;

@@ -19,12 +19,7 @@ public:
              const std::string &format);
 
   bool infersTypes() const override { return true; }
-
-  /// As `getColumns`, but it may stop once it has found all of `names`.
-  virtual std::vector<std::string>
-  findColumns(llvm::ArrayRef<std::string> names, Poll poll) {
-    return getColumns(names, poll);
-  }
+  std::vector<std::string> getDeclaredColumns() const override;
 
   const CsvOptions options;
 
@@ -47,16 +42,6 @@ convertRequested(const TextColumn &column, const ColumnRequest &request,
 
 /// Returns a schema that serves only to find columns by name.
 arrow::Schema makeUntypedSchema(llvm::ArrayRef<std::string> names);
-
-/// Throws `NotFound` if the options give a type to a column that no text file
-/// has. Tables may share options, so `sources` are those of a whole call.
-void checkDeclaredColumns(llvm::ArrayRef<SourcePtr> sources, Source::Poll poll);
-
-/// Throws `NotFound` if every source of `table` leaves out a requested column.
-/// Reading would take a misspelt name for a column of nulls.
-void checkOmittedColumns(llvm::ArrayRef<SourcePtr> sources,
-                         llvm::ArrayRef<ColumnRequest> requests,
-                         const std::string &table, Source::Poll poll);
 
 } // namespace segfold
 

@@ -6,9 +6,10 @@
 #include "Formats/Text/CsvValues.h"
 #include "Formats/Text/TextWindow.h"
 #include "Support/Fail.h"
+#include "Support/Moments.h"
 #include "Support/Names.h"
+#include "Support/TypeNames.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <arrow/api.h>
 
@@ -20,42 +21,7 @@ using llvm::StringRef;
 using TypePtr = std::shared_ptr<arrow::DataType>;
 
 ColumnType segfold::parseCsvType(StringRef name) {
-  std::string spelling;
-  for (char letter : name)
-    if (letter != ' ')
-      spelling += letter == '[' ? '(' : letter == ']' ? ')' : letter;
-  auto [typed, arguments] = StringRef(spelling).rtrim(')').split('(');
-  std::string word = typed.lower();
-  std::string own =
-      llvm::StringSwitch<StringRef>(word)
-          .Cases("string", "str", "varchar", "char", "utf8", "text")
-          .Cases("blob", "bytes", "binary")
-          .Case("boolean", "bool")
-          .Case("tinyint", "int8")
-          .Case("smallint", "int16")
-          // Wider than in SQL, since whoever types these means any integer.
-          .Cases("int", "integer", "bigint", "long", "int64")
-          .Case("hugeint", "int128")
-          .Case("ubigint", "uint64")
-          .Case("real", "float32")
-          .Cases("float", "double", "doubleprecision", "float64")
-          .Cases("numeric", "decimal128", "decimal")
-          .Cases("date32", "date64", "date")
-          .Cases("time32", "time64", "time")
-          .Cases("datetime", "datetime64", "timestamptz", "timestamp")
-          .Default(word)
-          .str();
-  std::string details = arguments.str();
-  if (size_t label = details.find("tz="); label != std::string::npos)
-    details.erase(label, 3);
-  if (own == "text" || own == "date")
-    details.clear();
-  else if (details.empty() && (own == "time" || own == "timestamp"))
-    details = word == "timestamptz" ? "us,UTC" : "us";
-  else if (own == "decimal" && !arguments.contains(','))
-    details = details.empty() ? "18,3" : details + ",0";
-  if (auto type =
-          ColumnType::parse(details.empty() ? own : own + "(" + details + ")"))
+  if (auto type = parseTypeName(name, TypeSyntax::Option))
     return *type;
   fail(ErrorCode::InvalidArgument,
        "expected a type such as text, bool, int64, float64, decimal(9,2), "
@@ -149,7 +115,7 @@ static Guess guess(StringRef field, const CsvOptions &options) {
   }
   if (field.equals_insensitive("true") || field.equals_insensitive("false"))
     return Guess::Bool;
-  std::optional<CsvMoment> moment = scanMoment(field, options);
+  std::optional<Moment> moment = scanMoment(field, {options.dateOrder});
   if (!moment)
     return Guess::Text;
   bool isFine = moment->nanoseconds % 1000;

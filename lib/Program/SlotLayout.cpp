@@ -1,0 +1,58 @@
+// Lays out the slot of each encoding.
+
+#include "Program/SlotLayout.h"
+
+using namespace segfold;
+
+using llvm::APInt;
+
+APInt SlotLayout::Field::getFlips() const {
+  APInt flips(8 * bytes, 0);
+  if (isBiased)
+    flips.setSignBit();
+  return isInverted ? ~flips : flips;
+}
+
+static APInt getSeedBits(Seed seed, unsigned bits, bool isFloat) {
+  // -0.0 is the identity of addition, and no sum of encoded rows gives it.
+  if (isFloat)
+    return seed == Seed::Zero ? APInt(bits, 0) : APInt::getSignMask(bits);
+  switch (seed) {
+  case Seed::Zero:
+  case Seed::One:
+    return {bits, seed == Seed::One};
+  case Seed::Least:
+    return APInt::getSignedMinValue(bits);
+  case Seed::Greatest:
+    return APInt::getSignedMaxValue(bits);
+  }
+  llvm_unreachable("unknown seed");
+}
+
+SlotLayout::SlotLayout(const FoldKind &kind, llvm::ArrayRef<Storage> values) {
+  auto isReal = [](Storage value) {
+    return value.kind == Storage::Kind::Float;
+  };
+  if (kind.encoding == Encoding::Packed) {
+    for (Storage value : values)
+      fields.push_back(
+          {.bytes = std::max(8U, value.bits / 8U),
+           .isOrderedFloat = isReal(value),
+           .isBiased = isReal(value) || value.kind == Storage::Kind::Signed});
+    // The payload is least significant, and the smaller one wins a tie.
+    fields[0].isInverted = kind.law == Law::Max;
+    bytes = fields[0].bytes;
+    for (Field &order : llvm::reverse(llvm::drop_begin(fields)))
+      order.offset = std::exchange(bytes, bytes + order.bytes);
+    // The top word is 0 in every real slot, which keeps the seed apart.
+    bytes += 8;
+  } else {
+    bool hasFloats = !values.empty() && isReal(values[0]);
+    isFloat = hasFloats && kind.encoding == Encoding::Sum;
+    // Twice the width leaves room for totals, and for a seed that is no value.
+    if (!values.empty() && !hasFloats)
+      bytes = std::max(bytes, 2 * values[0].bits / 8U);
+    fields.push_back({.bytes = bytes, .isOrderedFloat = hasFloats && !isFloat});
+  }
+  seed = getSeedBits(kind.seed, 8 * bytes, isFloat);
+}

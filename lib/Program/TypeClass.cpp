@@ -1,0 +1,53 @@
+// Says which types each class holds.
+
+#include "Program/TypeClass.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace segfold;
+
+using enum ColumnType::Kind;
+
+namespace {
+struct ClassMembers {
+  llvm::StringRef words;
+  std::vector<ColumnType::Kind> kinds;
+};
+} // namespace
+
+static ClassMembers getMembers(TypeClass typeClass) {
+  switch (typeClass) {
+  case TypeClass::Bool:
+    return {"a Boolean", {Bool}};
+  case TypeClass::Integer:
+    return {"an integer", {Int, UInt}};
+  case TypeClass::Number:
+    return {"a number", {Int, UInt, Float, Decimal}};
+  case TypeClass::Ordered:
+    return {"a number or a time",
+            {Int, UInt, Float, Decimal, Date, Time, Timestamp}};
+  case TypeClass::FixedWidth:
+    return {"a number, a time or a Boolean",
+            {Bool, Int, UInt, Float, Decimal, Date, Time, Timestamp}};
+  case TypeClass::Calendar:
+    return {"a date or a timestamp", {Date, Timestamp}};
+  case TypeClass::Temporal:
+    return {"a date, a time or a timestamp", {Date, Time, Timestamp}};
+  case TypeClass::Text:
+    return {"text", {Text}};
+  case TypeClass::Bytes:
+    return {"text or bytes", {Text, Binary}};
+  case TypeClass::Lane:
+    return {"a lane",
+            {Int, UInt, Float, Decimal, Date, Time, Timestamp, Text, Binary}};
+  }
+  llvm_unreachable("unknown class of types");
+}
+
+bool segfold::belongsTo(const ColumnType &type, TypeClass typeClass) {
+  return llvm::is_contained(getMembers(typeClass).kinds, type.kind);
+}
+
+llvm::StringRef segfold::describe(TypeClass typeClass) {
+  return getMembers(typeClass).words;
+}

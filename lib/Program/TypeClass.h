@@ -1,0 +1,37 @@
+// The sets of types that functions and folds take.
+
+#ifndef SEGFOLD_PROGRAM_TYPECLASS_H
+#define SEGFOLD_PROGRAM_TYPECLASS_H
+
+#include "Support/ColumnType.h"
+
+namespace segfold {
+
+enum class TypeClass {
+  Bool,
+  Integer,
+  /// Integers, floats and decimals.
+  Number,
+  /// Numbers, dates, times and timestamps.
+  Ordered,
+  /// All but text and bytes.
+  FixedWidth,
+  /// Dates and timestamps.
+  Calendar,
+  /// Those, and times of day.
+  Temporal,
+  Text,
+  /// Text and binary.
+  Bytes,
+  /// All but Booleans.
+  Lane,
+};
+
+bool belongsTo(const ColumnType &type, TypeClass typeClass);
+
+/// Returns words such as "a date or a timestamp".
+llvm::StringRef describe(TypeClass typeClass);
+
+} // namespace segfold
+
+#endif // SEGFOLD_PROGRAM_TYPECLASS_H

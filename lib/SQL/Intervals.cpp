@@ -1,0 +1,66 @@
+// Reads the text of intervals.
+
+#include "SQL/Intervals.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace segfold;
+using namespace segfold::sql;
+
+using llvm::StringRef;
+
+static std::optional<Interval> getUnit(StringRef word) {
+  word.consume_back("s");
+  return llvm::StringSwitch<std::optional<Interval>>(word)
+      .Case("year", Interval{12})
+      .Case("quarter", Interval{3})
+      .Case("month", Interval{1})
+      .Case("week", Interval{0, 7})
+      .Case("day", Interval{0, 1})
+      .Case("hour", Interval{0, 0, 3'600'000'000})
+      .Case("minute", Interval{0, 0, 60'000'000})
+      .Case("second", Interval{0, 0, 1'000'000})
+      .Case("millisecond", Interval{0, 0, 1'000})
+      .Case("microsecond", Interval{0, 0, 1})
+      .Default(std::nullopt);
+}
+
+bool sql::isIntervalUnit(StringRef word) { return getUnit(word).has_value(); }
+
+std::optional<Interval> sql::parseInterval(StringRef text) {
+  std::string lower = text.trim().lower();
+  StringRef rest = lower;
+  Interval total;
+  // Within these bounds no later sum or product leaves 64 bits.
+  auto add = [](int64_t &part, int64_t amount, int64_t unit, int64_t most) {
+    __int128 sum = part + __int128{amount} * unit;
+    part = static_cast<int64_t>(sum);
+    return sum >= -most && sum <= most;
+  };
+  do {
+    int64_t amount = 0;
+    if (rest.consumeInteger(10, amount))
+      return std::nullopt;
+    StringRef word = rest.ltrim().take_while(llvm::isAlpha);
+    rest = rest.ltrim().drop_front(word.size()).ltrim();
+    std::optional<Interval> unit =
+        getUnit(llvm::StringSwitch<StringRef>(word)
+                    .Cases("y", "yr", "yrs", "year")
+                    .Cases("mon", "mons", "month")
+                    .Case("w", "week")
+                    .Case("d", "day")
+                    .Cases("h", "hr", "hrs", "hour")
+                    .Cases("m", "min", "mins", "minute")
+                    .Cases("s", "sec", "secs", "second")
+                    .Case("ms", "millisecond")
+                    .Case("us", "microsecond")
+                    .Default(word));
+    if (!unit || !add(total.months, amount, unit->months, 12'000) ||
+        !add(total.days, amount, unit->days, 366'000) ||
+        !add(total.microseconds, amount, unit->microseconds,
+             366'000 * kMicrosecondsPerDay))
+      return std::nullopt;
+  } while (!rest.empty());
+  return total;
+}

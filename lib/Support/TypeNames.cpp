@@ -1,0 +1,72 @@
+// Turns the names that people give to types into segfold's own.
+
+#include "Support/TypeNames.h"
+
+#include "Support/Names.h"
+
+using namespace segfold;
+
+using llvm::StringLiteral;
+using llvm::StringRef;
+
+namespace {
+/// One of segfold's names, and the other names for it.
+struct Synonyms {
+  StringLiteral own, inBoth, inSql, inOptions;
+};
+} // namespace
+
+/// In an option `int` and `float` are wider than in SQL, since whoever types
+/// them there means any integer or float.
+constexpr Synonyms kSynonyms[] = {
+    {"bool", "bool boolean", "", ""},
+    {"int8", "tinyint", "int1", ""},
+    {"int16", "int16 smallint", "int2", ""},
+    {"int32", "int32", "int integer int4", ""},
+    {"int64", "int64 bigint long", "int8", "int integer"},
+    {"int128", "int128 hugeint", "", ""},
+    {"uint8", "uint8", "utinyint", ""},
+    {"uint16", "uint16", "usmallint", ""},
+    {"uint32", "uint32", "uinteger", ""},
+    {"uint64", "uint64 ubigint", "", ""},
+    {"float32", "real", "float float4", ""},
+    {"float64", "double", "float8", "float doubleprecision"},
+    {"decimal", "decimal numeric", "", "decimal128"},
+    {"date", "date", "", "date32 date64"},
+    {"time", "time", "", "time32 time64"},
+    {"timestamp", "timestamp datetime timestamptz", "", "datetime64"},
+    {"text", "", "", "string str varchar char utf8"},
+    {"binary", "", "", "blob bytes"},
+};
+
+std::optional<ColumnType> segfold::parseTypeName(StringRef name,
+                                                 TypeSyntax syntax) {
+  std::string spelling;
+  for (char letter : name)
+    if (letter != ' ')
+      spelling += letter == '[' ? '(' : letter == ']' ? ')' : letter;
+  auto [typed, arguments] = StringRef(spelling).rtrim(')').split('(');
+  bool isSql = syntax == TypeSyntax::Sql;
+  std::string word = typed.lower(), own = isSql ? "" : word;
+  for (const Synonyms &names : kSynonyms)
+    if (isAmong(word, names.inBoth) ||
+        isAmong(word, isSql ? names.inSql : names.inOptions))
+      own = names.own;
+
+  std::string details = arguments.str();
+  if (size_t label = details.find("tz="); label != std::string::npos)
+    details.erase(label, 3);
+  if (!isSql && (own == "text" || own == "date")) {
+    details.clear();
+  } else if (details.empty() && (own == "time" || own == "timestamp")) {
+    details = word == "timestamptz" ? "us,UTC" : "us";
+  } else if (own == "decimal") {
+    auto [first, second] = arguments.split(',');
+    unsigned precision = 18, scale = arguments.empty() ? 3 : 0;
+    if ((!arguments.empty() && first.getAsInteger(10, precision)) ||
+        (arguments.contains(',') && second.getAsInteger(10, scale)))
+      return std::nullopt;
+    details = std::to_string(precision) + "," + std::to_string(scale);
+  }
+  return ColumnType::parse(details.empty() ? own : own + "(" + details + ")");
+}
