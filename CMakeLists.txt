@@ -56,7 +56,7 @@ include_directories(include lib)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/lib ${MLIR_INCLUDE_DIRS})
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
                     -Wno-missing-field-initializers -ffunction-sections)
-add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
 # Without this a precompiled header differs on each build, and defeats ccache.
 add_compile_options(
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")

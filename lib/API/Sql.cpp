@@ -1,12 +1,13 @@
 // Gives the SQL translator the tables' schemas, and remembers its plans.
 
-#include "API/Call.h"
 #include "Columns/Types.h"
 #include "Functions/TimeZone.h"
+#include "Planning/AnalyzedPlan.h"
 #include "SQL/Translate.h"
 #include "Support/Cache.h"
 #include "Support/Cancellation.h"
 #include "Support/TextDigest.h"
+#include "Tables/TableImpl.h"
 #include "segfold/Plan.h"
 
 #include <arrow/api.h>

@@ -55,6 +55,15 @@ Data segfold::flatten(const Column &column, arrow::MemoryPool *pool) {
   return rows.array();
 }
 
+Data segfold::flattenPlain(const Column &column, const ColumnType &type,
+                           arrow::MemoryPool *pool) {
+  Data rows = flatten(column, pool);
+  if (!type.isBytes())
+    return rows;
+  return castExactly(arrow::MakeArray(rows), getArrowType(type), "", pool)
+      ->data();
+}
+
 Column Collapser::operator()(const Column &column, arrow::MemoryPool *pool) {
   if (column.codes.size() <= 1)
     return column;

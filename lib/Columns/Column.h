@@ -89,6 +89,9 @@ struct Column {
 
 /// Returns a column's rows as a plain array.
 Data flatten(const Column &column, arrow::MemoryPool *pool);
+/// Likewise, but text and bytes too get their type's plain layout.
+Data flattenPlain(const Column &column, const ColumnType &type,
+                  arrow::MemoryPool *pool);
 
 /// Remembers the last result of a function. Consecutive batches tend to share
 /// their dictionaries, and always share their foreign columns.

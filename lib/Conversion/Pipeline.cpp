@@ -12,6 +12,7 @@ using namespace segfold::fold;
 
 void fold::addVectorPasses(OpPassManager &passes,
                            const PipelineOptions &options) {
+  passes.addPass(createStagePlans());
   passes.addPass(createBind(options.bind));
   passes.addPass(createExpandNulls());
   passes.addPass(createCanonicalizerPass());

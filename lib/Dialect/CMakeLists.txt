@@ -10,6 +10,9 @@ mlir_tablegen(FoldTypes.cpp.inc -gen-typedef-defs -typedefs-dialect=fold)
 mlir_tablegen(FoldOps.h.inc -gen-op-decls)
 mlir_tablegen(FoldOps.cpp.inc -gen-op-defs)
 mlir_tablegen(Dialect.md -gen-dialect-doc -dialect=fold)
+set(LLVM_TARGET_DEFINITIONS RowOpInterface.td)
+mlir_tablegen(FoldInterfaces.h.inc -gen-op-interface-decls)
+mlir_tablegen(FoldInterfaces.cpp.inc -gen-op-interface-defs)
 add_public_tablegen_target(SegfoldDialectIncGen)
 add_dependencies(segfold-generated SegfoldDialectIncGen)
 
@@ -21,7 +24,12 @@ segfold_add_layer(SegfoldDialect
     FoldOps.cpp
     FoldStates.cpp
     FoldTypes.cpp
+    Interval.cpp
+    PlanGraph.cpp
     PlanVerifier.cpp
+    StageOps.cpp
+    TableOps.cpp
+    TablePlanVerifier.cpp
     TypeBridge.cpp
   USES SegfoldProgram MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
   HEADERS MLIR)

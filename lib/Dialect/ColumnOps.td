@@ -1,13 +1,32 @@
 // Declares the ops that compute a lane or a mask, row by row.
 
-class Fold_PureOp<string mnemonic, list<Trait> traits = []>
-    : Fold_Op<mnemonic, !listconcat([Pure], traits)>;
+// Each op sets the four fields to C++ expressions. TableGen fails if one is unset.
+class Fold_RowOp<string mnemonic, list<Trait> traits = []>
+    : Fold_Op<mnemonic, !listconcat(
+          [Pure, DeclareOpInterfaceMethods<Fold_RowOpInterface>], traits)> {
+  string range;
+  string overflows;
+  string cheap;
+  string needs;
+  let extraClassDefinition = [{
+    Interval $cppClass::inferRange(::llvm::ArrayRef<Interval> operands) {
+      return }] # range # [{;
+    }
+    bool $cppClass::canOverflow() { return }] # overflows # [{; }
+    bool $cppClass::isCheapInVectors() { return }] # cheap # [{; }
+    Need $cppClass::getOperandNeed(Need result) { return }] # needs # [{; }
+  }];
+}
+
+defvar Fold_AnyValue = "Interval::of(getElementType((*this)->getResult(0)))";
+defvar Fold_IsFloat = "isFloat(getElementType(getType()))";
+defvar Fold_UnlessFloat = !strconcat("!", Fold_IsFloat);
 
 //===----------------------------------------------------------------------===//
 // Sources
 //===----------------------------------------------------------------------===//
 
-def Fold_ConstantOp : Fold_PureOp<"constant", [ConstantLike]> {
+def Fold_ConstantOp : Fold_RowOp<"constant", [ConstantLike]> {
   let summary = "The same value in every row";
   let description = [{
     `true` and `false` are masks. With `as`, the number is the stored form of a
@@ -24,9 +43,13 @@ def Fold_ConstantOp : Fold_PureOp<"constant", [ConstantLike]> {
   let assemblyFormat = "attr-dict $value `` custom<ConstantType>(ref($value), type($result))";
   let hasFolder = 1;
   let hasVerifier = 1;
+  let range = "getExactRange(getValue())";
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_SplatOp : Fold_PureOp<"splat", [RawOnly]> {
+def Fold_SplatOp : Fold_RowOp<"splat", [RawOnly]> {
   let summary = "A run-time number in every row";
   let description = [{
     The number is converted as `fold.cast` converts an `si64`. One kernel then
@@ -39,9 +62,13 @@ def Fold_SplatOp : Fold_PureOp<"splat", [RawOnly]> {
   let arguments = (ins I64:$value);
   let results = (outs Fold_NumberLane:$result);
   let assemblyFormat = "$value attr-dict `:` qualified(type($result))";
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_RowNumberOp : Fold_PureOp<"row_number", [RawOnly]> {
+def Fold_RowNumberOp : Fold_RowOp<"row_number", [RawOnly]> {
   let summary = "Each row's absolute number";
   let description = [{
     ```mlir
@@ -50,9 +77,13 @@ def Fold_RowNumberOp : Fold_PureOp<"row_number", [RawOnly]> {
   }];
   let results = (outs Fold_UI64Lane:$result);
   let assemblyFormat = "attr-dict";
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_GatherOp : Fold_PureOp<"gather", [AllTypesMatch<["source", "result"]>]> {
+def Fold_GatherOp : Fold_RowOp<"gather", [AllTypesMatch<["source", "result"]>]> {
   let summary = "Another table's column, read through a foreign key";
   let description = [{
     Row `i` is `source[index[i]]`. In a raw plan the source is an argument, no
@@ -68,6 +99,10 @@ def Fold_GatherOp : Fold_PureOp<"gather", [AllTypesMatch<["source", "result"]>]>
   let assemblyFormat = [{
     $source `[` $index `]` attr-dict `:` type($source) `,` qualified(type($index))
   }];
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "false";
+  let needs = "Need::Range";
 }
 
 //===----------------------------------------------------------------------===//
@@ -75,7 +110,7 @@ def Fold_GatherOp : Fold_PureOp<"gather", [AllTypesMatch<["source", "result"]>]>
 //===----------------------------------------------------------------------===//
 
 class Fold_BinaryOp<string mnemonic, Type operand, list<Trait> traits = []>
-    : Fold_PureOp<mnemonic, !listconcat([SameOperandsAndResultType], traits)> {
+    : Fold_RowOp<mnemonic, !listconcat([SameOperandsAndResultType], traits)> {
   let arguments = (ins operand:$lhs, operand:$rhs);
   let results = (outs operand:$result);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
@@ -92,6 +127,10 @@ def Fold_AddOp : Fold_BinaryOp<"add", Fold_NumberLane> {
     ```
   }];
   let hasFolder = 1;
+  let range = "operands[0] + operands[1]";
+  let overflows = Fold_UnlessFloat;
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
 def Fold_SubOp : Fold_BinaryOp<"sub", Fold_NumberLane> {
@@ -102,9 +141,13 @@ def Fold_SubOp : Fold_BinaryOp<"sub", Fold_NumberLane> {
     ```
   }];
   let hasFolder = 1;
+  let range = "operands[0] - operands[1]";
+  let overflows = Fold_UnlessFloat;
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_MulOp : Fold_PureOp<"mul"> {
+def Fold_MulOp : Fold_RowOp<"mul"> {
   let summary = "Product of two lanes";
   let description = [{
     The three types are equal, except for decimals, whose scales add up.
@@ -125,6 +168,10 @@ def Fold_MulOp : Fold_PureOp<"mul"> {
   }];
   let hasFolder = 1;
   let hasVerifier = 1;
+  let range = "operands[0] * operands[1]";
+  let overflows = Fold_UnlessFloat;
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
 def Fold_DivOp : Fold_BinaryOp<"div", Fold_NumberLane> {
@@ -143,6 +190,10 @@ def Fold_DivOp : Fold_BinaryOp<"div", Fold_NumberLane> {
     ```
   }];
   let hasVerifier = 1;
+  let range = "operands[0] / operands[1]";
+  let overflows = Fold_UnlessFloat;
+  let cheap = Fold_IsFloat;
+  let needs = "Need::Range";
 }
 
 def Fold_RemOp : Fold_BinaryOp<"rem", Fold_NumberLane> {
@@ -154,6 +205,10 @@ def Fold_RemOp : Fold_BinaryOp<"rem", Fold_NumberLane> {
     %minute = fold.rem %minutes, %sixty : !fold.lane<si64>
     ```
   }];
+  let range = "operands[0] % operands[1]";
+  let overflows = "false";
+  let cheap = "false";
+  let needs = "Need::Range";
 }
 
 def Fold_ShlOp : Fold_BinaryOp<"shl", Fold_IntegerLane, [RawOnly]> {
@@ -165,6 +220,10 @@ def Fold_ShlOp : Fold_BinaryOp<"shl", Fold_IntegerLane, [RawOnly]> {
     %high = fold.shl %a, %n : !fold.lane<ui32>
     ```
   }];
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
 def Fold_ShrOp : Fold_BinaryOp<"shr", Fold_IntegerLane, [RawOnly]> {
@@ -176,12 +235,20 @@ def Fold_ShrOp : Fold_BinaryOp<"shr", Fold_IntegerLane, [RawOnly]> {
     %low = fold.shr %a, %n : !fold.lane<ui32>
     ```
   }];
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
 class Fold_LogicOp<string mnemonic>
     : Fold_BinaryOp<mnemonic, Fold_Bits, [Commutative]> {
   let assemblyFormat = "$lhs `,` $rhs attr-dict `` custom<MaskOrType>(type($result))";
   let hasFolder = 1;
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
 def Fold_AndOp : Fold_LogicOp<"and"> {
@@ -216,7 +283,7 @@ def Fold_XorOp : Fold_LogicOp<"xor"> {
   }];
 }
 
-def Fold_NotOp : Fold_PureOp<"not", [SameOperandsAndResultType, Involution]> {
+def Fold_NotOp : Fold_RowOp<"not", [SameOperandsAndResultType, Involution]> {
   let summary = "Negation of a mask, or bitwise complement";
   let description = [{
     ```mlir
@@ -227,9 +294,13 @@ def Fold_NotOp : Fold_PureOp<"not", [SameOperandsAndResultType, Involution]> {
   let results = (outs Fold_Bits:$result);
   let assemblyFormat = "$input attr-dict `` custom<MaskOrType>(type($result))";
   let hasFolder = 1;
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_CompareOp : Fold_PureOp<"compare", [SameTypeOperands]> {
+def Fold_CompareOp : Fold_RowOp<"compare", [SameTypeOperands]> {
   let summary = "One of the six comparisons";
   let description = [{
     NaN equals itself and is above every number. The two zeros are equal.
@@ -243,9 +314,13 @@ def Fold_CompareOp : Fold_PureOp<"compare", [SameTypeOperands]> {
   let results = (outs Fold_MaskType:$result);
   let assemblyFormat = "$predicate $lhs `,` $rhs attr-dict `:` qualified(type($lhs))";
   let hasFolder = 1;
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Values";
 }
 
-def Fold_SelectOp : Fold_PureOp<"select", [
+def Fold_SelectOp : Fold_RowOp<"select", [
     AllTypesMatch<["trueValue", "falseValue", "result"]>]> {
   let summary = "A per-row choice between two columns";
   let description = [{
@@ -263,9 +338,13 @@ def Fold_SelectOp : Fold_PureOp<"select", [
     `` custom<MaskOrType>(type($result))
   }];
   let hasFolder = 1;
+  let range = "operands[1].join(operands[2])";
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_CastOp : Fold_PureOp<"cast"> {
+def Fold_CastOp : Fold_RowOp<"cast"> {
   let summary = "Converts a lane to another element type";
   let description = [{
     Numbers convert to each other. A float rounds to the nearest integer, ties
@@ -287,13 +366,18 @@ def Fold_CastOp : Fold_PureOp<"cast"> {
   }];
   let hasFolder = 1;
   let hasVerifier = 1;
+  let range = !strconcat("isInteger(getElementType(getInput())) && ",
+      "isInteger(getElementType(getType())) ? operands[0] : ", Fold_AnyValue);
+  let overflows = "true";
+  let cheap = "true";
+  let needs = "std::max(result, Need::Values)";
 }
 
 //===----------------------------------------------------------------------===//
 // Nulls
 //===----------------------------------------------------------------------===//
 
-def Fold_IsValidOp : Fold_PureOp<"is_valid"> {
+def Fold_IsValidOp : Fold_RowOp<"is_valid"> {
   let summary = "True where a column is not null";
   let description = [{
     ```mlir
@@ -304,20 +388,26 @@ def Fold_IsValidOp : Fold_PureOp<"is_valid"> {
   let results = (outs Fold_MaskType:$result);
   let assemblyFormat = "$input attr-dict `` custom<MaskOrType>(type($input))";
   let hasFolder = 1;
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Validity";
 }
 
-class Fold_MarkOp<string mnemonic, list<Trait> traits = []>
-    : Fold_PureOp<mnemonic,
+class Fold_MarkOp<string mnemonic, Type column, list<Trait> traits = []>
+    : Fold_RowOp<mnemonic,
                     !listconcat([AllTypesMatch<["input", "result"]>], traits)> {
-  let arguments = (ins Fold_FixedColumn:$input, Fold_MaskType:$condition);
-  let results = (outs Fold_FixedColumn:$result);
+  let arguments = (ins column:$input, Fold_MaskType:$condition);
+  let results = (outs column:$result);
   let assemblyFormat = [{
     $input `,` $condition attr-dict `` custom<MaskOrType>(type($result))
   }];
   let hasFolder = 1;
+  let range = "operands[0]";
+  let cheap = "true";
 }
 
-def Fold_NullIfOp : Fold_MarkOp<"null_if"> {
+def Fold_NullIfOp : Fold_MarkOp<"null_if", Fold_FixedColumn> {
   let summary = "Makes a column null where a condition is true";
   let description = [{
     This is how a raw plan attaches the host's validity bits to a lane.
@@ -326,4 +416,6 @@ def Fold_NullIfOp : Fold_MarkOp<"null_if"> {
     %delay = fold.null_if %values, %missing : !fold.lane<si32>
     ```
   }];
+  let overflows = "false";
+  let needs = "Need::Range";
 }

@@ -188,7 +188,7 @@ void fold::printOrder(OpAsmPrinter &printer, Operation *, ValueRange columns,
 }
 
 //===----------------------------------------------------------------------===//
-// PlanOp
+// Plans, stages and subplans
 //===----------------------------------------------------------------------===//
 
 /// Whether the printer is sure to keep `name` as it is.
@@ -198,7 +198,9 @@ static bool isPlainName(StringRef name) {
                       [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
-ParseResult PlanOp::parse(OpAsmParser &parser, OperationState &result) {
+/// Parses a symbol, its named arguments and its body.
+template <typename Op>
+static ParseResult parseWithBody(OpAsmParser &parser, OperationState &result) {
   Builder &builder = parser.getBuilder();
   SmallVector<OpAsmParser::Argument> arguments;
   SmallVector<Attribute> names;
@@ -214,47 +216,101 @@ ParseResult PlanOp::parse(OpAsmParser &parser, OperationState &result) {
   };
 
   StringAttr name;
-  if (parser.parseSymbolName(name, getSymNameAttrName(result.name),
+  if (parser.parseSymbolName(name, Op::getSymNameAttrName(result.name),
                              result.attributes) ||
       parser.parseCommaSeparatedList(OpAsmParser::Delimiter::Paren,
                                      parseArgument) ||
       parser.parseOptionalAttrDictWithKeyword(result.attributes))
     return failure();
   // An attribute of the wrong kind would be dropped on its way to a property.
-  if (failed(verifyInherentAttrs(result.name, result.attributes, [&] {
+  if (failed(Op::verifyInherentAttrs(result.name, result.attributes, [&] {
         return parser.emitError(parser.getNameLoc());
       })))
     return failure();
-  result.attributes.set(getNamesAttrName(result.name),
+  result.attributes.set(Op::getNamesAttrName(result.name),
                         builder.getArrayAttr(names));
   return parser.parseRegion(*result.addRegion(), arguments);
 }
 
-void PlanOp::print(OpAsmPrinter &printer) {
+template <typename Op>
+static void printWithBody(OpAsmPrinter &printer, Op op) {
   printer << ' ';
-  printer.printSymbolName(getSymName());
+  printer.printSymbolName(op.getSymName());
   printer << '(';
   llvm::interleaveComma(
-      getBody()->getArguments(), printer, [&](BlockArgument argument) {
+      op.getBody()->getArguments(), printer, [&](BlockArgument argument) {
         printer << argument << ": " << argument.getType();
         std::string printed;
         llvm::raw_string_ostream stream(printed);
         printer.printOperand(argument, stream);
-        unsigned index = argument.getArgNumber();
-        if (StringRef(printed).drop_front() != getArgumentName(index))
-          printer << " as " << getNames()[index];
+        auto name = cast<StringAttr>(op.getNames()[argument.getArgNumber()]);
+        if (StringRef(printed).drop_front() != name.getValue())
+          printer << " as " << name;
       });
   printer << ')';
   printer.printOptionalAttrDictWithKeyword(
-      (*this)->getAttrs(), {getSymNameAttrName(), getNamesAttrName()});
+      op->getAttrs(), {op.getSymNameAttrName(), op.getNamesAttrName()});
   printer << ' ';
-  printer.printRegion(getBodyRegion(), /*printEntryBlockArgs=*/false);
+  printer.printRegion(op.getBodyRegion(), /*printEntryBlockArgs=*/false);
 }
+
+static void nameArguments(Region &region, ArrayAttr names,
+                          OpAsmSetValueNameFn setName) {
+  for (auto [argument, name] :
+       llvm::zip(region.getArguments(), names.getAsValueRange<StringAttr>()))
+    if (isPlainName(name))
+      setName(argument, name);
+}
+
+ParseResult PlanOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseWithBody<PlanOp>(parser, result);
+}
+
+void PlanOp::print(OpAsmPrinter &printer) { printWithBody(printer, *this); }
 
 void PlanOp::getAsmBlockArgumentNames(Region &region,
                                       OpAsmSetValueNameFn setName) {
-  for (auto [argument, name] : llvm::zip(
-           region.getArguments(), getNames().getAsValueRange<StringAttr>()))
-    if (isPlainName(name))
-      setName(argument, name);
+  nameArguments(region, getNames(), setName);
+}
+
+ParseResult StageOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseWithBody<StageOp>(parser, result);
+}
+
+void StageOp::print(OpAsmPrinter &printer) { printWithBody(printer, *this); }
+
+void StageOp::getAsmBlockArgumentNames(Region &region,
+                                       OpAsmSetValueNameFn setName) {
+  nameArguments(region, getNames(), setName);
+}
+
+ParseResult SubplanOp::parse(OpAsmParser &parser, OperationState &result) {
+  Type table = parser.getBuilder().getType<TableType>();
+  SmallVector<OpAsmParser::Argument> arguments;
+  SmallVector<Unresolved> tables;
+  std::string name;
+  if (parser.parseString(&name) ||
+      parser.parseAssignmentList(arguments, tables) ||
+      parser.resolveOperands(tables, table, result.operands) ||
+      parser.parseOptionalAttrDictWithKeyword(result.attributes))
+    return failure();
+  result.attributes.set(getNameAttrName(result.name),
+                        parser.getBuilder().getStringAttr(name));
+  result.addTypes(table);
+  for (OpAsmParser::Argument &argument : arguments)
+    argument.type = table;
+  return parser.parseRegion(*result.addRegion(), arguments);
+}
+
+void SubplanOp::print(OpAsmPrinter &printer) {
+  printer << ' ' << getNameAttr() << '(';
+  llvm::interleaveComma(
+      getBody()->getArguments(), printer, [&](BlockArgument table) {
+        printer << table << " = " << getTables()[table.getArgNumber()];
+      });
+  printer << ')';
+  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
+                                           {getNameAttrName()});
+  printer << ' ';
+  printer.printRegion(getBodyRegion(), /*printEntryBlockArgs=*/false);
 }

@@ -98,7 +98,8 @@ def Fold_ShapeAttr : Fold_Attr<"Shape", "shape"> {
   let description = [{
     Lists the stage's inputs. Those of the scan are followed by its keys, as
     codes; a single one stands for several keys that the runtime hashed
-    together. `groups` is a bound on the number of groups, or 0 for none.
+    together. `groups` is a bound on the number of groups, or 0 for none. On a
+    plan, `stage` says which stage it is for.
 
     ```mlir
     #fold.shape<stage 0, groups 4 [<values = si32>, <values = ui8>]>

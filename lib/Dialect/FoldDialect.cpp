@@ -1,13 +1,16 @@
 // Registers the dialect, and holds the code that TableGen makes for its ops.
 
 #include "Dialect/FoldAssembly.h"
+#include "Dialect/FoldStates.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
+using namespace segfold;
 using namespace segfold::fold;
 
 #include "Dialect/FoldDialect.cpp.inc"
+#include "Dialect/FoldInterfaces.cpp.inc"
 #define GET_OP_CLASSES
 #include "Dialect/FoldOps.cpp.inc"
 

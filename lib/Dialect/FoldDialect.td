@@ -16,7 +16,7 @@ def Fold_Dialect : Dialect {
   let description = [{
     A value of this dialect is a whole column, evaluated lazily, and the ops
     that compute columns are pure. A *raw plan* works on buffers that the host
-    passes. A *table plan* names columns of tables, which the runtime supplies.
+    passes. A *table plan* names columns of tables, which the runtime provides.
     The ops whose summary starts with "Lowered" are made by passes; the JIT
     refuses a plan that holds one.
   }];

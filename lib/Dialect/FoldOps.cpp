@@ -18,15 +18,32 @@ static SmallVector<Type> getElementTypes(ValueRange columns) {
 // Plans
 //===----------------------------------------------------------------------===//
 
-void PlanOp::build(OpBuilder &builder, OperationState &state, StringRef name) {
-  state.addAttribute(getSymNameAttrName(state.name),
+template <typename Op>
+static void buildWithBody(OpBuilder &builder, OperationState &state,
+                          StringRef name) {
+  state.addAttribute(Op::getSymNameAttrName(state.name),
                      builder.getStringAttr(name));
-  state.addAttribute(getNamesAttrName(state.name), builder.getArrayAttr({}));
+  state.addAttribute(Op::getNamesAttrName(state.name),
+                     builder.getArrayAttr({}));
   state.addRegion()->emplaceBlock();
+}
+
+void PlanOp::build(OpBuilder &builder, OperationState &state, StringRef name) {
+  buildWithBody<PlanOp>(builder, state, name);
+}
+
+void StageOp::build(OpBuilder &builder, OperationState &state, StringRef name) {
+  buildWithBody<StageOp>(builder, state, name);
 }
 
 bool PlanOp::isTablePlan() {
   return llvm::any_of(getBody()->getArgumentTypes(), llvm::IsaPred<TableType>);
+}
+
+bool PlanOp::isStaged() {
+  return (*this)
+      ->walk([](RunOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
 }
 
 StringRef PlanOp::getArgumentName(unsigned index) {
@@ -38,6 +55,25 @@ Value PlanOp::addArgument(Type type, const Twine &name) {
   names.push_back(StringAttr::get(getContext(), name));
   setNamesAttr(ArrayAttr::get(getContext(), names));
   return getBody()->addArgument(type, getLoc());
+}
+
+void SubplanOp::build(OpBuilder &builder, OperationState &state,
+                      StringRef name) {
+  state.addAttribute(getNameAttrName(state.name), builder.getStringAttr(name));
+  state.addTypes(builder.getType<TableType>());
+  state.addRegion()->emplaceBlock();
+}
+
+Value SubplanOp::addTable(Value table) {
+  getTablesMutable().append(table);
+  return getBody()->addArgument(table.getType(), getLoc());
+}
+
+LogicalResult SubplanOp::verify() {
+  if (getTables().empty() ||
+      !llvm::equal(getTables().getTypes(), getBody()->getArgumentTypes()))
+    return emitOpError("expected at least one table, and an argument for each");
+  return success();
 }
 
 LogicalResult ReturnOp::verify() {
@@ -63,9 +99,8 @@ LogicalResult ResultOp::verify() {
 // Columns
 //===----------------------------------------------------------------------===//
 
-/// Verifies that `value` is the stored form of an `element`.
-static LogicalResult verifyStoredValue(Operation *op, Attribute value,
-                                       Type element) {
+LogicalResult fold::verifyStoredValue(Operation *op, Attribute value,
+                                      Type element) {
   Type storage = getStorageType(element);
   if (!isa<IntegerAttr, FloatAttr>(value) ||
       cast<TypedAttr>(value).getType() != storage)
@@ -84,6 +119,11 @@ static LogicalResult verifyStoredValue(Operation *op, Attribute value,
 
 LogicalResult ConstantOp::verify() {
   return verifyStoredValue(*this, getValue(), getElementType(getType()));
+}
+
+Interval fold::getExactRange(TypedAttr constant) {
+  APInt value = cast<IntegerAttr>(constant).getAPSInt().extend(Interval::kBits);
+  return {value, value};
 }
 
 LogicalResult MulOp::verify() {
@@ -144,6 +184,8 @@ GroupCount fold::getGroupCount(Value address) {
 SmallVector<Value> fold::getPairedAddresses(Value address) {
   if (!address)
     return {};
+  if (auto sets = address.getDefiningOp<SetsOp>())
+    return sets.getKeys();
   auto pair = address.getDefiningOp<PairOp>();
   if (!pair)
     return {address};
@@ -206,62 +248,6 @@ static LogicalResult verifyFinalType(Operation *op, StateType state,
 
 LogicalResult FinalizeOp::verify() {
   return verifyFinalType(*this, getState().getType(), getType());
-}
-
-//===----------------------------------------------------------------------===//
-// Tables
-//===----------------------------------------------------------------------===//
-
-LogicalResult LinkOp::verify() {
-  Type key = getElementType(getKey()), target = getElementType(getTarget());
-  if (key != target && !(isInteger(key) && isInteger(target)))
-    return emitOpError("expected keys of one type, got ")
-           << key << " and " << target;
-  return success();
-}
-
-LogicalResult MatchOp::verify() {
-  Type element = getElementType(getInput());
-  if (getKind() != MatchKind::In &&
-      (!isBytes(element) || getLiterals().size() != 1))
-    return emitOpError("expected text and one string for '")
-           << stringifyMatchKind(getKind()) << "'";
-  for (Attribute literal : getLiterals()) {
-    if (isBytes(element) && !isa<StringAttr>(literal))
-      return emitOpError("expected a string, got ") << literal;
-    if (!isBytes(element) && failed(verifyStoredValue(*this, literal, element)))
-      return failure();
-  }
-  return success();
-}
-
-LogicalResult CalendarOp::verify() {
-  Type input = getElementType(getInput());
-  CalendarUnit unit = getUnit();
-  bool extracts = getFunction() == CalendarFunction::Extract;
-  bool hourOfTime =
-      isa<TimeType>(input) && extracts && unit == CalendarUnit::Hour;
-  if (!isa<TimestampType, DateType>(input) && !hourOfTime)
-    return emitOpError("expected dates or timestamps, got ") << input;
-
-  bool known = getAmount() >= 1;
-  if (extracts)
-    known = getAmount() == 1 &&
-            llvm::is_contained({CalendarUnit::Year, CalendarUnit::Month,
-                                CalendarUnit::Day, CalendarUnit::Hour},
-                               unit);
-  else if (getFunction() == CalendarFunction::Add)
-    known = unit == CalendarUnit::Month;
-  if (!known)
-    return emitOpError("cannot ")
-           << stringifyCalendarFunction(getFunction()) << " " << getAmount()
-           << " " << stringifyCalendarUnit(unit);
-
-  Type expected = extracts ? getSignedType(getContext(), 64) : input;
-  if (getElementType(getType()) != expected)
-    return emitOpError("expected a result of ")
-           << expected << ", got " << getElementType(getType());
-  return success();
 }
 
 //===----------------------------------------------------------------------===//

@@ -4,6 +4,9 @@
 #define SEGFOLD_DIALECT_FOLDOPS_H
 
 #include "Dialect/FoldTypes.h"
+#include "Dialect/Interval.h"
+#include "Program/Frame.h"
+#include "Program/ScalarFunctions.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -26,9 +29,18 @@ class Lowered : public mlir::OpTrait::TraitBase<Op, Lowered> {};
 
 /// The most groups that an address can name.
 constexpr uint64_t kMaxGroups = uint64_t{1} << 32;
+/// The most grouping sets in a `fold.sets`.
+constexpr size_t kMaxSets = 4096;
+
+/// Returns the range that holds only an integer constant.
+Interval getExactRange(mlir::TypedAttr constant);
+
+/// Returns what a stage needs of a column, to tell where it overflows.
+Need getNeedOfOverflow(mlir::Value column);
 
 } // namespace segfold::fold
 
+#include "Dialect/FoldInterfaces.h.inc"
 #define GET_OP_CLASSES
 #include "Dialect/FoldOps.h.inc"
 
@@ -44,12 +56,18 @@ struct GroupCount {
 /// factor saturates.
 GroupCount getGroupCount(mlir::Value address);
 
-/// Returns the addresses that `address` pairs, the most significant first.
+/// Returns the addresses that `address` pairs or has sets of, the most
+/// significant first.
 llvm::SmallVector<mlir::Value> getPairedAddresses(mlir::Value address);
 
 /// Returns the narrowest lane that `lane` is a value-preserving integer cast
 /// of, which may be itself.
 mlir::Value getNarrowestSource(mlir::Value lane);
+
+/// Verifies that `value` is the stored form of an `element`.
+mlir::LogicalResult verifyStoredValue(mlir::Operation *op,
+                                      mlir::Attribute value,
+                                      mlir::Type element);
 
 /// Whether `mask` is the constant `value`.
 bool isConstant(mlir::Value mask, bool value);
@@ -60,6 +78,7 @@ constexpr unsigned kMaxOps = 20'000;
 constexpr unsigned kMaxDepth = 1'000;
 /// The most arguments of a plan. Each takes some of a kernel's stack.
 constexpr unsigned kMaxArguments = 1'000;
+constexpr unsigned kMaxSubplans = 128;
 
 /// Returns the op at which a plan passes those limits, if it does.
 mlir::Operation *findExcess(PlanOp plan);

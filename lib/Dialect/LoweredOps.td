@@ -9,7 +9,7 @@ def Fold_Sink : AnyTypeOf<[Fold_StateType, Fold_OutputType]>;
 // Columns
 //===----------------------------------------------------------------------===//
 
-def Fold_OverflowIfOp : Fold_MarkOp<"overflow_if", [Lowered, RawOnly]> {
+def Fold_OverflowIfOp : Fold_MarkOp<"overflow_if", Fold_Column, [Lowered]> {
   let summary = "Lowered: marks the rows whose value is not exact";
   let description = [{
     The mark travels like a null, to where `fold.overflowed` reads it.
@@ -18,21 +18,27 @@ def Fold_OverflowIfOp : Fold_MarkOp<"overflow_if", [Lowered, RawOnly]> {
     %checked = fold.overflow_if %sum, %too_big : !fold.lane<si64>
     ```
   }];
+  let overflows = "true";
+  let needs = "result";
 }
 
-def Fold_OverflowedOp : Fold_LoweredOp<"overflowed", [Pure]> {
+def Fold_OverflowedOp : Fold_RowOp<"overflowed", [Lowered]> {
   let summary = "Lowered: true where a column depends on a marked value";
   let description = [{
     ```mlir
     %bad = fold.overflowed %checked : !fold.lane<si64>
     ```
   }];
-  let arguments = (ins Fold_FixedColumn:$input);
+  let arguments = (ins Fold_Column:$input);
   let results = (outs Fold_MaskType:$result);
   let assemblyFormat = "$input attr-dict `` custom<MaskOrType>(type($input))";
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "getNeedOfOverflow(getInput())";
 }
 
-def Fold_LengthOp : Fold_LoweredOp<"length", [Pure]> {
+def Fold_LengthOp : Fold_RowOp<"length", [Lowered, RawOnly]> {
   let summary = "Lowered: a foreign lane's length, in every row";
   let description = [{
     ```mlir
@@ -42,9 +48,13 @@ def Fold_LengthOp : Fold_LoweredOp<"length", [Pure]> {
   let arguments = (ins Fold_FixedColumn:$source);
   let results = (outs Fold_UI64Lane:$result);
   let assemblyFormat = "$source attr-dict `:` type($source)";
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
-def Fold_DecodeOp : Fold_LoweredOp<"decode", [Pure]> {
+def Fold_DecodeOp : Fold_RowOp<"decode", [Lowered, RawOnly]> {
   let summary = "Lowered: a state's values and its non-empty groups";
   let description = [{
     This is `fold.finalize` with its nulls made explicit.
@@ -57,6 +67,10 @@ def Fold_DecodeOp : Fold_LoweredOp<"decode", [Pure]> {
   let results = (outs Fold_FixedColumn:$result, Fold_MaskType:$valid);
   let assemblyFormat = "$state attr-dict `:` qualified(type($state)) `->` type($result)";
   let hasVerifier = 1;
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "false";
+  let needs = "Need::Range";
 }
 
 //===----------------------------------------------------------------------===//
@@ -224,7 +238,8 @@ def Fold_EntryOp : Fold_LoweredOp<"entry", [Symbol, HasParent<"::mlir::ModuleOp"
   let summary = "Lowered: the function that runs a table plan";
   let description = [{
     It has the runtime fold the fact table's segments, with the two functions
-    that seed and merge the plan's records. Before that it runs the plan's
+    that seed and merge the records of the first subplan that reads them. The
+    runtime finds those of other subplans by their names. Before that it runs the plan's
     `compactions`, which the runtime knows by number.
 
     ```mlir

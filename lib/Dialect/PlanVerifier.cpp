@@ -1,6 +1,6 @@
-// Verifies what holds across the ops of a plan.
+// Verifies what holds across the ops of any plan, and of a raw plan.
 
-#include "Dialect/FoldOps.h"
+#include "Dialect/Verifiers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -16,13 +16,24 @@ static Operation *findExcessOp(PlanOp plan, bool isStage) {
   if (!isStage && plan.getBody()->getNumArguments() > kMaxArguments)
     return plan;
   DenseMap<Operation *, unsigned> depths, lanes;
+  SmallVector<Operation *> ops;
+  unsigned subplans = 0;
   for (Operation &op : *plan.getBody()) {
+    if (auto subplan = dyn_cast<SubplanOp>(op)) {
+      if (++subplans > kMaxSubplans || op.getNumOperands() > kMaxArguments)
+        return &op;
+      llvm::append_range(ops, llvm::make_pointer_range(*subplan.getBody()));
+    } else {
+      ops.push_back(&op);
+    }
+  }
+  for (Operation &op : llvm::make_pointee_range(ops)) {
     if (isStage && !isa<LaneOp, PairOp, ViaOp, MergeOp>(op))
       continue;
     unsigned depth = 0, combined = isa<LaneOp, KeyOp>(op);
     for (Value operand : op.getOperands()) {
       depth = std::max(depth, depths.lookup(operand.getDefiningOp()));
-      if (isa<PairOp, ViaOp, MergeOp>(op))
+      if (isa<PairOp, ViaOp, SetsOp, MergeOp>(op))
         combined += lanes.lookup(operand.getDefiningOp());
     }
     // Addresses and merges are expanded as trees, so sharing does not help.
@@ -151,187 +162,10 @@ static LogicalResult verifyRawPlan(PlanOp plan) {
 }
 
 //===----------------------------------------------------------------------===//
-// Table plans
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// Checks that no op mixes the rows of different tables, or rows and groups.
-class TablePlanVerifier {
-public:
-  explicit TablePlanVerifier(PlanOp plan)
-      : plan(plan), groups(plan.getBody()->getNumArguments()) {}
-
-  LogicalResult verify();
-
-private:
-  /// The index of a table, or `groups`. A constant has none, and fits any.
-  using Domain = std::optional<unsigned>;
-
-  LogicalResult verifyOp(Operation *op);
-  LogicalResult verifyThroughLink(Operation *op, Value index, Value foreign);
-  LogicalResult verifyGroup(GroupOp group);
-  LogicalResult verifyLabel(LabelOp label);
-  LogicalResult unify(Operation *op, ValueRange operands, Domain &domain);
-  std::string describe(unsigned domain);
-
-  PlanOp plan;
-  const unsigned groups;
-  DenseMap<Value, Domain> domains;
-  /// For each link, the table whose rows it numbers.
-  DenseMap<Value, unsigned> targets;
-  GroupOp firstFold;
-};
-} // namespace
-
-std::string TablePlanVerifier::describe(unsigned domain) {
-  if (domain == groups)
-    return "the groups";
-  return ("the rows of '" + plan.getArgumentName(domain) + "'").str();
-}
-
-LogicalResult TablePlanVerifier::unify(Operation *op, ValueRange operands,
-                                       Domain &domain) {
-  for (Value operand : operands) {
-    Domain actual = domains.lookup(operand);
-    if (domain && actual && domain != actual) {
-      InFlightDiagnostic error = op->emitOpError("expected a column over ")
-                                 << describe(*domain) << ", got one over "
-                                 << describe(*actual);
-      error.attachNote(operand.getLoc()) << "the column is defined here";
-      return error;
-    }
-    if (actual)
-      domain = actual;
-  }
-  for (Value result : op->getResults())
-    domains[result] = domain;
-  return success();
-}
-
-LogicalResult TablePlanVerifier::verifyThroughLink(Operation *op, Value index,
-                                                   Value foreign) {
-  auto target = targets.find(index);
-  if (target == targets.end())
-    return op->emitOpError("expected an index that 'fold.link' gave");
-  if (foreign.getDefiningOp<PairOp>())
-    return op->emitOpError("expected one key; pair two 'fold.via' instead");
-  Domain domain = target->second;
-  if (failed(unify(op, foreign, domain)))
-    return failure();
-  domains[op->getResult(0)] = domains.lookup(index);
-  if (targets.contains(foreign))
-    targets.try_emplace(op->getResult(0), targets.lookup(foreign));
-  return success();
-}
-
-LogicalResult TablePlanVerifier::verifyGroup(GroupOp group) {
-  if (group.getBy() != firstFold.getBy()) {
-    InFlightDiagnostic error = group.emitOpError(
-        "expected all folds of a table plan to share one address");
-    error.attachNote(firstFold.getLoc()) << "this fold has another";
-    return error;
-  }
-  Domain fact = 0;
-  if (failed(unify(group, group->getOperands(), fact)))
-    return failure();
-  domains[group] = groups;
-  return success();
-}
-
-LogicalResult TablePlanVerifier::verifyLabel(LabelOp label) {
-  Value key = label.getKey();
-  if (!llvm::is_contained(getPairedAddresses(firstFold.getBy()), key))
-    return label.emitOpError(
-        "expected one of the keys that the folds group by");
-  while (auto via = key.getDefiningOp<ViaOp>())
-    key = via.getForeign();
-  Type expected = key.getDefiningOp<KeyOp>().getInput().getType();
-  if (label.getType() != expected)
-    return label.emitOpError("expected a result of type ")
-           << expected << ", got " << label.getType();
-  domains[label] = groups;
-  return success();
-}
-
-LogicalResult TablePlanVerifier::verifyOp(Operation *op) {
-  for (Type type : op->getResultTypes())
-    if (Type element = getElementType(type); element && element.isInteger(256))
-      return op->emitOpError("expected at most 128 bits in a table plan");
-  if (isa<AndOp, OrOp, XorOp, NotOp>(op) &&
-      !isa<MaskType>(op->getResult(0).getType()))
-    return op->emitOpError("expected masks in a table plan");
-  if (isa<AddOp, SubOp, MulOp, DivOp, RemOp>(op)) {
-    Type element = getElementType(op->getResult(0));
-    if (isInteger(element) && element.getIntOrFloatBitWidth() < 64)
-      return op->emitOpError("expected at least 64 bits in a table plan, got ")
-             << element;
-  }
-
-  Domain domain;
-  return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case([&](GatherOp op) {
-        return verifyThroughLink(op, op.getIndex(), op.getSource());
-      })
-      .Case([&](ViaOp op) {
-        return verifyThroughLink(op, op.getIndex(), op.getForeign());
-      })
-      .Case([&](LinkOp op) -> LogicalResult {
-        Domain key = domains.lookup(op.getKey());
-        Domain target = domains.lookup(op.getTarget());
-        if (!key || !target || *key >= *target || *target == groups)
-          return op.emitOpError("expected a column of one table, and then one "
-                                "of a table that the plan lists later");
-        domains[op] = key;
-        targets[op] = *target;
-        return success();
-      })
-      .Case([&](PairOp op) -> LogicalResult {
-        if (op.getStaticGroups())
-          return op.emitOpError("expected no 'groups' in a table plan");
-        return unify(op, op->getOperands(), domain);
-      })
-      .Case([&](GroupOp op) { return verifyGroup(op); })
-      .Case([&](LabelOp op) { return verifyLabel(op); })
-      .Case([&](ResultOp op) {
-        domain = groups;
-        return unify(op, op->getOperands(), domain);
-      })
-      .Default(
-          [&](Operation *op) { return unify(op, op->getOperands(), domain); });
-}
-
-LogicalResult TablePlanVerifier::verify() {
-  for (BlockArgument argument : plan.getBody()->getArguments()) {
-    if (!isa<TableType>(argument.getType()))
-      return emitError(argument.getLoc(), "expected only tables, got ")
-             << argument.getType();
-    domains[argument] = argument.getArgNumber();
-  }
-  auto folds = plan.getBody()->getOps<GroupOp>();
-  if (folds.empty())
-    return plan.emitOpError("expected at least one 'fold.group'");
-  firstFold = *folds.begin();
-  for (Operation &op : *plan.getBody())
-    if (failed(verifyOp(&op)))
-      return failure();
-
-  // Unused folds may be removed, so they cannot say which groups exist.
-  SetVector<Operation *> used;
-  used.insert(&plan.getBody()->back());
-  for (size_t i = 0; i < used.size(); ++i)
-    for (Value operand : used[i]->getOperands())
-      if (Operation *producer = operand.getDefiningOp())
-        used.insert(producer);
-  if (llvm::none_of(used, llvm::IsaPred<GroupOp>))
-    return used[0]->emitOpError("expected to use a fold, if only as 'groups'");
-  return success();
-}
-
-//===----------------------------------------------------------------------===//
 // Both
 //===----------------------------------------------------------------------===//
 
-static LogicalResult verifyPlacement(Operation *op, bool inTablePlan) {
+static LogicalResult verifyPlace(Operation *op, bool inTablePlan) {
   if (!isa_and_nonnull<FoldDialect>(op->getDialect()))
     return op->emitOpError("expected only ops of the fold dialect in a plan");
   if (inTablePlan && op->hasTrait<RawOnly>())
@@ -348,21 +182,26 @@ static LogicalResult verifyPlacement(Operation *op, bool inTablePlan) {
   return success();
 }
 
+LogicalResult fold::verifyPlacement(Region &body, bool takesTables) {
+  auto place = [&](Operation *op) -> WalkResult {
+    return verifyPlace(op, takesTables);
+  };
+  return failure(body.walk<WalkOrder::PreOrder>(place).wasInterrupted());
+}
+
 LogicalResult PlanOp::verifyRegions() {
   if (getNames().size() != getBody()->getNumArguments())
     return emitOpError("expected a name for each of ")
            << getBody()->getNumArguments() << " arguments, got "
            << getNames().size();
   bool takesTables = isTablePlan();
-  auto place = [&](Operation *op) -> WalkResult {
-    return verifyPlacement(op, takesTables);
-  };
-  if (getBodyRegion().walk<WalkOrder::PreOrder>(place).wasInterrupted())
+  if (failed(verifyPlacement(getBodyRegion(), takesTables)))
     return failure();
-  if (Operation *excess = findExcessOp(*this, getRecord() && !takesTables))
+  if (Operation *excess = findExcessOp(
+          *this, takesTables ? isStaged() : getRecord().has_value()))
     return excess->emitOpError("is past the limits of a plan: ")
-           << kMaxArguments << " arguments, " << kMaxOps << " ops, "
-           << kMaxDepth << " in a chain, and " << kMaxAddressLanes
-           << " parts in an address or a merge";
-  return takesTables ? TablePlanVerifier(*this).verify() : verifyRawPlan(*this);
+           << kMaxArguments << " arguments, " << kMaxSubplans << " subplans, "
+           << kMaxOps << " ops, " << kMaxDepth << " in a chain, and "
+           << kMaxAddressLanes << " parts in an address or a merge";
+  return takesTables ? verifyTablePlan(*this) : verifyRawPlan(*this);
 }

@@ -1,4 +1,4 @@
-// Declares the ops whose columns the runtime supplies to a table plan.
+// Declares the ops whose columns the runtime provides to a table plan.
 
 class Fold_TableOp<string mnemonic, list<Trait> traits = []>
     : Fold_Op<mnemonic, !listconcat([Pure, TableOnly], traits)>;
@@ -35,13 +35,32 @@ def Fold_LinkOp : Fold_TableOp<"link"> {
   let hasVerifier = 1;
 }
 
-def Fold_MatchOp : Fold_TableOp<"match"> {
-  let summary = "Tests a lane against literals, once per label";
+def Fold_CallOp : Fold_TableOp<"call"> {
+  let summary = "A scalar function of columns and literals";
   let description = [{
-    `in` takes any number of strings, or of the lane's stored numbers. `like`,
-    `less` and `greater` take one string. In a pattern `%` is any text and `_`
-    is any character.
+    [Semantics](semantics.md#functions) lists the functions.
 
+    ```mlir
+    %nyc = fold.call "in"(%origin) ["JFK", "LGA"] : (!fold.lane<!fold.text>) -> !fold.mask
+    %year = fold.call "year"(%day) : (!fold.lane<!fold.date>) -> !fold.lane<si64>
+    ```
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<Fold_Column>:$inputs,
+                       DefaultValuedAttr<ArrayAttr, "{}">:$literals);
+  let results = (outs Fold_Column:$result);
+  let assemblyFormat = [{
+    $callee `(` $inputs `)` ($literals^)? attr-dict
+    `:` functional-type($inputs, $result)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    const ScalarFunction &getFunction() { return *findScalarFunction(getCallee()); }
+  }];
+}
+
+def Fold_MatchOp : Fold_TableOp<"match"> {
+  let summary = "Another spelling of a call of `in`, `like`, `less` or `greater`";
+  let description = [{
     ```mlir
     %nyc = fold.match %origin in ["JFK", "LGA"] : !fold.lane<!fold.text>
     ```
@@ -54,13 +73,10 @@ def Fold_MatchOp : Fold_TableOp<"match"> {
 }
 
 def Fold_CalendarOp : Fold_TableOp<"calendar"> {
-  let summary = "A calendar function, in the column's own zone";
+  let summary = "Another spelling of a call of a calendar function";
   let description = [{
-    `extract` gives the year, month, day or hour as `si64`. `floor` rounds down
-    to `amount` units, counted from 1970, or for years from the year 0; weeks
-    start on Monday. `add` adds `amount` months, and stops at the month's last
-    day. A value overflows if it or its result lies more than 29,000 years from
-    1970, or if the result does not fit its type.
+    `extract 1` of a unit calls `year`, `month`, `day` or `hour`. `floor` calls
+    `floor_time`, and `add` of months calls `add_months`.
 
     ```mlir
     %year = fold.calendar extract 1 year %day : !fold.lane<!fold.date> -> !fold.lane<si64>
@@ -90,10 +106,35 @@ def Fold_KeyOp : Fold_TableOp<"key"> {
   let assemblyFormat = "$input attr-dict `:` type($input)";
 }
 
+def Fold_SetsOp : Fold_TableOp<"sets"> {
+  let summary = "The address that gives each row a group in each grouping set";
+  let description = [{
+    A set lists some of the keys by their positions. An empty set has one group,
+    even with no rows. The rows are folded once, by all the keys, and a state
+    holds those groups. Finalizing merges their raw slots into each set's.
+
+    ```mlir
+    %rollup = fold.sets %origin, %month [[0, 1], [0], []]
+    ```
+  }];
+  let arguments = (ins Variadic<Fold_AddressType>:$keys,
+      TypedArrayAttrBase<I64ArrayAttr, "lists of positions">:$sets);
+  let results = (outs Fold_AddressType:$result);
+  let assemblyFormat = "$keys $sets attr-dict";
+  let hasVerifier = 1;
+  let builders = [OpBuilder<(ins "::mlir::ValueRange":$keys,
+      "::llvm::ArrayRef<std::vector<unsigned>>":$sets)>];
+  let extraClassDeclaration = [{
+    std::vector<std::vector<unsigned>> getPositions();
+  }];
+}
+
 def Fold_LabelOp : Fold_TableOp<"label"> {
   let summary = "Each group's value of one key";
   let description = [{
     The operand is the folds' address, or one of the addresses paired in it.
+    With `fold.sets`, a key is null in the sets that lack it, and the label of
+    the sets themselves is the position of the group's set, as `si64`.
 
     ```mlir
     %origins = fold.label %by : !fold.lane<!fold.text>

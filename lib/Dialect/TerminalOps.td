@@ -150,7 +150,7 @@ def Fold_MergeOp : Fold_Op<"merge", [Pure, RawOnly, SameOperandsAndResultType]> 
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
 }
 
-def Fold_FinalizeOp : Fold_PureOp<"finalize"> {
+def Fold_FinalizeOp : Fold_RowOp<"finalize"> {
   let summary = "Turns a raw state into a value per group";
   let description = [{
     An empty group gives 0 for `count` and `sum`, false for `any`, true for
@@ -167,4 +167,8 @@ def Fold_FinalizeOp : Fold_PureOp<"finalize"> {
   let results = (outs Fold_FixedColumn:$result);
   let assemblyFormat = "$state attr-dict `:` qualified(type($state)) `->` type($result)";
   let hasVerifier = 1;
+  let range = Fold_AnyValue;
+  let overflows = "isExactSum(getState().getType())";
+  let cheap = "false";
+  let needs = "Need::Range";
 }

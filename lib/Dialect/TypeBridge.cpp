@@ -84,7 +84,21 @@ ShapeAttr fold::importShape(MLIRContext *context, const Shape &shape) {
     inputs.push_back(InputAttr::get(
         context, importStorage(context, input.values), integer(input.fits),
         integer(input.codes), input.nullValues, input.nullCodes));
-  return ShapeAttr::get(context, shape.stage, shape.groups, inputs);
+  return ShapeAttr::get(context, /*stage=*/0, shape.groups, inputs);
+}
+
+Shape fold::exportShape(ShapeAttr attribute) {
+  auto getStorage = [](Type type) {
+    return type ? exportType(type).getStorage() : Storage();
+  };
+  Shape shape{attribute.getGroups()};
+  for (InputAttr input : attribute.getInputs())
+    shape.inputs.push_back({.values = getStorage(input.getValues()),
+                            .fits = getStorage(input.getFits()),
+                            .codes = getStorage(input.getCodes()),
+                            .nullValues = input.getNullValues(),
+                            .nullCodes = input.getNullCodes()});
+  return shape;
 }
 
 std::vector<ColumnType> fold::getFieldTypes(StateType state) {

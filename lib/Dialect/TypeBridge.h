@@ -4,7 +4,7 @@
 #define SEGFOLD_DIALECT_TYPEBRIDGE_H
 
 #include "Dialect/FoldTypes.h"
-#include "Program/Program.h"
+#include "Program/Frame.h"
 
 namespace segfold::fold {
 
@@ -14,6 +14,7 @@ mlir::Type importType(mlir::MLIRContext *context, const ColumnType &type);
 /// Returns null for no storage.
 mlir::Type importStorage(mlir::MLIRContext *context, Storage storage);
 ShapeAttr importShape(mlir::MLIRContext *context, const Shape &shape);
+Shape exportShape(ShapeAttr shape);
 
 /// Returns the type of a column's values in Arrow's plain layout.
 inline mlir::Type getPlainStorage(mlir::Type element) {

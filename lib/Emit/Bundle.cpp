@@ -107,7 +107,7 @@ bool VectorCosts::isCheap(Value column) {
   Operation *op = column.getDefiningOp();
   if (!op || isa<BufferOp, LengthOp>(op))
     return true;
-  if (isa<GatherOp, RemOp>(op) || (isa<DivOp>(op) && !isFloat(element)))
+  if (auto row = dyn_cast<RowOp>(op); !row || !row.isCheapInVectors())
     return false;
   if (auto found = known.find(column); found != known.end())
     return found->second;

@@ -1,5 +1,6 @@
 segfold_add_layer(SegfoldEmit
   SOURCES
+    BindStage.cpp
     Bundle.cpp
     Emitter.cpp
     ExactArithmetic.cpp

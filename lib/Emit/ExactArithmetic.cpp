@@ -2,7 +2,6 @@
 
 #include "Emit/ExactArithmetic.h"
 
-#include "Dialect/TypeBridge.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
@@ -27,36 +26,16 @@ static bool isIntegral(const Exact &value) {
 }
 
 //===----------------------------------------------------------------------===//
-// Intervals
+// Ranges
 //===----------------------------------------------------------------------===//
 
-/// Returns every value that the bits of an integer type can hold.
-static Interval getCapacity(Type integer) {
-  unsigned width = integer.getIntOrFloatBitWidth();
-  if (integer.isSignedInteger())
-    return {APInt::getSignedMinValue(width), APInt::getSignedMaxValue(width)};
-  return {wide(0), APInt::getMaxValue(width).zext(width + 1)};
-}
-
-Interval Interval::of(Type element) {
-  if (auto decimal = dyn_cast<DecimalType>(element)) {
-    APInt greatest = getPowerOfTen(decimal.getPrecision()) - 1;
-    return {-greatest, greatest};
-  }
-  return getCapacity(isTemporal(element) ? getPlainStorage(element) : element);
-}
-
-Interval Interval::join(const Interval &other) const {
-  return {smin(lo, other.lo), smax(hi, other.hi)};
-}
-
-unsigned Interval::getWidth() const {
-  return llvm::bit_ceil(
-      std::max({32U, lo.getSignificantBits(), hi.getSignificantBits()}));
+/// Returns the bits of the narrowest signed lane that holds a range, from 32.
+static unsigned getLaneWidth(const Interval &range) {
+  return llvm::bit_ceil(std::max(32U, range.getSignificantBits()));
 }
 
 Type ExactArithmetic::getType(const Interval &range) {
-  return getSignedType(b.getContext(), range.getWidth());
+  return getSignedType(b.getContext(), getLaneWidth(range));
 }
 
 Value ExactArithmetic::store(const Exact &value, Type storage) {
@@ -100,50 +79,33 @@ Exact ExactArithmetic::constant(const APInt &value) {
 Exact ExactArithmetic::constant(TypedAttr value) {
   if (!isInteger(value.getType()))
     return {b.constant(value)};
-  return constant(cast<IntegerAttr>(value).getAPSInt().extend(Interval::kBits));
+  return constant(getExactRange(value).lo);
 }
 
-template <typename Op>
-Exact ExactArithmetic::combine(const Exact &lhs, const Exact &rhs,
+Value ExactArithmetic::build(StringRef name, ValueRange operands, Type type) {
+  Operation *op = static_cast<OpBuilder &>(b).create(
+      b.getLoc(), b.getStringAttr(name), operands, type);
+  SmallVector<Value> folded;
+  if (failed(b.tryFold(op, folded)) || folded.empty())
+    return op->getResult(0);
+  op->erase();
+  return folded[0];
+}
+
+Exact ExactArithmetic::combine(StringRef name, ArrayRef<Exact> operands,
                                const Interval &range) {
-  Type type = getType(range.join(lhs.range).join(rhs.range));
-  Value first = store(lhs, type), second = store(rhs, type);
-  return {b.cast(b.createOrFold<Op>(first, second), getType(range)), range};
+  Interval all = range;
+  for (const Exact &operand : operands)
+    all = all.join(operand.range);
+  Type type = getType(all);
+  auto lanes = llvm::map_to_vector(
+      operands, [&](const Exact &operand) { return store(operand, type); });
+  return {b.cast(build(name, lanes, LaneType::get(type)), getType(range)),
+          range};
 }
 
 Exact ExactArithmetic::add(const Exact &lhs, const Exact &rhs) {
-  return combine<AddOp>(
-      lhs, rhs, {lhs.range.lo + rhs.range.lo, lhs.range.hi + rhs.range.hi});
-}
-
-Exact ExactArithmetic::subtract(const Exact &lhs, const Exact &rhs) {
-  return combine<SubOp>(
-      lhs, rhs, {lhs.range.lo - rhs.range.hi, lhs.range.hi - rhs.range.lo});
-}
-
-Exact ExactArithmetic::multiply(const Exact &lhs, const Exact &rhs) {
-  APInt corner = lhs.range.lo * rhs.range.lo;
-  Interval range(corner, corner);
-  for (const APInt &a : {lhs.range.lo, lhs.range.hi})
-    for (const APInt &b : {rhs.range.lo, rhs.range.hi})
-      range = range.join({a * b, a * b});
-  return combine<MulOp>(lhs, rhs, range);
-}
-
-Exact ExactArithmetic::divide(const Exact &lhs, const Exact &rhs) {
-  APInt least = smax(rhs.range.lo, wide(1));
-  Interval range =
-      Interval().join({lhs.range.lo.sdiv(least), lhs.range.hi.sdiv(least)});
-  if (rhs.range.lo.isNegative())
-    range = range.join({-range.hi, -range.lo});
-  return combine<DivOp>(lhs, rhs, range);
-}
-
-Exact ExactArithmetic::remainder(const Exact &lhs, const Exact &rhs) {
-  APInt most = smax(smax(rhs.range.lo.abs(), rhs.range.hi.abs()) - 1, wide(0));
-  return combine<RemOp>(
-      lhs, rhs,
-      Interval().join({smax(lhs.range.lo, -most), smin(lhs.range.hi, most)}));
+  return combine(AddOp::getOperationName(), {lhs, rhs}, lhs.range + rhs.range);
 }
 
 Exact ExactArithmetic::select(Value condition, const Exact &first,
@@ -166,7 +128,7 @@ Value ExactArithmetic::compare(Predicate predicate, const Exact &lhs,
   Type type = getType(range);
   for (Value side : {second, first})
     if (!side.getDefiningOp<ConstantOp>() &&
-        getCapacity(getElementType(side)).contains(range))
+        Interval::of(getElementType(side)).contains(range))
       type = getElementType(side);
   first = b.cast(first, type);
   return b.compare(predicate, first, b.cast(second, type));
@@ -189,12 +151,17 @@ Exact ExactArithmetic::rescale(const Exact &value, Type from, Type to) {
   APInt source = getUnits(from), target = getUnits(to);
   if (target == source)
     return value;
-  if (target.ugt(source))
-    return multiply(value, constant(target.udiv(source)));
+  if (target.ugt(source)) {
+    Exact factor = constant(target.udiv(source));
+    return combine(MulOp::getOperationName(), {value, factor},
+                   value.range * factor.range);
+  }
 
   // Adjusts the quotient by the remainder, so that no step outgrows the input.
   APInt factor = source.udiv(target), half = factor.lshr(1);
-  Exact rest = remainder(value, constant(factor));
+  Exact divisor = constant(factor);
+  Exact rest = combine(RemOp::getOperationName(), {value, divisor},
+                       value.range % divisor.range);
   Exact zero = constant(wide(0));
   Value down =
       compare(Predicate::Le, rest, constant(areTimes ? wide(-1) : -half));
@@ -203,7 +170,9 @@ Exact ExactArithmetic::rescale(const Exact &value, Type from, Type to) {
     carry = select(compare(Predicate::Ge, rest, constant(half)),
                    constant(wide(1)), zero);
   carry = select(down, constant(wide(-1)), carry);
-  return add(divide(value, constant(factor)), carry);
+  return add(combine(DivOp::getOperationName(), {value, divisor},
+                     value.range / divisor.range),
+             carry);
 }
 
 /// Rounds a float to an integer or a decimal.
@@ -213,7 +182,7 @@ Exact ExactArithmetic::round(Value value, Type to) {
     scaled = b.create<MulOp>(scaled, real(std::pow(10.0, getScale(to))));
   // This tests only that a lane holds it. `fit` tests the type's own range.
   Interval range = Interval::of(to);
-  unsigned bits = range.join({-range.hi, range.hi}).getWidth();
+  unsigned bits = getLaneWidth(range.join({-range.hi, range.hi}));
   Type type = getSignedType(b.getContext(), bits);
   double limit = std::ldexp(1.0, static_cast<int>(bits) - 1);
   double slack = bits == 32 ? 0.5 : 0;
@@ -221,7 +190,7 @@ Exact ExactArithmetic::round(Value value, Type to) {
   Value outside =
       b.either(tooLow, b.compare(Predicate::Ge, scaled, real(limit - slack)));
   Exact whole{b.create<OverflowIfOp>(b.cast(scaled, type), outside),
-              getCapacity(type)};
+              Interval::of(type)};
   if (!isa<DecimalType>(to))
     return whole;
 
@@ -257,42 +226,44 @@ Exact ExactArithmetic::convert(const Exact &value, Type from, Type to) {
 // Ops
 //===----------------------------------------------------------------------===//
 
-Exact ExactArithmetic::apply(Operation *op, ArrayRef<Exact> operands) {
-  Type element = getElementType(op->getResult(0));
-  auto unchanged = [&]() -> Exact {
+/// Computes an op whose meaning does not depend on its operands' units.
+Exact ExactArithmetic::compute(RowOp op, ArrayRef<Exact> operands) {
+  StringRef name = op->getName().getStringRef();
+  Type type = op->getResult(0).getType();
+  bool givesIntegers = isInteger(getStorageType(getElementType(type))) &&
+                       isIntegral(operands[0]);
+  Interval range;
+  if (givesIntegers)
+    range = op.inferRange(llvm::map_to_vector(
+        operands, [](const Exact &operand) { return operand.range; }));
+  if (!givesIntegers || !llvm::all_of(operands, isIntegral)) {
     auto columns = llvm::map_to_vector(
         operands, [](const Exact &operand) { return operand.column; });
-    Type type =
-        isa<IsValidOp>(op) ? op->getResult(0).getType() : columns[0].getType();
-    return {b.create(op->getLoc(), op->getName().getIdentifier(), columns, type)
-                ->getResult(0),
-            operands[0].range};
-  };
-  if (isa<AddOp, SubOp, MulOp, DivOp, RemOp>(op) && isFloat(element))
-    return unchanged();
-  auto nullIfByZero = [&](Exact result) {
-    if (operands[1].range.contains(Interval()))
-      result.column =
-          b.create<NullIfOp>(result.column, compare(Predicate::Eq, operands[1],
-                                                    constant(wide(0))));
-    return result;
-  };
-  const Exact &first = operands.front(), &last = operands.back();
+    if (type == op->getOperand(0).getType())
+      type = columns[0].getType();
+    return {build(name, columns, type), range};
+  }
+
+  Exact result = combine(name, operands, range);
+  if (isa<DivOp, RemOp>(op) && operands[1].range.contains(Interval()))
+    result.column = b.create<NullIfOp>(
+        result.column, compare(Predicate::Eq, operands[1], constant(wide(0))));
+  return op.canOverflow() ? fit(result, getElementType(type)) : result;
+}
+
+Exact ExactArithmetic::apply(RowOp op, ArrayRef<Exact> operands) {
   return TypeSwitch<Operation *, Exact>(op)
-      .Case([&](AddOp) { return fit(add(first, last), element); })
-      .Case([&](SubOp) { return fit(subtract(first, last), element); })
-      .Case([&](MulOp) { return fit(multiply(first, last), element); })
-      .Case([&](DivOp) {
-        return fit(nullIfByZero(divide(first, last)), element);
-      })
-      .Case([&](RemOp) { return nullIfByZero(remainder(first, last)); })
+      .Case([&](ConstantOp op) { return constant(op.getValue()); })
       .Case([&](CompareOp op) {
-        return Exact{compare(op.getPredicate(), first, last)};
+        return Exact{compare(op.getPredicate(), operands[0], operands[1])};
       })
-      .Case([&](SelectOp) { return select(first.column, operands[1], last); })
+      .Case([&](SelectOp) {
+        return select(operands[0].column, operands[1], operands[2]);
+      })
       .Case([&](CastOp op) {
-        return fit(convert(first, getElementType(op.getInput()), element),
-                   element);
+        Type from = getElementType(op.getInput()),
+             to = getElementType(op.getType());
+        return fit(convert(operands[0], from, to), to);
       })
-      .Default([&](Operation *) { return unchanged(); });
+      .Default([&](Operation *) { return compute(op, operands); });
 }

@@ -2,39 +2,32 @@
 
 #include "Emit/PartialLayout.h"
 
-#include "llvm/ADT/TypeSwitch.h"
-
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-/// Returns a signed width that holds every value of an integer lane. It looks
-/// `depth` ops back.
-static unsigned getSignificantBits(Value lane, unsigned depth = 8) {
-  Type element = getElementType(lane);
-  unsigned whole = getSignedWidth(element);
-  Operation *op = lane.getDefiningOp();
-  if (!op || !depth || !element.isSignedInteger())
+/// Returns a range that holds every value of an integer lane. It looks `depth`
+/// ops back.
+static Interval getRawRange(Value lane, unsigned depth) {
+  if (Type element = getElementType(lane); !element || !isInteger(element))
+    return {};
+  Interval whole = Interval::of(getElementType(lane));
+  auto op = lane.getDefiningOp<RowOp>();
+  if (!op || !depth)
     return whole;
-  auto bitsOf = [&](unsigned operand) {
-    return getSignificantBits(op->getOperand(operand), depth - 1);
-  };
-  return std::min(
-      whole, TypeSwitch<Operation *, unsigned>(op)
-                 .Case([](ConstantOp op) {
-                   return cast<IntegerAttr>(op.getValue())
-                       .getValue()
-                       .getSignificantBits();
-                 })
-                 .Case([&](CastOp op) {
-                   return isInteger(getElementType(op.getInput())) ? bitsOf(0)
-                                                                   : whole;
-                 })
-                 .Case<AddOp, SubOp>(
-                     [&](auto) { return std::max(bitsOf(0), bitsOf(1)) + 1; })
-                 .Case([&](MulOp) { return bitsOf(0) + bitsOf(1); })
-                 .Case([&](SelectOp) { return std::max(bitsOf(1), bitsOf(2)); })
-                 .Default(whole));
+  Interval exact =
+      op.inferRange(llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+        return getRawRange(operand, depth - 1);
+      }));
+  // A result that wraps can be anything.
+  return whole.contains(exact) ? exact : whole;
+}
+
+/// Returns a signed width that holds every value of an integer lane or a mask.
+static unsigned getSignificantBits(Value column) {
+  if (Type element = getElementType(column); !element.isSignedInteger())
+    return getSignedWidth(element);
+  return getRawRange(column, /*depth=*/8).getSignificantBits();
 }
 
 static const FoldKind &getInfo(UpdateOp update) {

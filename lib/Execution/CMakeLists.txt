@@ -1,12 +1,15 @@
 segfold_add_layer(SegfoldExecution
   SOURCES
+    Call.cpp
     Context.cpp
+    Dispatcher.cpp
     Evaluator.cpp
     Execution.cpp
     Finalize.cpp
     LinkIndex.cpp
     Scan.cpp
+    Sort.cpp
     StageCall.cpp
     Workers.cpp
-  USES SegfoldFunctions SegfoldTables
+  USES SegfoldFunctions SegfoldJIT SegfoldTables
   HEADERS Arrow)

@@ -4,6 +4,7 @@
 
 #include "Store/Compact.h"
 #include "Support/Fail.h"
+#include "Tables/TableImpl.h"
 
 using namespace segfold;
 
@@ -19,10 +20,19 @@ static int32_t guard(segfold_rt_context *context,
   }
 }
 
-Folded segfold_rt_context::run(segfold_rt_entry_fn entry) {
+TableCompiler &segfold::getTableCompiler() {
+  // It is never destroyed: other threads may still use it while one exits.
+  static auto *compiler = new TableCompiler({
+      {"segfold_rt_require_version", &segfold_rt_require_version},
+      {"segfold_rt_merge_segments", &segfold_rt_merge_segments},
+      {"segfold_rt_fold_segments", &segfold_rt_fold_segments},
+  });
+  return *compiler;
+}
+
+void segfold_rt_context::run(segfold_rt_entry_fn entry) {
   if (entry(this))
     std::rethrow_exception(error);
-  return std::move(folded);
 }
 
 int32_t segfold_rt_require_version(segfold_rt_context *context,
@@ -37,16 +47,15 @@ int32_t segfold_rt_require_version(segfold_rt_context *context,
 
 int32_t segfold_rt_merge_segments(segfold_rt_context *context, int32_t index) {
   return guard(context, [&] {
-    const Execution &execution = context->execution;
-    const auto &[table, partedBy] = execution.program.compactions.at(index);
+    const auto &[table, partedBy] = context->program.compactions.at(index);
     std::vector<std::filesystem::path> stores =
         Table::Impl::getPaths(context->findTable(table));
     if (stores.empty() || !llvm::all_of(stores, Directory::isStore))
       fail(ErrorCode::InvalidArgument,
            "expected the table '{0}' to be a store, or a list of them",
-           execution.program.tables[table]);
+           context->program.tables[table]);
     for (const std::filesystem::path &store : stores)
-      compactStore(Directory(FileSystem::getReal(), store, execution.options),
+      compactStore(Directory(FileSystem::getReal(), store, context->options),
                    {partedBy});
   });
 }
@@ -54,10 +63,5 @@ int32_t segfold_rt_merge_segments(segfold_rt_context *context, int32_t index) {
 int32_t segfold_rt_fold_segments(segfold_rt_context *context,
                                  segfold_rt_seed_fn seed,
                                  segfold_rt_merge_fn merge) {
-  return guard(context, [&] {
-    std::vector<Snapshot> tables = context->findSources();
-    context->execution.loadJoinedTables(tables);
-    context->folded = foldTable(context->execution, {seed, merge}, tables[0],
-                                context->extent);
-  });
+  return guard(context, [&] { context->fold(seed, merge); });
 }

@@ -3,22 +3,31 @@
 #ifndef SEGFOLD_EXECUTION_CONTEXT_H
 #define SEGFOLD_EXECUTION_CONTEXT_H
 
-#include "Execution/Scan.h"
+#include "JIT/TableCompiler.h"
+#include "segfold/RunOptions.h"
+#include "segfold/Table.h"
 
 struct segfold_rt_context {
-  /// Calls `entry`, and returns what it folded or throws what stopped it.
-  segfold::Folded run(segfold_rt_entry_fn entry);
+  /// Calls `entry`, and throws what stopped it.
+  void run(segfold_rt_entry_fn entry);
 
-  segfold::Execution &execution;
+  const segfold::Program &program;
+  const segfold::RunOptions &options;
   /// Finds one of the plan's tables.
-  std::function<segfold::Table(unsigned)> findTable;
-  /// Gives the sources of each table, and none for an unused one. It is called
-  /// after any compaction, which they would keep from cleaning up.
-  std::function<std::vector<segfold::Snapshot>()> findSources;
-  std::optional<segfold::Extent> extent;
+  llvm::function_ref<segfold::Table(unsigned)> findTable;
+  /// Is called after any compaction. Sources that were open before it would
+  /// keep it from cleaning up.
+  llvm::function_ref<void(segfold_rt_seed_fn, segfold_rt_merge_fn)> fold;
 
-  segfold::Folded folded = {};
   std::exception_ptr error = nullptr;
 };
+
+namespace segfold {
+
+/// Returns the process's compiler of table plans, whose entries call this
+/// runtime.
+TableCompiler &getTableCompiler();
+
+} // namespace segfold
 
 #endif // SEGFOLD_EXECUTION_CONTEXT_H

@@ -1,26 +1,22 @@
-// Supplies a program's columns for one batch after another.
+// Provides a subplan's columns for one batch after another.
 
 #include "Execution/Evaluator.h"
 
-#include "Columns/Types.h"
-#include "Functions/Calendar.h"
 #include "Grouping/Mean.h"
-
-#include <arrow/api.h>
 
 using namespace segfold;
 
 Evaluator::Evaluator(const Execution &execution, unsigned domain)
-    : execution(execution), program(execution.program), domain(domain),
-      requested(execution.getRequests(domain).second),
-      applied(program.supplies.size()) {}
+    : execution(execution), subplan(execution.subplan), domain(domain),
+      requested(subplan.getStoredColumns(domain)),
+      applied(subplan.columns.size()) {}
 
 void Evaluator::setBatch(Batch next) {
   batch = std::move(next);
-  columns.assign(program.supplies.size(), {});
+  columns.assign(subplan.columns.size(), {});
   outputs.clear();
-  for (auto [supply, column] : llvm::zip_equal(requested, batch.columns))
-    columns[supply] = column;
+  for (auto [index, column] : llvm::zip_equal(requested, batch.columns))
+    columns[index] = column;
 }
 
 void Evaluator::setGroups(const Groups &all) {
@@ -28,31 +24,31 @@ void Evaluator::setGroups(const Groups &all) {
   groups = &all;
 }
 
-const Column &Evaluator::get(unsigned supply) {
-  if (program.supplies[supply].domain != domain)
-    return execution.prepared[supply].column;
-  if (!columns[supply].values)
-    columns[supply] = derive(supply);
-  return columns[supply];
+const Column &Evaluator::get(unsigned index) {
+  if (subplan.columns[index].domain != domain)
+    return execution.prepared[index].column;
+  if (!columns[index].values)
+    columns[index] = derive(index);
+  return columns[index];
 }
 
 /// Applies a function that keeps nulls to the values of the first operand.
 Column
-Evaluator::applyToValues(unsigned supply,
+Evaluator::applyToValues(unsigned index,
                          llvm::function_ref<Data(const Values &)> apply) {
-  const Column &operand = get(program.supplies[supply].operands[0]);
+  const Column &operand = get(subplan.columns[index].operands[0]);
   auto make = [&] {
     return std::make_shared<Values>(apply(*operand.values), execution.pool);
   };
-  return {applied[supply].get(operand.values, make), operand.codes};
+  return {applied[index].get(operand.values, make), operand.codes};
 }
 
-Column Evaluator::link(unsigned supply) {
-  const Execution::Prepared &ready = execution.prepared[supply];
-  unsigned key = program.supplies[supply].operands[0];
+Column Evaluator::link(unsigned index) {
+  const Execution::Prepared &ready = execution.prepared[index];
+  unsigned key = subplan.columns[index].operands[0];
   if (!batch.kept || ready.indexId.empty() || !get(key).codes.empty() ||
-      program.supplies[key].kind != Supply::Kind::Column)
-    return applyToValues(supply, [&](const Values &keys) {
+      subplan.columns[key].kind != RuntimeColumn::Kind::Stored)
+    return applyToValues(index, [&](const Values &keys) {
       return ready.index->find(keys, execution.pool);
     });
 
@@ -61,55 +57,52 @@ Column Evaluator::link(unsigned supply) {
     return Column{std::make_shared<Values>(
         ready.index->find(*get(key).values, pool), pool)};
   };
-  return *batch.kept->get<Column>("link " + program.supplies[key].name,
+  return *batch.kept->get<Column>("link " + subplan.columns[key].name,
                                   batch.number, find, ready.indexId);
 }
 
 Column Evaluator::derive(unsigned index) {
-  const Supply &supply = program.supplies[index];
+  const RuntimeColumn &column = subplan.columns[index];
   auto wrap = [&](const Data &data) {
     return Column{std::make_shared<Values>(data, execution.pool)};
   };
-  switch (supply.kind) {
-  case Supply::Kind::Column:
+  switch (column.kind) {
+  case RuntimeColumn::Kind::Stored:
     llvm_unreachable("the batch has every column");
-  case Supply::Kind::Link:
+  case RuntimeColumn::Kind::Link:
     return link(index);
-  case Supply::Kind::Gather: {
-    const Column &source = get(supply.operands[0]),
-                 &rows = get(supply.operands[1]);
+  case RuntimeColumn::Kind::Gather: {
+    const Column &source = get(column.operands[0]),
+                 &rows = get(column.operands[1]);
     Column gathered{source.values, rows.codes};
     gathered.codes.push_back(rows.values);
     gathered.codes.append(source.codes);
     return gathered;
   }
-  case Supply::Kind::Match:
+  case RuntimeColumn::Kind::Call:
     return applyToValues(index, [&](const Values &values) {
-      return execution.prepared[index].matcher->test(values);
-    });
-  case Supply::Kind::Calendar:
-    return applyToValues(index, [&](const Values &values) {
-      Data results = applyCalendar(supply, values, execution.pool);
+      Data results = execution.prepared[index].function(values);
       // All the rows of a joined table count as selected.
       if (domain && domain != kGroupDomain &&
           results->GetNullCount() > values.data->GetNullCount())
-        failOverflow(supply.description);
+        failOverflow(column.description);
       return results;
     });
-  case Supply::Kind::Mean:
-    return wrap(computeMeans(program, supply, *groups, execution.pool));
-  case Supply::Kind::Label:
-    return wrap(groups->labels[supply.index]);
-  case Supply::Kind::Computed:
+  case RuntimeColumn::Kind::Mean:
+    return wrap(
+        computeMeans(*subplan.grouping, column, *groups, execution.pool));
+  case RuntimeColumn::Kind::Label:
+    return wrap(groups->labels[column.index]);
+  case RuntimeColumn::Kind::Computed:
     break;
   }
-  return wrap(run(supply.stage)[supply.index]);
+  return wrap(run(column.stage)[column.index]);
 }
 
-std::vector<StageCall::Input> Evaluator::getInputs(unsigned stage) {
-  std::vector<StageCall::Input> inputs;
-  for (auto [supply, need] : program.stages[stage].inputs)
-    inputs.push_back({get(supply), need});
+std::vector<Column> Evaluator::getInputs(unsigned stage) {
+  std::vector<Column> inputs;
+  for (unsigned input : subplan.stages[stage].inputs)
+    inputs.push_back(get(input));
   return inputs;
 }
 
@@ -117,19 +110,11 @@ const std::vector<Data> &Evaluator::run(unsigned stage) {
   if (auto found = outputs.find(stage); found != outputs.end())
     return found->second;
   StageCall &call = calls.try_emplace(stage, execution, stage).first->second;
-  call.begin(batch.rows, getInputs(stage), groups);
-  call.addExtent({0, static_cast<uint64_t>(batch.rows)});
-  std::vector<Data> written;
-  for (const ColumnType &type : program.stages[stage].outputs) {
-    int64_t bytes = type.getStorage().bits / 8;
-    BufferPtr values = bytes ? allocateBytes(bytes * batch.rows, execution.pool)
-                             : allocateBits(batch.rows, execution.pool);
-    BufferPtr validity = allocateBits(batch.rows, execution.pool);
-    call.addBuffer(values->data(), batch.rows);
-    call.addBuffer(validity->data(), batch.rows);
-    written.push_back(arrow::ArrayData::Make(getArrowType(type), batch.rows,
-                                             {validity, values}));
-  }
-  call.finish();
-  return outputs[stage] = std::move(written);
+  return outputs[stage] = call.run(batch.rows, getInputs(stage), groups);
+}
+
+void Evaluator::runChecks() {
+  for (auto [index, stage] : llvm::enumerate(subplan.stages))
+    if (stage.domain == domain && !stage.checks.empty())
+      run(index);
 }

@@ -1,4 +1,4 @@
-// Supplies a program's columns for one batch after another.
+// Provides a subplan's columns for one batch after another.
 
 #ifndef SEGFOLD_EXECUTION_EVALUATOR_H
 #define SEGFOLD_EXECUTION_EVALUATOR_H
@@ -18,24 +18,26 @@ public:
   void setBatch(Batch batch);
   void setGroups(const Groups &groups);
 
-  const Column &get(unsigned supply);
-  std::vector<StageCall::Input> getInputs(unsigned stage);
-  /// Runs a stage other than the scan, and returns its outputs.
-  const std::vector<Data> &run(unsigned stage);
+  const Column &get(unsigned index);
+  std::vector<Column> getInputs(unsigned stage);
+  /// Throws `Overflow` if any stage over the domain finds one.
+  void runChecks();
 
 private:
-  Column derive(unsigned supply);
-  Column link(unsigned supply);
-  Column applyToValues(unsigned supply,
+  /// Runs a stage other than the scan, and returns its outputs.
+  const std::vector<Data> &run(unsigned stage);
+  Column derive(unsigned index);
+  Column link(unsigned index);
+  Column applyToValues(unsigned index,
                        llvm::function_ref<Data(const Values &)> apply);
 
   const Execution &execution;
-  const Program &program;
+  const Subplan &subplan;
   unsigned domain;
   std::vector<unsigned> requested;
   Batch batch;
   const Groups *groups = nullptr;
-  /// By supply. A column without values is not yet derived.
+  /// A column without values is not yet derived.
   std::vector<Column> columns;
   std::vector<Memo<ValuesPtr, ValuesPtr>> applied;
   /// By stage.

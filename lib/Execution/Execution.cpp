@@ -1,10 +1,11 @@
-// Prepares what the workers of one call share.
+// Prepares what the workers share while one subplan runs.
 
 #include "Execution/Execution.h"
 
 #include "Columns/ArrowErrors.h"
 #include "Columns/Digest.h"
 #include "Execution/Evaluator.h"
+#include "Execution/Sort.h"
 #include "Support/Cancellation.h"
 #include "Tables/Concatenate.h"
 
@@ -12,38 +13,35 @@
 
 using namespace segfold;
 
-Execution::Execution(const Program &program, CompileStage compile,
+Execution::Execution(const Subplan &subplan, CompileStage compile,
                      const RunOptions &options)
-    : program(program), compile(std::move(compile)), options(options),
-      pool(getPool(options)), prepared(program.supplies.size()) {
+    : subplan(subplan), compile(std::move(compile)), options(options),
+      pool(getPool(options)), prepared(subplan.columns.size()) {
   initializeArrow();
-  for (auto [supply, ready] : llvm::zip_equal(program.supplies, prepared))
-    if (supply.kind == Supply::Kind::Match)
-      ready.matcher.emplace(supply, program.supplies[supply.operands[0]].type,
-                            pool);
+  for (auto [column, ready] : llvm::zip_equal(subplan.columns, prepared))
+    if (column.kind == RuntimeColumn::Kind::Call)
+      ready.function = bindFunction(column.call, pool);
 }
 
-std::pair<std::vector<ColumnRequest>, std::vector<unsigned>>
-Execution::getRequests(unsigned table) const {
-  std::vector<bool> wantsCodes(program.supplies.size());
-  for (unsigned key : program.keys)
-    wantsCodes[key] = true;
-  for (const Supply &supply : program.supplies)
-    if (!supply.operands.empty())
-      wantsCodes[supply.operands[0]] = true;
+std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
+  std::vector<bool> wantsCodes(subplan.columns.size());
+  if (subplan.grouping)
+    for (unsigned key : subplan.grouping->keys)
+      wantsCodes[key] = true;
+  for (const RuntimeColumn &column : subplan.columns)
+    if (!column.operands.empty())
+      wantsCodes[column.operands[0]] = true;
 
   std::vector<ColumnRequest> requests;
-  std::vector<unsigned> supplies;
-  for (auto [index, supply] : llvm::enumerate(program.supplies))
-    if (supply.kind == Supply::Kind::Column && supply.domain == table) {
-      requests.push_back({supply.name, supply.type, wantsCodes[index]});
-      supplies.push_back(index);
-    }
-  return {requests, supplies};
+  for (unsigned index : subplan.getStoredColumns(domain))
+    requests.push_back({.name = subplan.columns[index].name,
+                        .type = subplan.columns[index].type,
+                        .wantsCodes = wantsCodes[index]});
+  return requests;
 }
 
 Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
-  std::vector<ColumnRequest> requests = getRequests(domain).first;
+  std::vector<ColumnRequest> requests = getRequests(domain);
   std::vector<std::vector<Column>> parts(requests.size());
   Batch whole;
   for (auto [index, source] : llvm::enumerate(table.sources)) {
@@ -75,17 +73,17 @@ Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
 }
 
 void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
-  const std::vector<unsigned> &operands = program.supplies[link].operands;
-  const Supply &key = program.supplies[operands[0]];
-  const Supply &target = program.supplies[operands[1]];
+  const std::vector<unsigned> &operands = subplan.columns[link].operands;
+  const RuntimeColumn &key = subplan.columns[operands[0]];
+  const RuntimeColumn &target = subplan.columns[operands[1]];
   const Snapshot &table = tables[target.domain];
   KeptColumns *kept =
-      target.kind == Supply::Kind::Column ? table.getKept() : nullptr;
+      target.kind == RuntimeColumn::Kind::Stored ? table.getKept() : nullptr;
   auto build = [&] {
     return LinkIndex(prepared[operands[1]].column, target.type, key.type,
                      llvm::formatv("column '{0}' of the table '{1}'",
                                    target.description,
-                                   program.tables[target.domain])
+                                   subplan.tableNames[target.domain])
                          .str(),
                      kept ? arrow::default_memory_pool() : pool);
   };
@@ -103,33 +101,32 @@ void Execution::loadJoinedTables(llvm::ArrayRef<Snapshot> tables) {
   // Links lead only to later tables, so those come first.
   for (auto domain = static_cast<unsigned>(tables.size()); domain--;) {
     std::vector<unsigned> own;
-    for (auto [index, supply] : llvm::enumerate(program.supplies))
-      if (supply.domain == domain)
+    for (auto [index, column] : llvm::enumerate(subplan.columns))
+      if (column.domain == domain)
         own.push_back(index);
-    for (unsigned supply : own)
-      if (program.supplies[supply].kind == Supply::Kind::Link)
-        prepareLink(supply, tables);
+    for (unsigned column : own)
+      if (subplan.columns[column].kind == RuntimeColumn::Kind::Link)
+        prepareLink(column, tables);
     if (!domain || own.empty())
       continue;
     Evaluator evaluator(*this, domain);
     evaluator.setBatch(loadTable(tables[domain], domain));
-    for (unsigned supply : own)
-      prepared[supply].column = evaluator.get(supply);
+    for (unsigned column : own)
+      prepared[column].column = evaluator.get(column);
   }
 }
 
-std::vector<std::string> Execution::digestJoinedTables() const {
-  std::vector<std::string> digests;
-  for (unsigned table = 1; table < program.tables.size(); ++table) {
-    std::vector<unsigned> columns = getRequests(table).second;
-    std::ranges::sort(columns, {}, [&](unsigned column) {
-      return std::pair(program.supplies[column].name,
-                       program.supplies[column].type.str());
-    });
-    Digest digest;
-    for (unsigned column : columns)
-      digest.add(*flatten(prepared[column].column, pool));
-    digests.push_back(digest.finish());
+std::string Execution::digestJoinedTable(unsigned domain, bool sorts) const {
+  std::vector<Data> columns;
+  std::vector<Subplan::Order> order;
+  for (unsigned column : subplan.getStoredColumns(domain)) {
+    columns.push_back(flatten(prepared[column].column, pool));
+    order.push_back({column});
   }
-  return digests;
+  Data rows =
+      sorts && !columns.empty() ? sortRows(order, columns, pool) : nullptr;
+  Digest digest;
+  for (const Data &column : columns)
+    digest.add(rows ? *takeRows(column, rows, pool) : *column);
+  return digest.finish();
 }

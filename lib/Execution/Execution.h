@@ -1,56 +1,57 @@
-// What the workers of one call share.
+// What the workers share while one subplan runs.
 
 #ifndef SEGFOLD_EXECUTION_EXECUTION_H
 #define SEGFOLD_EXECUTION_EXECUTION_H
 
 #include "Execution/LinkIndex.h"
-#include "Functions/Match.h"
+#include "Functions/Functions.h"
 #include "Grouping/Groups.h"
+#include "JIT/TableCompiler.h"
 #include "Tables/TableImpl.h"
 #include "segfold/RunOptions.h"
 
 namespace segfold {
 
-/// Gives the kernel of a stage for a shape. The pointer keeps its code alive.
-/// Any thread may call it.
-using CompileStage = std::function<std::shared_ptr<const void>(
-    const Shape &shape, segfold_rt_accumulate_fn &kernel)>;
+/// Gives the kernel of a stage for a shape. Any thread may call it.
+using CompileStage =
+    std::function<StageKernel(const Stage &, const Shape &, bool optimizes)>;
 
 /// Set up before the workers start, and constant from then on.
 struct Execution {
-  Execution(const Program &program, CompileStage compile,
+  Execution(const Subplan &subplan, CompileStage compile,
             const RunOptions &options);
 
-  /// Reads the used columns of the joined tables, and derives all that the plan
-  /// needs of them. `tables` has an entry for each of the plan's.
+  /// Reads the used columns of the joined tables, and derives all that the
+  /// subplan needs of them. `tables` has an entry for each of the subplan's.
   void loadJoinedTables(llvm::ArrayRef<Snapshot> tables);
 
-  /// Returns a digest of each joined table's used columns, once they are
-  /// loaded.
-  std::vector<std::string> digestJoinedTables() const;
+  /// Reads all rows of the columns that `getRequests` gives.
+  Batch loadTable(const Snapshot &table, unsigned domain) const;
 
-  /// Returns the columns that the plan reads of a table, and their supplies.
-  std::pair<std::vector<ColumnRequest>, std::vector<unsigned>>
-  getRequests(unsigned table) const;
+  /// Returns a digest of a joined table's used columns, once they are loaded.
+  /// With `sorts` it does not depend on the order of the rows.
+  std::string digestJoinedTable(unsigned domain, bool sorts) const;
 
-  /// What has been prepared for one of the program's supplies.
+  /// Returns a request for each of `Subplan::getStoredColumns`.
+  std::vector<ColumnRequest> getRequests(unsigned domain) const;
+
+  /// What has been prepared for one of the subplan's columns.
   struct Prepared {
-    /// For a supply over a joined table.
+    /// For a column over a joined table.
     Column column;
     std::shared_ptr<const LinkIndex> index;
     /// Identifies the index, if its table keeps it.
     std::string indexId;
-    std::optional<Matcher> matcher;
+    BoundFunction function;
   };
 
-  const Program &program;
+  const Subplan &subplan;
   CompileStage compile;
   const RunOptions &options;
   arrow::MemoryPool *pool;
   std::vector<Prepared> prepared;
 
 private:
-  Batch loadTable(const Snapshot &table, unsigned domain) const;
   void prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables);
 };
 

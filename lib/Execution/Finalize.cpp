@@ -4,6 +4,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Execution/Evaluator.h"
+#include "Execution/Sort.h"
 
 #include <arrow/api.h>
 #include <arrow/compute/api.h>
@@ -12,34 +13,6 @@ using namespace segfold;
 
 namespace compute = arrow::compute;
 using arrow::Datum;
-
-/// Returns the rows in the plan's order. Arrow puts NaN beside null whatever
-/// the direction, so each gets a sort key of its own.
-static Datum sort(llvm::ArrayRef<Program::Order> order,
-                  llvm::ArrayRef<Datum> columns,
-                  compute::ExecContext &context) {
-  arrow::FieldVector fields;
-  arrow::ArrayDataVector keys;
-  compute::SortOptions options;
-  auto addKey = [&](const Datum &key, bool isDescending) {
-    options.sort_keys.emplace_back(
-        arrow::FieldRef(static_cast<int>(keys.size())),
-        isDescending ? compute::SortOrder::Descending
-                     : compute::SortOrder::Ascending);
-    fields.push_back(arrow::field("", key.type()));
-    keys.push_back(key.array());
-  };
-  for (auto [term, column] : llvm::zip_equal(order, columns)) {
-    if (column.null_count())
-      addKey(check(compute::IsValid(column, &context)), !term.nullsFirst);
-    if (arrow::is_floating(column.type()->id()))
-      addKey(check(compute::IsNan(column, &context)), term.isDescending);
-    addKey(column, term.isDescending);
-  }
-  auto batch = arrow::RecordBatch::Make(arrow::schema(fields),
-                                        columns[0].length(), keys);
-  return check(compute::SortIndices(Datum(batch), options, &context));
-}
 
 /// Most tools expect the layout with 32-bit offsets.
 static Datum preferShortOffsets(const Datum &column,
@@ -53,45 +26,58 @@ static Datum preferShortOffsets(const Datum &column,
       compute::CastOptions::Unsafe(), &context));
 }
 
-std::shared_ptr<arrow::Table> segfold::finalize(const Execution &execution,
-                                                const Groups &groups) {
-  const Program &program = execution.program;
-  compute::ExecContext context(execution.pool);
-  Evaluator evaluator(execution, kGroupDomain);
-  evaluator.setGroups(groups);
-  if (!program.stages[Program::kResultStage].checks.empty())
-    evaluator.run(Program::kResultStage);
+static std::shared_ptr<arrow::Table> buildResult(const Execution &execution,
+                                                 Evaluator &evaluator) {
+  const Subplan &subplan = execution.subplan;
+  arrow::MemoryPool *pool = execution.pool;
+  compute::ExecContext context(pool);
+  evaluator.runChecks();
 
-  auto getKept = [&](unsigned supply) -> Datum {
-    Datum column = evaluator.get(supply).values->data;
-    if (!program.having)
-      return column;
-    return check(compute::Filter(column,
-                                 evaluator.get(*program.having).values->data,
-                                 compute::FilterOptions::Defaults(), &context));
+  auto get = [&](unsigned column) {
+    return flattenPlain(evaluator.get(column), subplan.columns[column].type,
+                        pool);
   };
-  auto cut = [&](const Datum &column) -> Datum {
-    if (!program.limit ||
-        *program.limit >= static_cast<uint64_t>(column.length()))
-      return column;
-    return column.array()->Slice(0, static_cast<int64_t>(*program.limit));
+  Data having = subplan.having ? get(*subplan.having) : nullptr;
+  auto getKept = [&](unsigned column) {
+    if (!having)
+      return get(column);
+    return check(compute::Filter(get(column), having,
+                                 compute::FilterOptions::Defaults(), &context))
+        .array();
   };
-  std::vector<Datum> sortKeys;
-  for (const Program::Order &term : program.order)
-    sortKeys.push_back(getKept(term.supply));
-  Datum rows =
-      sortKeys.empty() ? Datum() : cut(sort(program.order, sortKeys, context));
+  auto cut = [&](const Data &column) {
+    if (!subplan.limit ||
+        *subplan.limit >= static_cast<uint64_t>(column->length))
+      return column;
+    return column->Slice(0, static_cast<int64_t>(*subplan.limit));
+  };
+  std::vector<Data> sortKeys;
+  for (const Subplan::Order &term : subplan.order)
+    sortKeys.push_back(getKept(term.column));
+  Data rows =
+      sortKeys.empty() ? nullptr : cut(sortRows(subplan.order, sortKeys, pool));
 
   arrow::FieldVector fields;
   arrow::ArrayVector columns;
-  for (const auto &[name, supply] : program.outputs) {
-    Datum column =
-        sortKeys.empty()
-            ? cut(getKept(supply))
-            : check(compute::Take(getKept(supply), rows,
-                                  arrow::compute::TakeOptions(), &context));
+  for (const auto &[name, index] : subplan.outputs) {
+    Data column =
+        rows ? takeRows(getKept(index), rows, pool) : cut(getKept(index));
     columns.push_back(preferShortOffsets(column, context).make_array());
     fields.push_back(arrow::field(name, columns.back()->type()));
   }
   return arrow::Table::Make(arrow::schema(fields), columns);
+}
+
+std::shared_ptr<arrow::Table> segfold::finalize(const Execution &execution,
+                                                const Groups &groups) {
+  Evaluator evaluator(execution, kGroupDomain);
+  evaluator.setGroups(groups);
+  return buildResult(execution, evaluator);
+}
+
+std::shared_ptr<arrow::Table> segfold::project(const Execution &execution,
+                                               Batch rows) {
+  Evaluator evaluator(execution, 0);
+  evaluator.setBatch(std::move(rows));
+  return buildResult(execution, evaluator);
 }

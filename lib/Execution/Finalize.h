@@ -1,4 +1,4 @@
-// Turns raw groups into a plan's result.
+// Makes a subplan's result.
 
 #ifndef SEGFOLD_EXECUTION_FINALIZE_H
 #define SEGFOLD_EXECUTION_FINALIZE_H
@@ -7,8 +7,12 @@
 
 namespace segfold {
 
+/// The groups have been rolled up, if the subplan has grouping sets.
 std::shared_ptr<arrow::Table> finalize(const Execution &execution,
                                        const Groups &groups);
+
+/// For a subplan with no folds. `rows` are all those of its first table.
+std::shared_ptr<arrow::Table> project(const Execution &execution, Batch rows);
 
 } // namespace segfold
 

@@ -1,4 +1,4 @@
-// Folds a fact table's rows on several threads.
+// Folds a table's rows into several groupings, in one traversal.
 
 #ifndef SEGFOLD_EXECUTION_SCAN_H
 #define SEGFOLD_EXECUTION_SCAN_H
@@ -8,14 +8,22 @@
 
 namespace segfold {
 
+/// A subplan that is ready to fold its first table.
+struct ScanTarget {
+  const Execution *execution;
+  RecordType record;
+};
+
 struct Folded {
-  Groups groups;
+  /// One for each target.
+  std::vector<Groups> groups;
   Coverage coverage;
 };
 
-/// Folds the table's rows in `extent`, or all of them.
-Folded foldTable(const Execution &execution, RecordFunctions functions,
-                 const Snapshot &table, std::optional<Extent> extent);
+/// Folds the table's rows in `extent`, or all of them, on several threads. The
+/// targets have the same options.
+Folded scanTable(llvm::ArrayRef<ScanTarget> targets, const Snapshot &table,
+                 std::optional<Extent> extent);
 
 } // namespace segfold
 

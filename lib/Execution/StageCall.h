@@ -4,47 +4,51 @@
 #define SEGFOLD_EXECUTION_STAGECALL_H
 
 #include "Execution/Execution.h"
+#include "Grouping/GroupTable.h"
 #include "segfold/Extent.h"
 
 namespace segfold {
 
-/// Fills the frame that `Stage` describes. The shape only ever widens, so few
-/// batches need a new kernel.
+/// Fills a stage's frame. The shape only ever widens, so few batches need a new
+/// kernel. A call throws `Overflow` if a check counts a row.
 class StageCall {
 public:
-  StageCall(const Execution &execution, unsigned stage);
+  StageCall(const Execution &execution, unsigned stage)
+      : execution(execution), stage(execution.subplan.stages[stage]) {}
 
-  struct Input {
-    Column column;
-    Stage::Need need;
-  };
+  /// Returns the stage's outputs for all the rows, which may be `groups`.
+  std::vector<Data> run(int64_t rows, std::vector<Column> inputs,
+                        const Groups *groups);
 
-  /// Starts a frame with the records, if the stage takes any, and the inputs.
-  void begin(int64_t rows, llvm::ArrayRef<Input> inputs,
-             const Groups *groups = nullptr, unsigned groupClass = 0);
-  void addNumber(uint64_t number) { frame.push_back({0, number}); }
-  void addExtent(Extent rows) { frame.push_back({rows.lo, rows.hi}); }
-  void addBuffer(const void *data, uint64_t length) {
-    frame.push_back({reinterpret_cast<uintptr_t>(data), length});
-  }
-  /// Calls the kernel, and throws `Overflow` if a check counted a row.
-  void finish();
+  /// Folds an extent of a batch's rows into the groups that `table` has just
+  /// found for them.
+  void scan(int64_t rows, Extent extent, std::vector<Column> inputs,
+            const GroupTable::Addressing &addressing, GroupTable &table);
 
 private:
-  void selectKernel(Shape needed);
-  void addValidity(const Values &values);
+  struct Arguments {
+    int64_t rows;
+    Extent extent;
+    /// The inputs, and then the keys.
+    std::vector<Column> columns;
+    const void *records = nullptr;
+    uint64_t groups = 0;
+    const GroupTable::Addressing *addressing = nullptr;
+    std::vector<Data> outputs = {};
+  };
+
+  void selectKernel(Arguments &arguments, unsigned groupClass);
+  void call(const Arguments &arguments);
 
   const Execution &execution;
-  unsigned stage;
+  const Stage &stage;
   int64_t rowsSeen = 0;
-  std::optional<Shape> shape;
-  std::shared_ptr<const void> code;
-  segfold_rt_accumulate_fn kernel = nullptr;
-  std::vector<Collapser> collapsers;
-  /// Keeps the frame's memory alive.
-  std::vector<Column> columns;
-  std::vector<BufferPtr> allValid;
+  Shape shape;
+  bool isOptimized = false;
+  StageKernel kernel;
+  std::vector<FrameEntry> entries;
   std::vector<segfold_rt_slot> frame;
+  std::vector<Collapser> collapsers;
 };
 
 [[noreturn]] void failOverflow(const std::string &expression);

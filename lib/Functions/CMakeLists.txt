@@ -1,4 +1,4 @@
 segfold_add_layer(SegfoldFunctions
-  SOURCES Calendar.cpp Match.cpp TimeZone.cpp
+  SOURCES Calendar.cpp Membership.cpp Text.cpp TimeZone.cpp
   USES SegfoldColumns SegfoldProgram absl::time
   HEADERS Arrow)

@@ -1,10 +1,9 @@
 // Applies calendar functions, in whole seconds, which cannot wrap.
 
-#include "Functions/Calendar.h"
-
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
+#include "Functions/Functions.h"
 #include "Functions/TimeZone.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/MathExtras.h"
@@ -51,9 +50,10 @@ static int64_t roundDown(int64_t value, int64_t step, int64_t origin = 0) {
 namespace {
 class Calendar {
 public:
-  Calendar(const Supply &supply, const Values &values, arrow::MemoryPool *pool)
-      : supply(supply), values(values),
-        type(*getColumnType(*values.data->type)), zone(type.zone), pool(pool) {}
+  Calendar(const FunctionCall &call, const Values &values,
+           arrow::MemoryPool *pool)
+      : call(call), values(values), type(*getColumnType(*values.data->type)),
+        zone(type.zone), pool(pool) {}
 
   Data extract() const;
   Data floor() const;
@@ -79,7 +79,7 @@ private:
     return instant + zone.getOffset(instant);
   }
 
-  const Supply &supply;
+  const FunctionCall &call;
   const Values &values;
   ColumnType type;
   TimeZone zone;
@@ -104,7 +104,7 @@ template <typename Function, typename Finish>
 Data Calendar::map(Function function, Finish finish) const {
   const Values::Lane &lane = values.getLane();
   int64_t length = values.getLength(), nulls = 0;
-  bool isWide = supply.type.getStorage().bits == 64;
+  bool isWide = call.result.getStorage().bits == 64;
   BufferPtr results = allocateBytes(length * (isWide ? 8 : 4), pool);
   BufferPtr validity = allocateBits(length, pool);
   auto compute = [&](int64_t ticks) -> std::optional<int64_t> {
@@ -128,7 +128,7 @@ Data Calendar::map(Function function, Finish finish) const {
         results->mutable_data_as<int32_t>()[row] = result.value_or(0);
     }
   });
-  return arrow::ArrayData::Make(getArrowType(supply.type), length,
+  return arrow::ArrayData::Make(getArrowType(call.result), length,
                                 {validity, results}, nulls);
 }
 
@@ -161,15 +161,16 @@ Data Calendar::mapLocalTimes(Function function, Change change) const {
 }
 
 Data Calendar::extract() const {
+  llvm::StringRef part = call.function->name;
   auto mapParts = [&](auto getPart) {
     return map([&](int64_t instant) { return getPart(getLocal(instant)); },
                [](int64_t part, int64_t) { return std::optional(part); });
   };
-  if (supply.unit == "hour")
+  if (part == "hour")
     return mapParts(
         [](int64_t local) { return llvm::mod(local, kDay) / kHour; });
-  return mapParts([isYear = supply.unit == "year",
-                   isMonth = supply.unit == "month"](int64_t local) -> int64_t {
+  return mapParts([isYear = part == "year",
+                   isMonth = part == "month"](int64_t local) -> int64_t {
     chrono::year_month_day date = getDate(local);
     if (isYear)
       return static_cast<int>(date.year());
@@ -179,8 +180,8 @@ Data Calendar::extract() const {
 }
 
 Data Calendar::floor() const {
-  int64_t amount = supply.amount;
-  if (int64_t months = llvm::StringSwitch<int64_t>(supply.unit)
+  int64_t amount = call.getInteger(0);
+  if (int64_t months = llvm::StringSwitch<int64_t>(call.getText(1))
                            .Case("year", 12)
                            .Case("quarter", 3)
                            .Case("month", 1)
@@ -195,7 +196,7 @@ Data Calendar::floor() const {
         },
         Change::Round);
 
-  int64_t unit = llvm::StringSwitch<int64_t>(supply.unit)
+  int64_t unit = llvm::StringSwitch<int64_t>(call.getText(1))
                      .Case("week", 7 * kDay)
                      .Case("day", kDay)
                      .Case("hour", kHour)
@@ -221,19 +222,26 @@ Data Calendar::floor() const {
 
 Data Calendar::addMonths() const {
   return mapLocalTimes(
-      [&](int64_t local) {
+      [months = call.getInteger(0)](int64_t local) {
         chrono::year_month_day date = getDate(local);
         int64_t start =
-            getStartOfDay(getMonthsSince1970(date) + supply.amount, date.day());
+            getStartOfDay(getMonthsSince1970(date) + months, date.day());
         return start == kOverflow ? start : start + llvm::mod(local, kDay);
       },
       Change::Move);
 }
 
-Data segfold::applyCalendar(const Supply &supply, const Values &values,
-                            arrow::MemoryPool *pool) {
-  Calendar calendar(supply, values, pool);
-  return supply.name == "extract" ? calendar.extract()
-         : supply.name == "floor" ? calendar.floor()
-                                  : calendar.addMonths();
+BoundFunction segfold::bindCalendarFunction(const FunctionCall &call,
+                                            arrow::MemoryPool *pool) {
+  auto method =
+      llvm::StringSwitch<Data (Calendar::*)() const>(call.function->name)
+          .Cases("year", "month", "day", "hour", &Calendar::extract)
+          .Case("floor_time", &Calendar::floor)
+          .Case("add_months", &Calendar::addMonths)
+          .Default(nullptr);
+  if (!method)
+    return nullptr;
+  return [&call, method, pool](const Values &values) {
+    return (Calendar(call, values, pool).*method)();
+  };
 }

@@ -1,4 +1,4 @@
 segfold_add_layer(SegfoldGrouping
-  SOURCES Codebook.cpp GroupTable.cpp Mean.cpp TupleSet.cpp
+  SOURCES Codebook.cpp GroupTable.cpp Mean.cpp RollUp.cpp TupleSet.cpp
   USES SegfoldColumns SegfoldProgram
   HEADERS Arrow)

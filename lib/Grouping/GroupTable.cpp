@@ -24,12 +24,11 @@ static unsigned getClass(uint64_t groups) {
   return 0;
 }
 
-GroupTable::GroupTable(const Program &program, RecordFunctions functions,
+GroupTable::GroupTable(ArrayRef<ColumnType> keys, RecordType record,
                        arrow::MemoryPool *pool, uint64_t memoryLimit)
-    : program(program), functions(functions), pool(pool),
-      memoryLimit(memoryLimit) {
-  for (unsigned key : program.keys)
-    codebooks.emplace_back(program.supplies[key].type, pool);
+    : record(record), pool(pool), memoryLimit(memoryLimit) {
+  for (const ColumnType &key : keys)
+    codebooks.emplace_back(key, pool);
   if (codebooks.empty())
     reserve(1);
 }
@@ -47,18 +46,17 @@ void GroupTable::reserve(uint64_t groups) {
     return;
   // A label takes about this much, with its share of a hash table.
   constexpr uint64_t kLabelBytes = 32;
-  if (groups > INT32_MAX ||
-      groups * (program.recordBytes + kLabelBytes) > memoryLimit)
+  if (groups > INT32_MAX || groups * (record.bytes + kLabelBytes) > memoryLimit)
     fail(ErrorCode::Limit,
          "the groups need more than {0} MiB on one thread: room for {1}, of "
          "{2} bytes each",
-         memoryLimit >> 20, groups, program.recordBytes + kLabelBytes);
+         memoryLimit >> 20, groups, record.bytes + kLabelBytes);
   if (!records)
     records = check(arrow::AllocateResizableBuffer(0, pool));
-  check(records->Resize(static_cast<int64_t>(groups * program.recordBytes)));
+  check(records->Resize(static_cast<int64_t>(groups * record.bytes)));
   preferHugePages(*records);
-  functions.seed(records->mutable_data() + capacity * program.recordBytes,
-                 groups - capacity);
+  record.seed(records->mutable_data() + capacity * record.bytes,
+              groups - capacity);
   capacity = groups;
 }
 
@@ -213,21 +211,20 @@ void GroupTable::merge(const Groups &groups) {
     for (auto [codebook, key] : llvm::zip_equal(codebooks, addressing.keys))
       for (auto [group, code] : llvm::enumerate(codebook.getCodes(key.column)))
         map[group] += code * key.stride;
-  functions.merge(getRecords(), groups.records->data(), map.data(),
-                  groups.count);
+  record.merge(getRecords(), groups.records->data(), map.data(), groups.count);
 }
 
 void GroupTable::merge(GroupTable &&other) {
   if (capacity && capacity == other.capacity && !tuples && !other.tuples &&
       llvm::all_of_zip(codebooks, other.codebooks,
                        std::mem_fn(&Codebook::hasSameCodes)))
-    functions.merge(getRecords(), other.getRecords(), nullptr, capacity);
+    record.merge(getRecords(), other.getRecords(), nullptr, capacity);
   else
     merge(other.take());
 }
 
 Groups GroupTable::take() {
-  uint64_t scanned = std::exchange(capacity, 0), bytes = program.recordBytes;
+  uint64_t scanned = std::exchange(capacity, 0), bytes = record.bytes;
   std::shared_ptr<arrow::ResizableBuffer> taken = std::move(records);
   if (codebooks.empty())
     return {1, {}, taken};
@@ -238,7 +235,7 @@ Groups GroupTable::take() {
   std::vector<uint32_t> live;
   live.reserve(tuples ? tuples->size() : 0);
   uint8_t *first = taken->mutable_data();
-  const uint8_t *counts = first + program.slots[program.liveSlot].offset;
+  const uint8_t *counts = first + record.countOffset;
   std::array<uint32_t, 512> found;
   for (uint64_t start = 0; start < scanned; start += found.size()) {
     size_t listed = 0;
@@ -255,7 +252,7 @@ Groups GroupTable::take() {
     }
   }
   auto count = static_cast<int64_t>(live.size());
-  check(taken->Resize(count * program.recordBytes,
+  check(taken->Resize(count * record.bytes,
                       /*shrink_to_fit=*/2 * live.size() < scanned));
 
   Groups groups{count, {}, taken};

@@ -6,7 +6,6 @@
 #include "Grouping/Codebook.h"
 #include "Grouping/Groups.h"
 #include "Grouping/TupleSet.h"
-#include "Program/Program.h"
 
 namespace segfold {
 
@@ -15,7 +14,7 @@ namespace segfold {
 /// outgrows the layout, the groups are taken out and merged into a new one.
 class GroupTable {
 public:
-  GroupTable(const Program &program, RecordFunctions functions,
+  GroupTable(llvm::ArrayRef<ColumnType> keys, RecordType record,
              arrow::MemoryPool *pool, uint64_t memoryLimit);
 
   /// How the scan finds each row's record: `sum(key * stride) - origin`.
@@ -36,6 +35,10 @@ public:
 
   /// Whether it pays to tell `findOrCreateGroups` which rows are selected.
   bool wantsSelection() const;
+
+  /// Whether a key's code is its number in a hash table, and not an offset.
+  bool hashesKey(size_t key) const { return codebooks[key].isHashed(); }
+  bool hashesTuples() const { return tuples.has_value(); }
 
   void *getRecords() { return records->mutable_data(); }
   uint64_t getCapacity() const { return capacity; }
@@ -63,8 +66,7 @@ private:
   bool fitsDenseArray(uint64_t product, uint64_t groups) const;
   void reserve(uint64_t groups);
 
-  const Program &program;
-  RecordFunctions functions;
+  RecordType record;
   arrow::MemoryPool *pool;
   uint64_t memoryLimit;
   std::vector<Codebook> codebooks;

@@ -13,12 +13,15 @@ struct Groups {
   int64_t count = 0;
   /// For each key, in its plain layout.
   std::vector<Data> labels;
-  /// `Program::recordBytes` for each group.
+  /// A record of slots for each group.
   BufferPtr records;
 };
 
-/// The compiled functions that work on one plan's records.
-struct RecordFunctions {
+/// All that a table of groups needs to know of one grouping's records.
+struct RecordType {
+  unsigned bytes;
+  /// Where the count lies that tells which groups exist.
+  unsigned countOffset;
   segfold_rt_seed_fn seed;
   segfold_rt_merge_fn merge;
 };

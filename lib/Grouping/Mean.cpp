@@ -31,10 +31,10 @@ static double divideRounded(const APInt &dividend, APInt divisor) {
   return std::ldexp(dividend.isNegative() ? -rounded : rounded, -shift);
 }
 
-Data segfold::computeMeans(const Program &program, const Supply &mean,
+Data segfold::computeMeans(const Grouping &grouping, const RuntimeColumn &mean,
                            const Groups &groups, arrow::MemoryPool *pool) {
-  const Slot &sums = program.slots[mean.index];
-  const Slot &counts = program.slots[mean.countSlot];
+  const Slot &sums = grouping.slots[mean.index];
+  const Slot &counts = grouping.slots[mean.countSlot];
   APInt unit =
       llvm::APIntOps::pow(APInt(kQuotientBits, 10), sums.types[0].scale);
   uint64_t smallUnit = unit.getLimitedValue();
@@ -42,7 +42,7 @@ Data segfold::computeMeans(const Program &program, const Supply &mean,
   BufferPtr validity = allocateBits(groups.count, pool);
   for (int64_t group = 0; group < groups.count; ++group) {
     const uint8_t *record =
-        groups.records->data() + group * program.recordBytes;
+        groups.records->data() + group * grouping.recordBytes;
     uint64_t count = llvm::support::endian::read64le(record + counts.offset);
     std::array<uint64_t, 4> buffer;
     std::memcpy(buffer.data(), record + sums.offset, sums.layout.bytes);

@@ -9,7 +9,7 @@
 namespace segfold {
 
 /// Returns for each group the `float64` that is nearest to the exact quotient.
-Data computeMeans(const Program &program, const Supply &mean,
+Data computeMeans(const Grouping &grouping, const RuntimeColumn &mean,
                   const Groups &groups, arrow::MemoryPool *pool);
 
 } // namespace segfold

@@ -3,10 +3,12 @@ segfold_add_layer(SegfoldJIT
     Compiler.cpp
     Engine.cpp
     Kernel.cpp
+    KernelKey.cpp
     Linker.cpp
     Optimizer.cpp
     PlanBuilder.cpp
     Signature.cpp
+    TableCompiler.cpp
     Target.cpp
   USES
     SegfoldConversion MLIRBuiltinToLLVMIRTranslation

@@ -8,6 +8,7 @@
 #include "Planning/PlanModule.h"
 #include "Support/Fail.h"
 #include "Support/Memory.h"
+#include "Support/TextDigest.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -27,6 +28,13 @@ Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols,
     : options(options), target(options.cpu), linker(target.builder, symbols) {
   if (!optimizes)
     target.builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
+  targetDigest =
+      getDigest(llvm::formatv("{0} {1} {2} {3} {4} '{5}'",
+                              target.builder.getTargetTriple().str(),
+                              target.builder.getCPU(),
+                              target.builder.getFeatures().getString(),
+                              optimizes, options.tileRows, options.strategy)
+                    .str());
   if (!options.tileRows || options.tileRows % 64 ||
       options.tileRows > fold::kMaxTileRows)
     fail(ErrorCode::InvalidArgument,
@@ -53,9 +61,11 @@ Compiler::Machine Compiler::borrowMachine() {
 }
 
 void Compiler::lower(PlanModule &plan, EmitStage stage, bool isToRun) {
-  requireRoomToCompile(kBytesPerOp *
-                       plan.getPlan().getBody()->getOperations().size());
-  plan.getPlan().setSymName(kCompiledName);
+  Operation &root = plan.getModule().getBody()->front();
+  size_t ops = 0;
+  root.walk([&](Operation *) { ++ops; });
+  requireRoomToCompile(kBytesPerOp * ops);
+  SymbolTable::setSymbolName(&root, kCompiledName);
   PassManager passes(&plan.getContext());
   passes.enableVerifier(false);
   fold::addVectorPasses(passes, {{options.tileRows},

@@ -30,9 +30,13 @@ public:
                     bool optimizes = true);
   ~Compiler();
 
-  /// For a table plan, compiles the stage that its shape names, or its entry.
+  /// The module holds a raw plan, a stage with its shape, or a table plan, of
+  /// which only the entry is compiled.
   std::shared_ptr<const Code> compile(PlanModule &plan);
   std::string emit(PlanModule &plan, EmitStage stage);
+
+  /// Stands for the resolved CPU and its features, and for the options.
+  const std::string &getTargetDigest() const { return targetDigest; }
 
 private:
   using Machine = std::shared_ptr<llvm::TargetMachine>;
@@ -46,6 +50,7 @@ private:
 
   EngineOptions options;
   Target target;
+  std::string targetDigest;
   Linker linker;
   std::mutex mutex;
   std::vector<std::unique_ptr<llvm::TargetMachine>> idleMachines;

@@ -1,4 +1,14 @@
 segfold_add_layer(SegfoldPlanning
-  SOURCES Describe.cpp Normalize.cpp PlanModule.cpp Staging.cpp
+  SOURCES
+    AnalyzedPlan.cpp
+    Describe.cpp
+    Formulas.cpp
+    Normalize.cpp
+    PlanModule.cpp
+    ProgramBuilder.cpp
+    RestorePlan.cpp
+    RuntimeColumns.cpp
+    Staging.cpp
+    StoredPlan.cpp
   USES SegfoldDialect MLIRAsmParser
   HEADERS MLIR)

@@ -39,6 +39,22 @@ static std::string describeLiteral(Attribute literal, Type element) {
                              getScale(element));
 }
 
+static std::string describeLiterals(CallOp call) {
+  constexpr size_t kShown = 4;
+  SmallVector<std::string> texts;
+  for (auto [index, literal] :
+       llvm::enumerate(call.getLiterals().getValue().take_front(kShown)))
+    if (isa<StringAttr>(literal) ||
+        call.getFunction().getLiteralKind(index) == LiteralKind::Values)
+      texts.push_back(
+          describeLiteral(literal, getElementType(call.getInputs()[0])));
+    else
+      texts.push_back(std::to_string(cast<IntegerAttr>(literal).getInt()));
+  if (call.getLiterals().size() > kShown)
+    texts.emplace_back("...");
+  return llvm::join(texts, ", ");
+}
+
 static StringRef getInfix(Operation *op) {
   static constexpr std::array predicates = {"=", "<>", "<", "<=", ">", ">="};
   return TypeSwitch<Operation *, StringRef>(op)
@@ -60,6 +76,8 @@ static std::string describe(Value value, unsigned depth, bool isNested) {
   Operation *op = value.getDefiningOp();
   if (isa<CastOp, GatherOp, FinalizeOp, LabelOp, KeyOp>(op))
     return describe(op->getOperand(0), depth, isNested);
+  if (isa<SetsOp>(op))
+    return "the grouping set";
   if (auto column = dyn_cast<ColumnOp>(op))
     return column.getName().str();
   if (auto constant = dyn_cast<ConstantOp>(op))
@@ -86,20 +104,14 @@ static std::string describe(Value value, unsigned depth, bool isNested) {
                                                  : stringifyKind(op.getKind()),
                     op.getValues());
       })
-      .Case([&](CalendarOp op) {
-        return call(stringifyCalendarFunction(op.getFunction()) + "_" +
-                        stringifyCalendarUnit(op.getUnit()),
-                    op.getInput());
-      })
-      .Case([&](MatchOp op) -> std::string {
-        SmallVector<std::string> literals;
-        for (Attribute literal : op.getLiterals().getValue().take_front(4))
-          literals.push_back(
-              describeLiteral(literal, getElementType(op.getInput())));
-        return llvm::formatv("{0} {1} ({2}{3})", nested(op.getInput()),
-                             stringifyMatchKind(op.getKind()),
-                             llvm::join(literals, ", "),
-                             op.getLiterals().size() > 4 ? ", ..." : "");
+      .Case([&](CallOp op) -> std::string {
+        std::string literals = describeLiterals(op);
+        if (!literals.empty() && isa<MaskType>(op.getType()))
+          return llvm::formatv("{0} {1} ({2})", nested(op.getInputs()[0]),
+                               op.getCallee(), literals);
+        std::string text = call(op.getCallee(), op.getInputs());
+        return literals.empty() ? text
+                                : text.insert(text.size() - 1, ", " + literals);
       })
       .Default([&](Operation *op) {
         return call(op->getName().stripDialect(), op->getOperands());

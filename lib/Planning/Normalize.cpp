@@ -3,6 +3,7 @@
 #include "Planning/Normalize.h"
 
 #include "Dialect/ColumnBuilder.h"
+#include "Dialect/PlanGraph.h"
 #include "Support/TextDigest.h"
 
 using namespace mlir;
@@ -13,12 +14,12 @@ using Digests = DenseMap<Value, std::string>;
 
 /// Gives each value a digest of what it computes, and merges equal ones. All
 /// folds share one address, so that is left out of theirs.
-static Digests deduplicate(PlanOp plan) {
+static Digests deduplicate(Block &body) {
   Digests digests;
-  for (BlockArgument table : plan.getBody()->getArguments())
+  for (BlockArgument table : body.getArguments())
     digests[table] = std::to_string(table.getArgNumber());
   llvm::StringMap<Value> firsts;
-  for (Operation &op : plan.getBody()->without_terminator()) {
+  for (Operation &op : body.without_terminator()) {
     std::string text;
     llvm::raw_string_ostream stream(text);
     stream << op.getName() << op.getResult(0).getType();
@@ -36,9 +37,36 @@ static Digests deduplicate(PlanOp plan) {
   return digests;
 }
 
+Value fold::rewriteAsCall(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_nonnull<MatchOp, CalendarOp>(op))
+    return value;
+  ColumnBuilder b(op->getLoc(), op);
+  StringRef name;
+  SmallVector<Attribute> literals;
+  if (auto match = dyn_cast<MatchOp>(op)) {
+    name = stringifyEnum(match.getKind());
+    llvm::append_range(literals, match.getLiterals());
+  } else if (auto calendar = cast<CalendarOp>(op);
+             calendar.getFunction() == CalendarFunction::Extract) {
+    name = stringifyEnum(calendar.getUnit());
+  } else {
+    bool floors = calendar.getFunction() == CalendarFunction::Floor;
+    name = floors ? "floor_time" : "add_months";
+    literals.push_back(b.getI64IntegerAttr(calendar.getAmount()));
+    if (floors)
+      literals.push_back(b.getStringAttr(stringifyEnum(calendar.getUnit())));
+  }
+  Value call = b.create<CallOp>(value.getType(), name, op->getOperands(),
+                                b.getArrayAttr(literals));
+  value.replaceAllUsesWith(call);
+  op->erase();
+  return call;
+}
+
 /// Turns a Via of a key into a key of a gather, which has the same groups.
-static void gatherKeys(PlanOp plan) {
-  for (ViaOp via : llvm::make_early_inc_range(plan.getOps<ViaOp>())) {
+static void gatherKeys(Block &body) {
+  for (ViaOp via : llvm::make_early_inc_range(body.getOps<ViaOp>())) {
     ColumnBuilder b(via.getLoc(), via);
     Value column = via.getForeign().getDefiningOp<KeyOp>().getInput();
     Value key = b.create<KeyOp>(b.create<GatherOp>(column, via.getIndex()));
@@ -69,9 +97,9 @@ static bool narrows(Value mask, const SetVector<Value> &terms) {
 }
 
 /// Returns the rows that any fold selects, or null for all rows.
-static Value buildSelection(ColumnBuilder &b, PlanOp plan, Digests &digests) {
+static Value buildSelection(ColumnBuilder &b, Block &body, Digests &digests) {
   SetVector<Value> filters;
-  for (GroupOp fold : plan.getOps<GroupOp>()) {
+  for (GroupOp fold : body.getOps<GroupOp>()) {
     if (!fold.getWhere())
       return nullptr;
     filters.insert(fold.getWhere());
@@ -91,15 +119,30 @@ static Value buildSelection(ColumnBuilder &b, PlanOp plan, Digests &digests) {
   return widest.back();
 }
 
-static void countLiveGroups(PlanOp plan, Value by, Digests &digests) {
-  auto result = cast<ResultOp>(plan.getBody()->getTerminator());
+/// Returns the mask of the groups that `count` has seen, or that need no row.
+static Value buildExistence(ColumnBuilder &b, Value count, Value by) {
+  Type si64 = getSignedType(b.getContext(), 64);
+  Value rows = b.create<FinalizeOp>(LaneType::get(si64), count);
+  Value exists = b.compare(Predicate::Gt, rows, b.constant(si64, 0));
+  auto sets = by.getDefiningOp<SetsOp>();
+  if (!sets)
+    return exists;
+  SmallVector<Attribute> empty;
+  for (auto [number, set] : llvm::enumerate(sets.getPositions()))
+    if (set.empty())
+      empty.push_back(b.getIntegerAttr(si64, static_cast<int64_t>(number)));
+  Value set = b.create<LabelOp>(rows.getType(), by);
+  return b.either(exists, b.create<CallOp>(exists.getType(), "in", set,
+                                           b.getArrayAttr(empty)));
+}
+
+static void countGroups(Block &body, Value by, Digests &digests) {
+  auto result = cast<ResultOp>(body.getTerminator());
   ColumnBuilder b(result.getLoc(), result);
-  Value selection = buildSelection(b, plan, digests);
+  Value selection = buildSelection(b, body, digests);
   if (auto stated = result.getGroups();
       stated && stated.getDefiningOp<GroupOp>().getWhere() != selection) {
-    Type si64 = getSignedType(b.getContext(), 64);
-    Value count = b.create<FinalizeOp>(LaneType::get(si64), stated);
-    Value exists = b.compare(Predicate::Gt, count, b.constant(si64, 0));
+    Value exists = buildExistence(b, stated, by);
     result.getHavingMutable().assign(
         result.getHaving() ? b.both(exists, result.getHaving()) : exists);
   }
@@ -107,33 +150,73 @@ static void countLiveGroups(PlanOp plan, Value by, Digests &digests) {
       b.create<GroupOp>(Kind::Count, ValueRange(), by, selection, nullptr));
 }
 
-FoldHalf fold::normalize(PlanOp plan) {
-  auto result = cast<ResultOp>(plan.getBody()->getTerminator());
-  auto getAddress = [&] { return (*plan.getOps<GroupOp>().begin()).getBy(); };
-  eraseDeadOps(*plan.getBody());
-  gatherKeys(plan);
-  Digests digests = deduplicate(plan);
-  if (getAddress())
-    countLiveGroups(plan, getAddress(), digests);
-  digests = deduplicate(plan);
-  eraseDeadOps(*plan.getBody());
+static Value getKeyColumn(Value key) {
+  return key.getDefiningOp<KeyOp>().getInput();
+}
 
-  FoldHalf half;
+unsigned NormalGrouping::findKey(LabelOp label) const {
+  if (label.getKey().getDefiningOp<SetsOp>())
+    return keys.size();
+  return llvm::find(keys, getKeyColumn(label.getKey())) - keys.begin();
+}
+
+static std::vector<std::vector<unsigned>> renumberSets(SetsOp op,
+                                                       ArrayRef<Value> keys) {
+  std::vector<std::vector<unsigned>> sets = op.getPositions();
+  for (std::vector<unsigned> &set : sets) {
+    for (unsigned &key : set)
+      key = llvm::find(keys, getKeyColumn(op.getKeys()[key])) - keys.begin();
+    llvm::sort(set);
+    set.erase(llvm::unique(set), set.end());
+  }
+  return sets;
+}
+
+static NormalGrouping normalizeSubplan(Block &body) {
+  auto getAddress = [&]() -> Value {
+    auto folds = body.getOps<GroupOp>();
+    return folds.empty() ? Value() : (*folds.begin()).getBy();
+  };
+  for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
+    rewriteAsCall(op.getResult(0));
+  gatherKeys(body);
+  eraseDeadOps(body);
+  Digests digests = deduplicate(body);
+  if (!getPairedAddresses(getAddress()).empty())
+    countGroups(body, getAddress(), digests);
+  digests = deduplicate(body);
+  eraseDeadOps(body);
+
+  NormalGrouping grouping;
   auto isBefore = [&](Value a, Value b) { return digests[a] < digests[b]; };
-  for (Value key : getPairedAddresses(getAddress()))
-    half.keys.push_back(key.getDefiningOp<KeyOp>().getInput());
-  llvm::sort(half.keys, isBefore);
-  half.keys.erase(llvm::unique(half.keys), half.keys.end());
-  half.folds = llvm::to_vector(plan.getOps<GroupOp>());
-  llvm::sort(half.folds, isBefore);
-  if (!half.keys.empty())
-    half.live = result.getGroups().getDefiningOp<GroupOp>();
+  grouping.keys =
+      llvm::map_to_vector(getPairedAddresses(getAddress()), getKeyColumn);
+  llvm::sort(grouping.keys, isBefore);
+  grouping.keys.erase(llvm::unique(grouping.keys), grouping.keys.end());
+  grouping.folds = llvm::to_vector(body.getOps<GroupOp>());
+  llvm::sort(grouping.folds, isBefore);
+  if (!grouping.keys.empty())
+    grouping.count =
+        cast<ResultOp>(body.back()).getGroups().getDefiningOp<GroupOp>();
+  if (Value by = getAddress(); by && by.getDefiningOp<SetsOp>())
+    grouping.sets = renumberSets(by.getDefiningOp<SetsOp>(), grouping.keys);
 
   std::string parts;
-  for (Value key : half.keys)
+  for (Value key : grouping.keys)
     parts += digests[key];
-  for (Value fold : half.folds)
+  for (Value fold : grouping.folds)
     parts += ' ' + digests[fold];
-  half.identity = getDigest(parts);
-  return half;
+  grouping.identity = getDigest(parts);
+  return grouping;
+}
+
+SmallVector<NormalGrouping, 1> fold::normalize(PlanOp plan) {
+  // A compaction comes before any row is read, and changes none.
+  for (MergeSegmentsOp merge : plan.getOps<MergeSegmentsOp>())
+    merge.replaceAllUsesWith(merge.getTable());
+  eraseDeadOps(*plan.getBody());
+  SmallVector<NormalGrouping, 1> groupings;
+  for (const PlanGraph::Node &node : PlanGraph(plan).nodes)
+    groupings.push_back(normalizeSubplan(*node.body));
+  return groupings;
 }

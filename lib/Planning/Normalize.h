@@ -7,20 +7,36 @@
 
 namespace segfold::fold {
 
-/// The fold half of a plan, in an order that does not depend on how the plan
-/// was written.
-struct FoldHalf {
+/// A subplan's keys and folds, in an order that does not depend on how it was
+/// written.
+struct NormalGrouping {
   /// The columns that the folds group by.
   llvm::SmallVector<mlir::Value> keys;
+  /// A subplan that does not group has none.
   llvm::SmallVector<GroupOp> folds;
   /// With keys: the count of the rows that any fold selects.
-  GroupOp live;
+  GroupOp count;
+  /// The positions in `keys` of each grouping set, if there are any.
+  std::vector<std::vector<unsigned>> sets;
   std::string identity;
+
+  llvm::SmallVector<mlir::Value> getStates() const {
+    return llvm::map_to_vector(
+        folds, [](GroupOp fold) -> mlir::Value { return fold; });
+  }
+  /// Returns the position of a label's key, which for the sets is past them
+  /// all.
+  unsigned findKey(LabelOp label) const;
 };
 
-/// Rewrites `plan` so that no op is there twice or unused, each key is a plain
-/// `fold.key`, and only `having` removes groups that `live` has counted.
-FoldHalf normalize(PlanOp plan);
+/// Rewrites `plan` so that no op is there twice or unused, each function is a
+/// `fold.call`, each key is a plain `fold.key`, and only `having` removes
+/// groups that `count` has counted. Returns each subplan's grouping.
+llvm::SmallVector<NormalGrouping, 1> normalize(PlanOp plan);
+
+/// Replaces a `fold.match` or a `fold.calendar` by the call that it spells, and
+/// returns that. Any other value stays.
+mlir::Value rewriteAsCall(mlir::Value value);
 
 } // namespace segfold::fold
 

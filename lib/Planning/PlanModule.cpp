@@ -12,7 +12,7 @@
 using namespace mlir;
 using namespace segfold;
 
-static void describe(Diagnostic &diagnostic, llvm::raw_ostream &stream) {
+static void printDiagnostic(Diagnostic &diagnostic, llvm::raw_ostream &stream) {
   if (auto at = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
     stream << at.getFilename().strref() << ':' << at.getLine() << ':'
            << at.getColumn() << ": ";
@@ -34,9 +34,9 @@ PlanModule::PlanModule() : context(prepareContext()) {
     if (!diagnostics.empty())
       return;
     llvm::raw_string_ostream stream(diagnostics);
-    describe(diagnostic, stream);
+    printDiagnostic(diagnostic, stream);
     for (Diagnostic &note : diagnostic.getNotes())
-      describe(note, stream << '\n');
+      printDiagnostic(note, stream << '\n');
   });
   module = ModuleOp::create(UnknownLoc::get(&context));
 }
@@ -65,18 +65,27 @@ static void checkNesting(StringRef text) {
   }
 }
 
+void PlanModule::parse(std::string_view text, StringRef name) {
+  requireRoomToCompile(getParsingBytes(text));
+  llvm::SourceMgr source;
+  source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
+                            llvm::SMLoc());
+  check(parseAsmSourceFile(source, module->getBody(),
+                           ParserConfig(&context, /*verifyAfterParse=*/false)));
+}
+
+fold::StageOp PlanModule::addStage(std::string_view text) {
+  parse(text, "stage");
+  return cast<fold::StageOp>(module->getBody()->back());
+}
+
 PlanModule::PlanModule(std::string_view text, StringRef name) : PlanModule() {
   if (text.size() > kMaxPlanBytes)
     fail(ErrorCode::Limit, "expected a plan of at most {0} bytes, got {1}",
          kMaxPlanBytes, text.size());
   checkNesting(text);
-  requireRoomToCompile(getParsingBytes(text));
-  llvm::SourceMgr source;
-  source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
-                            llvm::SMLoc());
+  parse(text, name);
   Block *body = module->getBody();
-  check(parseAsmSourceFile(source, body,
-                           ParserConfig(&context, /*verifyAfterParse=*/false)));
   if (llvm::hasSingleElement(*body))
     if (auto written = dyn_cast<ModuleOp>(body->front())) {
       written->remove();
@@ -96,9 +105,13 @@ void PlanModule::verify() {
   fold::PlanOp plan = getPlan();
   if (plan.getShape() || plan.getRecord())
     check(plan.emitOpError("has an attribute that belongs to the passes"));
-  for (Operation &op : *plan.getBody())
-    if (op.hasTrait<fold::Lowered>())
-      check(op.emitOpError("is made by the passes, and not for plans"));
+  Operation *lowered = nullptr;
+  plan->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!lowered && op->hasTrait<fold::Lowered>())
+      lowered = op;
+  });
+  if (lowered)
+    check(lowered->emitOpError("is made by the passes, and not for plans"));
 }
 
 void PlanModule::check(LogicalResult result, ErrorCode code) {

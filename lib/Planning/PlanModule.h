@@ -22,6 +22,9 @@ public:
   /// `name`.
   explicit PlanModule(std::string_view text, llvm::StringRef name = "plan");
 
+  /// Parses the text of a `Stage`, which needs no verifying, into this module.
+  fold::StageOp addStage(std::string_view text);
+
   mlir::MLIRContext &getContext() { return context; }
   mlir::ModuleOp getModule() { return *module; }
   fold::PlanOp getPlan() { return *module->getOps<fold::PlanOp>().begin(); }
@@ -36,6 +39,8 @@ public:
   std::string print();
 
 private:
+  void parse(std::string_view text, llvm::StringRef name);
+
   mlir::MLIRContext context;
   std::string diagnostics;
   mlir::OwningOpRef<mlir::ModuleOp> module;

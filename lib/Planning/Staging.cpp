@@ -2,314 +2,337 @@
 
 #include "Planning/Staging.h"
 
-#include "Dialect/FoldStates.h"
-#include "Dialect/TypeBridge.h"
+#include "Dialect/PlanGraph.h"
 #include "Planning/Describe.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "Planning/Formulas.h"
+#include "Planning/Normalize.h"
+#include "Planning/RuntimeColumns.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-/// Returns the fold of integers or decimals that `column` is as an `f64`.
-static GroupOp getExactFold(Value column) {
-  auto cast = column.getDefiningOp<CastOp>();
-  auto exact = cast ? cast.getInput().getDefiningOp<FinalizeOp>() : nullptr;
-  if (!exact || isFloat(getElementType(exact.getType())) ||
-      !getElementType(column).isF64())
-    return nullptr;
-  return exact.getState().getDefiningOp<GroupOp>();
+std::string fold::getStageName(PlanOp plan, unsigned number) {
+  return (plan.getSymName() + ".stage." + Twine(number)).str();
 }
 
-/// Whether `op` divides an exact sum by a count. Casting each to a float first
-/// would round up to three times.
-static bool isMean(Operation *op) {
-  if (!isa<DivOp>(op))
-    return false;
-  GroupOp sum = getExactFold(op->getOperand(0));
-  GroupOp count = getExactFold(op->getOperand(1));
-  return sum && count && count.getKind() == Kind::Count &&
-         isExactSum(sum.getType());
+StringRef fold::getDescription(Operation *op) {
+  auto named = dyn_cast<NameLoc>(op->getLoc());
+  return named ? named.getName() : StringRef();
 }
 
-bool fold::isSupplied(Value column) {
-  Operation *op = column.getDefiningOp();
-  return isa<ColumnOp, LinkOp, GatherOp, MatchOp, CalendarOp, LabelOp>(op) ||
-         isMean(op);
+static Location withDescription(Value value, const Twine &suffix = "") {
+  return NameLoc::get(
+      StringAttr::get(value.getContext(), describe(value) + suffix),
+      value.getLoc());
 }
 
-Value fold::getRowOperand(Operation *op) {
-  if (isa<ColumnOp, LabelOp, DivOp>(op))
-    return nullptr;
-  return op->getOperand(isa<GatherOp>(op) ? 1 : 0);
-}
+namespace {
+/// Builds a subplan's body anew, from the runtime's ops and runs of stages.
+class Stager {
+public:
+  Stager(PlanOp plan, Block &body, const NormalGrouping &grouping,
+         unsigned &stages)
+      : plan(plan), body(body), grouping(grouping), stages(stages),
+        b(plan.getLoc(), body.getTerminator()) {}
 
-/// Returns the table that a column is over, and 0 for a constant.
-unsigned Staging::getDomain(Value column) {
-  if (auto table = dyn_cast<BlockArgument>(column))
-    return table.getArgNumber();
-  if (auto found = domains.find(column); found != domains.end())
-    return found->second;
-  Operation *op = column.getDefiningOp();
-  unsigned domain = 0;
-  if (isa<LinkOp, GatherOp>(op))
-    domain = getDomain(getRowOperand(op));
-  else
-    for (Value operand : op->getOperands())
-      domain = std::max(domain, getDomain(operand));
-  return domains[column] = domain;
-}
+  void rebuild();
 
-bool Staging::mayOverflow(Value column) {
-  Operation *op = column.getDefiningOp();
-  if (isa<CalendarOp>(op))
-    return true;
-  if (isSupplied(column))
-    return getOverflowSource(column) != nullptr;
-  if (auto finalize = dyn_cast<FinalizeOp>(op))
-    return isExactSum(finalize.getState().getType());
-  if (auto found = overflows.find(column); found != overflows.end())
-    return found->second;
-  bool may = (isa<AddOp, SubOp, MulOp, DivOp, CastOp>(op) &&
-              (isa<CastOp>(op) || !isFloat(getElementType(column)))) ||
-             llvm::any_of(op->getOperands(),
-                          [&](Value operand) { return mayOverflow(operand); });
-  return overflows[column] = may;
-}
+private:
+  friend class StageOutliner;
 
-Value Staging::getOverflowSource(Value column) {
-  while (column && isSupplied(column) && !column.getDefiningOp<CalendarOp>())
-    column = getRowOperand(column.getDefiningOp());
-  return column && mayOverflow(column) ? column : nullptr;
-}
+  /// Returns the new body's value for a column over `domain`, which is a table,
+  /// or null for the groups. A constant may be needed over several.
+  Value provide(Value column, Value domain);
+  Value rebuildRuntimeOp(Value column, Value domain);
+  Value getTable(Value column);
+  Value buildAddress();
+  void stageScan(unsigned number);
+  void stageResult(unsigned number);
 
-//===----------------------------------------------------------------------===//
-// Supplies
-//===----------------------------------------------------------------------===//
+  PlanOp plan;
+  Block &body;
+  const NormalGrouping &grouping;
+  /// The plan's stages so far.
+  unsigned &stages;
+  ColumnBuilder b;
+  OverflowSources overflows;
+  DenseMap<std::pair<Value, Value>, Value> provided;
+  DenseMap<Value, Value> tables;
+  /// The new state of each fold.
+  IRMapping states;
+  /// The new address of each key, and then that of the sets.
+  SmallVector<Value> keys;
+};
 
-static std::string getLiteralBytes(Attribute literal, Type element) {
-  if (auto text = dyn_cast<StringAttr>(literal))
-    return text.str();
-  unsigned bits = getPlainStorage(element).getIntOrFloatBitWidth();
-  auto real = dyn_cast<FloatAttr>(literal);
-  APInt value = real ? real.getValue().bitcastToAPInt()
-                     : cast<IntegerAttr>(literal).getValue().sextOrTrunc(bits);
-  return {reinterpret_cast<const char *>(value.getRawData()), bits / 8};
-}
+/// Copies computed columns into one stage, and runs that.
+class StageOutliner {
+public:
+  StageOutliner(Stager &stager, unsigned number, Value domain);
 
-Supply Staging::derive(Value column, unsigned domain) {
-  Supply supply{Supply::Kind::Computed, domain,
-                exportType(getElementType(column)), describe(column)};
-  TypeSwitch<Operation *>(column.getDefiningOp())
-      .Case([&](ColumnOp op) {
-        supply.kind = Supply::Kind::Column;
-        supply.name = op.getName();
-      })
-      .Case([&](LinkOp op) {
-        supply.kind = Supply::Kind::Link;
-        supply.operands = {
-            getSupply(op.getKey(), domain),
-            getSupply(op.getTarget(), getDomain(op.getTarget()))};
-      })
-      .Case([&](GatherOp op) {
-        Value link = op.getIndex();
-        while (auto chained = link.getDefiningOp<GatherOp>())
-          link = chained.getSource();
-        unsigned foreign = getDomain(link.getDefiningOp<LinkOp>().getTarget());
-        supply.kind = Supply::Kind::Gather;
-        supply.operands = {getSupply(op.getSource(), foreign),
-                           getSupply(op.getIndex(), domain)};
-      })
-      .Case([&](MatchOp op) {
-        supply.kind = Supply::Kind::Match;
-        supply.operands = {getSupply(op.getInput(), domain)};
-        supply.name = stringifyMatchKind(op.getKind());
-        for (Attribute literal : op.getLiterals())
-          supply.literals.push_back(
-              getLiteralBytes(literal, getElementType(op.getInput())));
-      })
-      .Case([&](CalendarOp op) {
-        supply.kind = Supply::Kind::Calendar;
-        supply.operands = {getSupply(op.getInput(), domain)};
-        supply.name = stringifyCalendarFunction(op.getFunction());
-        supply.unit = stringifyCalendarUnit(op.getUnit());
-        supply.amount = op.getAmount();
-      })
-      .Case([&](LabelOp op) {
-        Value key = op.getKey().getDefiningOp<KeyOp>().getInput();
-        supply.kind = Supply::Kind::Label;
-        supply.index = llvm::find(half.keys, key) - half.keys.begin();
-      })
-      .Default([&](Operation *op) {
-        if (isMean(op)) {
-          auto getSlot = [&](Value side) {
-            return llvm::find(half.folds, getExactFold(side)) -
-                   half.folds.begin();
-          };
-          supply.kind = Supply::Kind::Mean;
-          supply.index = getSlot(op->getOperand(0));
-          supply.countSlot = getSlot(op->getOperand(1));
-          return;
-        }
-        supply.stage = addStage(domain);
-        addOutput(supply.stage, column);
-        // Elsewhere the stage that uses it knows which rows are selected.
-        if (domain != 0 && domain != kGroupDomain)
-          addCheck(supply.stage, {column, nullptr, false});
-      });
-  return supply;
-}
+  Value import(Value column);
+  /// Raises `Overflow` if `column` overflows in a row of `where`.
+  void addCheck(Value column, Value where, bool isFilter);
+  Value addFold(GroupOp fold);
+  /// Returns null if the stage has nothing to do.
+  RunOp finish(Location loc, ValueRange outputs);
 
-unsigned Staging::getSupply(Value column, unsigned domain) {
-  if (auto found = supplies.find({column, domain}); found != supplies.end())
-    return found->second;
-  program.supplies.push_back(derive(column, domain));
-  return supplies[{column, domain}] = program.supplies.size() - 1;
-}
+  StageOp stage;
+
+private:
+  Value addArgument(Value operand, const Twine &name);
+  Value importProvided(Value column);
+
+  Stager &stager;
+  Value domain;
+  ColumnBuilder b;
+  IRMapping imported;
+  SmallVector<Value> operands;
+  SmallVector<Attribute> names;
+  DenseSet<std::tuple<Value, Value, int>> checked;
+};
+} // namespace
 
 //===----------------------------------------------------------------------===//
 // Stages
 //===----------------------------------------------------------------------===//
 
-unsigned Staging::addStage(unsigned domain) {
-  stages.emplace_back();
-  program.stages.push_back({domain});
-  return stages.size() - 1;
-}
-
-void Staging::addInputs(unsigned stage, Value column, Stage::Need need) {
-  if (!column || isa<FinalizeOp>(column.getDefiningOp()))
+StageOutliner::StageOutliner(Stager &stager, unsigned number, Value domain)
+    : stager(stager), domain(domain), b(stager.plan.getLoc(), stager.plan) {
+  stage = b.create<StageOp>(getStageName(stager.plan, number));
+  b.setInsertionPointToStart(stage.getBody());
+  if (domain)
     return;
-  if (!isSupplied(column)) {
-    Operation *op = column.getDefiningOp();
-    need = isa<IsValidOp>(op)   ? Stage::Need::Validity
-           : isa<CompareOp>(op) ? Stage::Need::Values
-           : isa<CastOp>(op)    ? std::max(need, Stage::Need::Values)
-                                : Stage::Need::Range;
-    if (visited.insert({column, stage, need}).second)
-      for (Value operand : op->getOperands())
-        addInputs(stage, operand, need);
+  for (Value fold : stager.grouping.getStates())
+    imported.map(fold, addArgument(stager.states.lookup(fold),
+                                   "state" + Twine(operands.size())));
+}
+
+Value StageOutliner::addArgument(Value operand, const Twine &name) {
+  names.push_back(b.getStringAttr(name));
+  operands.push_back(operand);
+  return stage.getBody()->addArgument(operand.getType(), stage.getLoc());
+}
+
+/// The runtime has only nulls where a value overflowed: in a function, or in a
+/// stage that it derived the column from. The stage marks those rows again.
+Value StageOutliner::importProvided(Value column) {
+  Value operand = getRowOperand(column);
+  Value hadValue, inherited;
+  if (overflowsToNull(column))
+    hadValue = b.create<IsValidOp>(import(operand));
+  if (Value source = stager.overflows.find(operand))
+    inherited = b.create<OverflowedOp>(import(source));
+  Value input = addArgument(stager.provide(column, domain), describe(column));
+  if (hadValue)
+    input = b.create<OverflowIfOp>(
+        input, b.both(hadValue, b.negate(b.create<IsValidOp>(input))));
+  return inherited ? b.create<OverflowIfOp>(input, inherited) : input;
+}
+
+Value StageOutliner::import(Value column) {
+  if (!column || imported.contains(column))
+    return imported.lookupOrNull(column);
+  if (isProvidedByRuntime(column)) {
+    imported.map(column, importProvided(column));
+    return imported.lookup(column);
+  }
+  Operation *op = column.getDefiningOp();
+  auto inputs = llvm::map_to_vector(
+      op->getOperands(), [&](Value operand) { return import(operand); });
+  if (auto call = dyn_cast<CallOp>(op))
+    imported.map(column, expandFormula(b, call.getFunction(), inputs));
+  else
+    b.clone(*op, imported);
+  return imported.lookup(column);
+}
+
+void StageOutliner::addCheck(Value column, Value where, bool isFilter) {
+  Value source = stager.overflows.find(column);
+  if (!source || !checked.insert({source, where, isFilter}).second)
     return;
+  Value input = import(source);
+  b.create<CheckOp>(input, import(where),
+                    isFilter && isa<MaskType>(input.getType()))
+      ->setLoc(withDescription(source));
+}
+
+Value StageOutliner::addFold(GroupOp fold) {
+  Value where = import(fold.getWhere());
+  addCheck(fold.getWhere(), nullptr, /*isFilter=*/true);
+  SmallVector<Value> values;
+  for (Value value : fold.getValues()) {
+    values.push_back(import(value));
+    addCheck(value, fold.getWhere(), /*isFilter=*/false);
   }
-  if (!inputs.contains({column, stage})) {
-    Value operand = getRowOperand(column.getDefiningOp());
-    if (column.getDefiningOp<CalendarOp>())
-      addInputs(stage, operand, Stage::Need::Validity);
-    addOverflowInputs(stage, getOverflowSource(operand));
-    unsigned supply = getSupply(column, program.stages[stage].domain);
-    inputs[{column, stage}] = stages[stage].inputs.size();
-    stages[stage].inputs.push_back(column);
-    program.stages[stage].inputs.push_back({supply, need});
+  auto copy =
+      b.create<GroupOp>(fold.getKind(), values, nullptr, where, nullptr);
+  copy->setLoc(withDescription(
+      fold, where ? " where " + describe(fold.getWhere()) : ""));
+  return copy;
+}
+
+RunOp StageOutliner::finish(Location loc, ValueRange outputs) {
+  if (outputs.empty() && checked.empty()) {
+    stage.erase();
+    return nullptr;
   }
-  Stage::Input &input = program.stages[stage].inputs[inputs[{column, stage}]];
-  input.need = std::max(input.need, need);
+  stage.setNamesAttr(b.getArrayAttr(names));
+  b.create<YieldOp>(outputs);
+  return static_cast<OpBuilder &>(stager.b).create<RunOp>(
+      loc, outputs.getTypes(), stage.getSymName(), operands, domain,
+      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr);
 }
 
-/// Adds what tells whether `source` overflows.
-void Staging::addOverflowInputs(unsigned stage, Value source) {
-  if (source)
-    addInputs(stage, source,
-              isSupplied(source) ? Stage::Need::Validity : Stage::Need::Range);
-}
+//===----------------------------------------------------------------------===//
+// The runtime's columns
+//===----------------------------------------------------------------------===//
 
-unsigned Staging::addOutput(unsigned stage, Value column) {
-  addInputs(stage, column);
-  stages[stage].outputs.push_back(column);
-  program.stages[stage].outputs.push_back(exportType(getElementType(column)));
-  return stages[stage].outputs.size() - 1;
-}
-
-void Staging::addCheck(unsigned stage, Check check) {
-  check.column = getOverflowSource(check.column);
-  if (!check.column || llvm::any_of(stages[stage].checks, [&](Check other) {
-        return other.column == check.column && other.where == check.where &&
-               other.isFilter == check.isFilter;
-      }))
-    return;
-  addOverflowInputs(stage, check.column);
-  addInputs(stage, check.where);
-  stages[stage].checks.push_back(check);
-  program.stages[stage].checks.push_back(describe(check.column));
-}
-
-void Staging::stageFolds() {
-  constexpr unsigned scan = Program::kScanStage;
-  for (GroupOp fold : half.folds) {
-    if (fold == half.live)
-      program.liveSlot = program.slots.size();
-    StateType state = getRawState(fold.getType());
-    std::string description = describe(fold);
-    if (fold.getWhere())
-      description += " where " + describe(fold.getWhere());
-    program.slots.push_back({&getFoldKind(state), description,
-                             program.recordBytes, getSlotLayout(state),
-                             getFieldTypes(fold.getType())});
-    program.recordBytes += getSlotBytes(state);
-
-    addInputs(scan, fold.getWhere());
-    addCheck(scan, {fold.getWhere(), nullptr, true});
-    for (Value value : fold.getValues()) {
-      addInputs(scan, value);
-      addCheck(scan, {value, fold.getWhere(), false});
-    }
-  }
-  for (Value key : half.keys) {
-    program.keys.push_back(getSupply(key, 0));
-    addCheck(scan, {key, half.live.getWhere(), false});
-  }
-  if (half.live && half.live.getWhere())
-    program.selection = getSupply(half.live.getWhere(), 0);
-}
-
-void Staging::stageResult(ResultOp result) {
-  constexpr unsigned stage = Program::kResultStage;
-  auto provide = [&](Value column, bool isFilter) {
-    addCheck(stage,
-             {column, isFilter ? nullptr : result.getHaving(), isFilter});
-    if (isSupplied(column))
-      return getSupply(column, kGroupDomain);
-    auto [found, isNew] = outputs.try_emplace({column, stage});
-    if (isNew) {
-      Supply supply{Supply::Kind::Computed, kGroupDomain,
-                    exportType(getElementType(column)), describe(column)};
-      supply.stage = stage;
-      supply.index = addOutput(stage, column);
-      found->second = program.supplies.size();
-      program.supplies.push_back(supply);
-    }
+/// Returns the table that a column is over, or null for a constant.
+Value Stager::getTable(Value column) {
+  if (isa<BlockArgument>(column))
+    return column;
+  if (auto found = tables.find(column); found != tables.end())
     return found->second;
-  };
-  for (auto [name, column] :
-       llvm::zip_equal(result.getNames().getAsValueRange<StringAttr>(),
-                       result.getColumns()))
-    program.outputs.push_back({name.str(), provide(column, false)});
-  if (result.getHaving())
-    program.having = provide(result.getHaving(), true);
-  for (auto [i, column] : llvm::enumerate(result.getOrder()))
-    program.order.push_back({provide(column, false),
-                             result.getDescendingAttr()[i],
-                             result.getNullsFirstAttr()[i]});
-  program.limit = result.getLimit();
+  Value table;
+  if (isa<LinkOp, GatherOp>(column.getDefiningOp()))
+    table = getTable(getRowOperand(column));
+  else
+    for (Value operand : column.getDefiningOp()->getOperands())
+      table = table ? table : getTable(operand);
+  return tables[column] = table;
 }
 
-Staging::Staging(PlanOp plan) {
-  for (auto merge :
-       llvm::make_early_inc_range(plan.getOps<MergeSegmentsOp>())) {
-    Program::Compaction &compaction =
-        program.compactions.emplace_back(getDomain(merge.getTable()));
-    if (ArrayAttr names = merge.getPartedByAttr()) {
-      auto range = names.getAsValueRange<StringAttr>();
-      compaction.partedBy.emplace(range.begin(), range.end());
-    }
-    merge.replaceAllUsesWith(merge.getTable());
-    merge.erase();
+Value Stager::rebuildRuntimeOp(Value column, Value domain) {
+  Operation *op = column.getDefiningOp();
+  if (auto label = dyn_cast<LabelOp>(op))
+    return b.create<LabelOp>(column.getType(), keys[grouping.findKey(label)]);
+  if (auto mean = matchMean(column))
+    return b.create<MeanOp>(column.getType(),
+                            states.lookup(mean->first.getResult()),
+                            states.lookup(mean->second.getResult()));
+  SmallVector<Value> operands(op->getOperands());
+  if (auto link = dyn_cast<LinkOp>(op)) {
+    operands = {provide(link.getKey(), domain),
+                provide(link.getTarget(), getTable(link.getTarget()))};
+  } else if (auto gather = dyn_cast<GatherOp>(op)) {
+    Value index = gather.getIndex();
+    while (auto chained = index.getDefiningOp<GatherOp>())
+      index = chained.getSource();
+    Value foreign = getTable(index.getDefiningOp<LinkOp>().getTarget());
+    operands = {provide(gather.getSource(), foreign),
+                provide(gather.getIndex(), domain)};
+  } else if (isa<CallOp>(op)) {
+    operands = {provide(operands[0], domain)};
   }
-  half = normalize(plan);
-  for (StringRef name : plan.getNames().getAsValueRange<StringAttr>())
-    program.tables.push_back(name.str());
-  program.identity = half.identity;
-  addStage(0);
-  addStage(kGroupDomain);
-  stageFolds();
-  stageResult(cast<ResultOp>(plan.getBody()->getTerminator()));
+  Operation *copy = b.clone(*op);
+  copy->setOperands(operands);
+  return copy->getResult(0);
+}
+
+Value Stager::provide(Value column, Value domain) {
+  if (Value known = provided.lookup({column, domain}))
+    return known;
+  Value value;
+  if (isProvidedByRuntime(column)) {
+    value = rebuildRuntimeOp(column, domain);
+    value.setLoc(withDescription(column));
+  } else {
+    StageOutliner stage(*this, stages++, domain);
+    Value output = stage.import(column);
+    // Elsewhere the stage that uses it knows which rows are selected.
+    if (domain && domain != body.getArgument(0))
+      stage.addCheck(column, nullptr, /*isFilter=*/false);
+    value = stage.finish(withDescription(column), output).getResult(0);
+  }
+  return provided[{column, domain}] = value;
+}
+
+//===----------------------------------------------------------------------===//
+// Subplans
+//===----------------------------------------------------------------------===//
+
+Value Stager::buildAddress() {
+  for (Value key : grouping.keys)
+    keys.push_back(b.create<KeyOp>(provide(key, body.getArgument(0))));
+  if (!grouping.sets.empty())
+    return keys.emplace_back(b.create<SetsOp>(keys, grouping.sets));
+  Value by;
+  for (Value key : keys)
+    by = by ? b.create<PairOp>(by, key) : key;
+  return by;
+}
+
+void Stager::stageScan(unsigned number) {
+  Value table = body.getArgument(0);
+  StageOutliner scan(*this, number, table);
+  if (!grouping.keys.empty())
+    scan.stage.setKeys(grouping.keys.size());
+  auto folds = llvm::map_to_vector(
+      grouping.folds, [&](GroupOp fold) { return scan.addFold(fold); });
+  GroupOp count = grouping.count;
+  Value selection = count ? count.getWhere() : Value();
+  for (Value key : grouping.keys)
+    scan.addCheck(key, selection, /*isFilter=*/false);
+  Value by = buildAddress();
+  if (selection)
+    selection = provide(selection, table);
+
+  RunOp run = scan.finish(plan.getLoc(), folds);
+  if (by)
+    run.getByMutable().assign(by);
+  if (selection)
+    run.getWhereMutable().assign(selection);
+  run.setIdentity(grouping.identity);
+  states.map(grouping.getStates(), run.getResults());
+}
+
+void Stager::stageResult(unsigned number) {
+  auto result = cast<ResultOp>(body.getTerminator());
+  Value domain = grouping.folds.empty() ? body.getArgument(0) : Value();
+  StageOutliner stage(*this, number, domain);
+  if (result.getHaving())
+    stage.addCheck(result.getHaving(), nullptr, /*isFilter=*/true);
+  SetVector<Value> computed;
+  IRMapping replacements;
+  for (OpOperand &use : result->getOpOperands()) {
+    Value value = use.get();
+    if (isa<StateType>(value.getType())) {
+      replacements.map(value, states.lookup(value));
+      continue;
+    }
+    if (value != result.getHaving())
+      stage.addCheck(value, result.getHaving(), /*isFilter=*/false);
+    if (isProvidedByRuntime(value))
+      replacements.map(value, provide(value, domain));
+    else
+      computed.insert(value);
+  }
+  auto outputs = llvm::map_to_vector(
+      computed, [&](Value column) { return stage.import(column); });
+  if (RunOp run = stage.finish(plan.getLoc(), outputs))
+    replacements.map(computed, run.getResults());
+  for (OpOperand &use : result->getOpOperands())
+    use.set(replacements.lookup(use.get()));
+}
+
+void Stager::rebuild() {
+  auto old =
+      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  unsigned scan = std::exchange(stages, stages + 2);
+  if (!grouping.folds.empty())
+    stageScan(scan);
+  stageResult(scan + 1);
+  for (Operation *op : llvm::reverse(old))
+    if (!isa<MergeSegmentsOp>(op))
+      op->erase();
+}
+
+void fold::stagePlan(PlanOp plan) {
+  SmallVector<NormalGrouping, 1> groupings = normalize(plan);
+  PlanGraph graph(plan);
+  unsigned stages = 0;
+  for (auto [node, grouping] : llvm::zip_equal(graph.nodes, groupings))
+    Stager(plan, *node.body, grouping, stages).rebuild();
 }

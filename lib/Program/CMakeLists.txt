@@ -1,3 +1,3 @@
 segfold_add_layer(SegfoldProgram
-  SOURCES SlotLayout.cpp TypeClass.cpp
+  SOURCES Frame.cpp Program.cpp ScalarFunctions.cpp SlotLayout.cpp TypeClass.cpp
   USES SegfoldSupport)

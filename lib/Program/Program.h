@@ -1,28 +1,27 @@
-// A table plan as the runtime sees it: the columns that it must supply, and the
-// compiled stages that it must call.
+// A table plan as the runtime sees it: a graph of subplans, each with the
+// columns that the runtime provides and the compiled stages that it calls.
 
 #ifndef SEGFOLD_PROGRAM_PROGRAM_H
 #define SEGFOLD_PROGRAM_PROGRAM_H
 
+#include "Program/Frame.h"
+#include "Program/ScalarFunctions.h"
 #include "Program/SlotLayout.h"
-
-#include <vector>
 
 namespace segfold {
 
-/// The domain of the columns that have a row for each group. Every other domain
-/// is the index of a table, and the fact table's is 0.
+/// A domain is the rows that a column runs over. This one has a row for each
+/// group. Every other is the index of one of the subplan's tables.
 constexpr unsigned kGroupDomain = ~0U;
 
-/// A column that the runtime reads or derives.
-struct Supply {
+/// A column that the runtime holds in memory.
+struct RuntimeColumn {
   enum class Kind {
-    Column,   ///< The table's column `name`.
+    Stored,   ///< The table's column `name`.
     Link,     ///< The row of operand 1 that equals operand 0.
     Gather,   ///< Operand 0 at the rows that operand 1 gives.
-    Match,    ///< Operand 0, tested by `name` against the `literals`.
-    Calendar, ///< The function `name` of operand 0, by `amount` `unit`s.
-    Label,    ///< The labels of key `index`.
+    Call,     ///< The function `call` of operand 0.
+    Label,    ///< The labels of key `index`, or past the keys the set's number.
     Mean,     ///< The sum in slot `index` over the count in `countSlot`.
     Computed, ///< Output `index` of `stage`.
   };
@@ -32,42 +31,24 @@ struct Supply {
   ColumnType type;
   /// How messages refer to it.
   std::string description;
-  std::vector<unsigned> operands;
-  std::string name;
-  /// Text, or the bytes of values in their plain storage.
-  std::vector<std::string> literals;
-  std::string unit;
-  int amount = 0;
+  std::vector<unsigned> operands = {};
+  std::string name = {};
+  FunctionCall call = {};
   unsigned stage = 0;
   unsigned index = 0;
   unsigned countSlot = 0;
 };
 
-/// A compiled traversal. Its frame holds, in this order:
-///
-///   the records, in a stage over the groups
-///   for each input, and then each key of the scan, those that its shape has
-///   of:
-///     the codes, their validity, the values, their validity
-///   in a keyed scan: for each key the number that stands for null and its
-///     stride; the sum of each key's base times its stride; K
-///   the extent
-///   the records, in the scan
-///   for each output, its values and their validity
-///   for each check, a count of the rows that overflowed
+/// A compiled traversal of one domain.
 struct Stage {
-  /// Each includes the ones before. A range allows narrower arithmetic.
-  enum class Need { Validity, Values, Range };
-  struct Input {
-    unsigned supply;
-    Need need;
-  };
-
   unsigned domain = 0;
-  std::vector<Input> inputs;
-  std::vector<ColumnType> outputs;
-  /// The expressions that can overflow.
+  StageSignature signature;
+  /// The column of each input.
+  std::vector<unsigned> inputs;
+  /// The expression of each check.
   std::vector<std::string> checks;
+  /// Its `fold.stage`, which holds no names, and a digest of that.
+  std::string ir, digest;
 };
 
 /// One fold's part of a group's record.
@@ -80,31 +61,12 @@ struct Slot {
   std::vector<ColumnType> types;
 };
 
-struct Program {
-  static constexpr unsigned kScanStage = 0;
-  static constexpr unsigned kResultStage = 1;
-
-  struct Output {
-    std::string name;
-    unsigned supply;
-  };
-  struct Order {
-    unsigned supply;
-    bool isDescending, nullsFirst;
-  };
-
-  struct Compaction {
-    unsigned table;
-    std::optional<std::vector<std::string>> partedBy;
-  };
-
-  std::vector<std::string> tables;
-  std::vector<Compaction> compactions;
-  std::vector<Supply> supplies;
-  std::vector<Stage> stages;
-
-  /// Keys and slots are in an order that depends only on what they are, so
-  /// plans with one `identity` have the same records.
+/// A set of keys with its folds. Keys and slots are in an order that depends
+/// only on what they are, so groupings with one `identity` have the same
+/// records.
+struct Grouping {
+  /// The stage that folds the rows.
+  unsigned scan = 0;
   std::vector<unsigned> keys;
   std::vector<Slot> slots;
   unsigned recordBytes = 0;
@@ -112,8 +74,45 @@ struct Program {
   std::string identity;
   /// With keys: the count that tells which groups exist, and the mask of the
   /// rows that it counts, unless it counts all.
-  unsigned liveSlot = 0;
+  unsigned countSlot = 0;
   std::optional<unsigned> selection;
+  /// The keys of each set to which the groups roll up, if they do.
+  std::vector<std::vector<unsigned>> sets;
+};
+
+/// Where a subplan stands in the graph.
+enum class Phase {
+  /// It does not depend on the fact table, and runs before that is read.
+  Joined,
+  /// It folds the fact table. A state holds exactly these subplans' groups.
+  Base,
+  /// It reads other subplans' results, and runs when a state is finalized.
+  Later,
+};
+
+/// Makes a table from the rows of its first table, and links to the others.
+struct Subplan {
+  struct Output {
+    std::string name;
+    unsigned column;
+  };
+  struct Order {
+    unsigned column;
+    bool isDescending, nullsFirst;
+  };
+
+  /// Returns the stored columns that it reads of a table, by name and type.
+  std::vector<unsigned> getStoredColumns(unsigned domain) const;
+  std::vector<ColumnType> getKeyTypes() const;
+
+  Phase phase = Phase::Base;
+  /// The plan's tables are numbered first, and then the subplans' results.
+  std::vector<unsigned> tables;
+  std::vector<std::string> tableNames;
+  std::vector<RuntimeColumn> columns;
+  std::vector<Stage> stages;
+  /// Without one, the result has a row for each of the first table's.
+  std::optional<Grouping> grouping;
 
   std::vector<Output> outputs;
   std::optional<unsigned> having;
@@ -121,23 +120,29 @@ struct Program {
   std::optional<uint64_t> limit;
 };
 
-/// The runtime's side of `#fold.input`.
-struct InputShape {
-  Storage values, fits, codes;
-  bool nullValues = false, nullCodes = false;
+struct Program {
+  struct Compaction {
+    unsigned table;
+    std::optional<std::vector<std::string>> partedBy;
+  };
 
-  bool operator==(const InputShape &) const = default;
-};
+  /// A joined table that a later subplan reads. A state keeps these columns of
+  /// it, and so finalizes with nothing else at hand.
+  struct Lookup {
+    unsigned subplan, domain;
+    std::vector<unsigned> columns;
+  };
 
-/// The runtime's side of `#fold.shape`.
-struct Shape {
-  unsigned stage = 0;
-  unsigned groups = 0;
-  std::vector<InputShape> inputs;
-  /// Whether the stage has seen so few rows that compiling is most of its cost.
-  bool isUnoptimized = false;
+  /// Returns the base subplans, in an order that depends only on what they
+  /// fold.
+  std::vector<unsigned> getBaseSubplans() const;
+  std::vector<Lookup> getLookups() const;
 
-  bool operator==(const Shape &) const = default;
+  /// The fact table is the first.
+  std::vector<std::string> tables;
+  std::vector<Compaction> compactions;
+  /// Each comes after those that it reads. The last gives the plan's result.
+  std::vector<Subplan> subplans;
 };
 
 } // namespace segfold

@@ -15,6 +15,7 @@ segfold_add_layer(SegfoldSQL
     Calendar.cpp
     Conversions.cpp
     Expressions.cpp
+    Functions.cpp
     Intervals.cpp
     Lexer.cpp
     Naming.cpp

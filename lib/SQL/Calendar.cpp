@@ -2,6 +2,8 @@
 
 #include "SQL/Operators.h"
 
+#include "Support/Names.h"
+
 #include <chrono>
 
 using namespace mlir;
@@ -20,14 +22,10 @@ static void expectMoment(TermBuilder &b, const Term &term) {
     b.mismatch(term, "a date or a timestamp");
 }
 
-static Term emitCalendar(TermBuilder &b, CalendarFunction function,
-                         int64_t amount, CalendarUnit unit,
-                         const Term &moment) {
-  const ColumnType &type =
-      function == CalendarFunction::Extract ? kInt64 : moment.type;
-  return Term::of(type, b.create<CalendarOp>(b.getColumn(type), function,
-                                             static_cast<int32_t>(amount), unit,
-                                             b.emit(moment)));
+static Term floorToUnits(TermBuilder &b, const Term &moment, int64_t amount,
+                         StringRef unit) {
+  return b.call("floor_time", moment,
+                {b.ops.getI64IntegerAttr(amount), b.ops.getStringAttr(unit)});
 }
 
 /// Returns a length in a type's units, if it is a whole number of them.
@@ -72,12 +70,11 @@ static Term addMonths(TermBuilder &b, const Term &moment, int64_t amount) {
         return Term::constant(moment.type, stored);
     }
   }
-  return emitCalendar(b, CalendarFunction::Add, amount, CalendarUnit::Month,
-                      moment);
+  return b.call("add_months", moment, b.ops.getI64IntegerAttr(amount));
 }
 
 Term sql::buildShift(TermBuilder &b, const Term &start,
-                     const Interval &interval) {
+                     const CalendarInterval &interval) {
   if (interval.days && !isUniversal(start.type.zone))
     b.refuse("adding days, which vary in length, to " + b.describe(start));
   Term moved = addMonths(b, start, interval.months);
@@ -113,34 +110,31 @@ static Term floorToLength(TermBuilder &b, const Term &given,
   return b.cast(Term::of(kInt64, b.create<SubOp>(stored, excess)), moment.type);
 }
 
-static std::optional<CalendarUnit> readUnit(StringRef unit) {
+static std::optional<std::string> readUnit(StringRef unit) {
   std::string lower = unit.lower();
-  StringRef singular = lower;
-  singular.consume_back("s");
-  return symbolizeCalendarUnit(singular);
+  if (lower.ends_with('s'))
+    lower.pop_back();
+  return isAmong(lower, kCalendarUnits) ? std::optional(lower) : std::nullopt;
 }
 
 Term sql::buildExtract(TermBuilder &b, StringRef name, const Term &moment) {
-  std::optional<CalendarUnit> unit = readUnit(name);
-  if (!unit || !llvm::is_contained({CalendarUnit::Year, CalendarUnit::Month,
-                                    CalendarUnit::Day, CalendarUnit::Hour},
-                                   *unit))
+  // Each part that the table has is a function of its name.
+  const ScalarFunction *part = findScalarFunction(readUnit(name).value_or(""));
+  if (!part)
     b.refuse("the part '" + name + "' of a date");
-  if (!moment.is(TypeKind::Time) || unit != CalendarUnit::Hour)
-    expectMoment(b, moment);
-  return emitCalendar(b, CalendarFunction::Extract, 1, *unit, moment);
+  return buildFunction(b, *part, moment);
 }
 
 Term sql::buildDateTrunc(TermBuilder &b, StringRef name, const Term &moment) {
-  std::optional<CalendarUnit> unit = readUnit(name);
-  std::optional<Interval> length = parseInterval(("1 " + name).str());
+  std::optional<std::string> unit = readUnit(name);
+  std::optional<CalendarInterval> length = parseInterval(("1 " + name).str());
   if (!length || (!unit && !isIntervalUnit(name.lower())))
     b.refuse("date_trunc to '" + name + "'");
   expectMoment(b, moment);
   bool isDate = moment.is(TypeKind::Date);
   Term floor = moment;
   if (unit && (length->months || !isUniversal(moment.type.zone)))
-    floor = emitCalendar(b, CalendarFunction::Floor, 1, *unit, moment);
+    floor = floorToUnits(b, moment, 1, *unit);
   else if (int64_t microseconds =
                length->days * kMicrosecondsPerDay + length->microseconds;
            countUnits(microseconds, moment.type))
@@ -150,7 +144,7 @@ Term sql::buildDateTrunc(TermBuilder &b, StringRef name, const Term &moment) {
 
 Term sql::buildTimeBucket(TermBuilder &b, const Term &width,
                           const Term &moment) {
-  std::optional<Interval> interval = width.interval;
+  std::optional<CalendarInterval> interval = width.interval;
   if (width.isString())
     interval = parseInterval(width.source->text);
   if (!interval || (!width.isString() && width.form != Term::Form::Interval))
@@ -173,8 +167,7 @@ Term sql::buildTimeBucket(TermBuilder &b, const Term &width,
   universal.zone.clear();
   // The dialect counts months from 1970, so other phases move there and back.
   int64_t phase = kOriginMonths % months;
-  Term floor =
-      emitCalendar(b, CalendarFunction::Floor, months, CalendarUnit::Month,
-                   addMonths(b, b.cast(moment, universal), -phase));
+  Term floor = floorToUnits(b, addMonths(b, b.cast(moment, universal), -phase),
+                            months, "month");
   return b.cast(addMonths(b, floor, phase), moment.type);
 }

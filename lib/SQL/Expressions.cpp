@@ -55,11 +55,11 @@ static Term buildCall(TermBuilder &b, const Expr &call,
         });
     return buildChoice(b, "coalesce", conditions, operands);
   }
-  bool isUnary =
-      call.function == Function::Extract || call.function == Function::Coalesce;
-  checkArguments(b, call, isUnary ? 1 : 2);
-  if (isUnary)
-    return buildExtract(b, call.text, operands[0]);
+  if (call.scalar) {
+    checkArguments(b, call, call.scalar->operands.size());
+    return buildFunction(b, *call.scalar, operands);
+  }
+  checkArguments(b, call, call.function == Function::Coalesce ? 1 : 2);
   if (call.function == Function::TimeBucket)
     return buildTimeBucket(b, operands[0], operands[1]);
   if (!operands[0].isString())
@@ -74,7 +74,7 @@ static Term buildInterval(TermBuilder &b, const Expr &literal) {
   std::string text = literal.text;
   if (!literal.detail.empty())
     text = StringRef(text).trim('\'').str() + " " + literal.detail;
-  std::optional<Interval> interval = parseInterval(text);
+  std::optional<CalendarInterval> interval = parseInterval(text);
   if (!interval)
     b.query.fail(ErrorCode::Unsupported, literal.at,
                  "expected an interval of whole units, like '1 day 12 hours', "

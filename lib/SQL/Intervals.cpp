@@ -10,28 +10,28 @@ using namespace segfold::sql;
 
 using llvm::StringRef;
 
-static std::optional<Interval> getUnit(StringRef word) {
+static std::optional<CalendarInterval> getUnit(StringRef word) {
   word.consume_back("s");
-  return llvm::StringSwitch<std::optional<Interval>>(word)
-      .Case("year", Interval{12})
-      .Case("quarter", Interval{3})
-      .Case("month", Interval{1})
-      .Case("week", Interval{0, 7})
-      .Case("day", Interval{0, 1})
-      .Case("hour", Interval{0, 0, 3'600'000'000})
-      .Case("minute", Interval{0, 0, 60'000'000})
-      .Case("second", Interval{0, 0, 1'000'000})
-      .Case("millisecond", Interval{0, 0, 1'000})
-      .Case("microsecond", Interval{0, 0, 1})
+  return llvm::StringSwitch<std::optional<CalendarInterval>>(word)
+      .Case("year", CalendarInterval{12})
+      .Case("quarter", CalendarInterval{3})
+      .Case("month", CalendarInterval{1})
+      .Case("week", CalendarInterval{0, 7})
+      .Case("day", CalendarInterval{0, 1})
+      .Case("hour", CalendarInterval{0, 0, 3'600'000'000})
+      .Case("minute", CalendarInterval{0, 0, 60'000'000})
+      .Case("second", CalendarInterval{0, 0, 1'000'000})
+      .Case("millisecond", CalendarInterval{0, 0, 1'000})
+      .Case("microsecond", CalendarInterval{0, 0, 1})
       .Default(std::nullopt);
 }
 
 bool sql::isIntervalUnit(StringRef word) { return getUnit(word).has_value(); }
 
-std::optional<Interval> sql::parseInterval(StringRef text) {
+std::optional<CalendarInterval> sql::parseInterval(StringRef text) {
   std::string lower = text.trim().lower();
   StringRef rest = lower;
-  Interval total;
+  CalendarInterval total;
   // Within these bounds no later sum or product leaves 64 bits.
   auto add = [](int64_t &part, int64_t amount, int64_t unit, int64_t most) {
     __int128 sum = part + __int128{amount} * unit;
@@ -44,7 +44,7 @@ std::optional<Interval> sql::parseInterval(StringRef text) {
       return std::nullopt;
     StringRef word = rest.ltrim().take_while(llvm::isAlpha);
     rest = rest.ltrim().drop_front(word.size()).ltrim();
-    std::optional<Interval> unit =
+    std::optional<CalendarInterval> unit =
         getUnit(llvm::StringSwitch<StringRef>(word)
                     .Cases("y", "yr", "yrs", "year")
                     .Cases("mon", "mons", "month")

@@ -10,7 +10,7 @@
 namespace segfold::sql {
 
 /// Months and days vary in length, so each is counted apart.
-struct Interval {
+struct CalendarInterval {
   int64_t months = 0, days = 0, microseconds = 0;
 };
 
@@ -20,7 +20,7 @@ constexpr int64_t kMicrosecondsPerDay = kSecondsPerDay * 1'000'000;
 bool isIntervalUnit(llvm::StringRef word);
 
 /// Reads whole amounts with units, such as "1 day 12 hours".
-std::optional<Interval> parseInterval(llvm::StringRef text);
+std::optional<CalendarInterval> parseInterval(llvm::StringRef text);
 
 } // namespace segfold::sql
 

@@ -22,7 +22,8 @@ mlir::Value buildLike(TermBuilder &b, const Term &subject, const Term &pattern);
 mlir::Value buildIsValid(TermBuilder &b, const Term &term);
 
 // Calendar.cpp
-Term buildShift(TermBuilder &b, const Term &moment, const Interval &interval);
+Term buildShift(TermBuilder &b, const Term &moment,
+                const CalendarInterval &interval);
 Term buildExtract(TermBuilder &b, llvm::StringRef unit, const Term &moment);
 Term buildDateTrunc(TermBuilder &b, llvm::StringRef unit, const Term &moment);
 Term buildTimeBucket(TermBuilder &b, const Term &width, const Term &moment);
@@ -32,6 +33,11 @@ Term buildTimeBucket(TermBuilder &b, const Term &width, const Term &moment);
 Term buildExpression(TermBuilder &b, const Expr &expr,
                      llvm::ArrayRef<Term> operands);
 void checkArguments(TermBuilder &b, const Expr &call, size_t expected);
+
+// Functions.cpp
+/// Converts the arguments to what the function takes. It takes no literals.
+Term buildFunction(TermBuilder &b, const ScalarFunction &function,
+                   llvm::ArrayRef<Term> arguments);
 
 // Aggregates.cpp
 /// Builds an aggregate over the rows that `where` selects. `by` and `where` may

@@ -43,11 +43,6 @@ static Value buildUnknown(TermBuilder &b, const Term &term) {
   return b.create<NullIfOp>(any, b.emitBool(true));
 }
 
-static Value emitMatch(TermBuilder &b, const Term &subject, MatchKind kind,
-                       ArrayRef<Attribute> literals) {
-  return b.create<MatchOp>(subject.column, kind, b.ops.getArrayAttr(literals));
-}
-
 static Attribute getText(TermBuilder &b, const Term &subject,
                          const Term &literal) {
   if (literal.type.isBytes() && !literal.isString())
@@ -76,10 +71,10 @@ static Value compareText(TermBuilder &b, Predicate predicate, const Term &lhs,
         holds(predicate, lhs.source->text.compare(rhs.source->text)));
   bool isNegated =
       holds(predicate, -1) + holds(predicate, 0) + holds(predicate, 1) == 2;
-  MatchKind kind = holds(predicate, 0) != isNegated    ? MatchKind::In
-                   : holds(predicate, -1) != isNegated ? MatchKind::Less
-                                                       : MatchKind::Greater;
-  Value match = emitMatch(b, lhs, kind, literal);
+  StringRef test = holds(predicate, 0) != isNegated    ? "in"
+                   : holds(predicate, -1) != isNegated ? "less"
+                                                       : "greater";
+  Value match = b.call(test, lhs, literal).column;
   return isNegated ? b.create<NotOp>(match) : match;
 }
 
@@ -198,7 +193,7 @@ static Value buildMembership(TermBuilder &b, Term subject,
   if (members.empty())
     return buildKnown(b, subject, false);
   if (subject.type.isBytes() || members.size() > kMaxComparedLiterals)
-    return emitMatch(b, subject, MatchKind::In, members);
+    return b.call("in", subject, members).column;
   auto tests = llvm::map_to_vector(members, [&](Attribute member) {
     return b.create<CompareOp>(Predicate::Eq, subject.column,
                                b.create<ConstantOp>(subject.column.getType(),
@@ -231,5 +226,5 @@ Value sql::buildLike(TermBuilder &b, const Term &subject, const Term &pattern) {
     return buildUnknown(b, subject);
   if (subject.isString() || !pattern.isString())
     b.refuse("LIKE, other than between a column and a string,");
-  return emitMatch(b, subject, MatchKind::Like, getText(b, subject, pattern));
+  return b.call("like", subject, getText(b, subject, pattern)).column;
 }

@@ -112,13 +112,17 @@ Expr *Query::makeCall(const Token &name) {
                       .Case("date_trunc", Function::DateTrunc)
                       .Cases("date_part", "extract", Function::DatePart)
                       .Case("time_bucket", Function::TimeBucket)
-                      .Cases("year", "month", "day", "hour", Function::Extract)
                       .Default(std::nullopt);
   Expr *call = make(Expr::Kind::Call, {lower, name.at});
   for (const FoldKind &kind : kFoldKinds)
     if (isAmong(lower, kind.sqlNames)) {
       function = Function::Fold;
       call->fold = &kind;
+    }
+  for (const ScalarFunction &scalar : getScalarFunctions())
+    if (isAmong(lower, scalar.sqlNames)) {
+      function = Function::Scalar;
+      call->scalar = &scalar;
     }
   if (!function)
     refuse(name.at, "the function '" + name.text + "'");

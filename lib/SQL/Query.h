@@ -4,6 +4,7 @@
 #define SEGFOLD_SQL_QUERY_H
 
 #include "Program/FoldKinds.h"
+#include "Program/ScalarFunctions.h"
 #include "segfold/Error.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -39,7 +40,8 @@ enum class Function {
   DateTrunc,
   DatePart,
   TimeBucket,
-  Extract,
+  /// One from the table of scalar functions.
+  Scalar,
 };
 
 struct Expr {
@@ -85,6 +87,8 @@ struct Expr {
   Function function = Function::Coalesce;
   /// For `Function::Fold`.
   const FoldKind *fold = nullptr;
+  /// For `Function::Scalar`.
+  const ScalarFunction *scalar = nullptr;
   Expr *filter = nullptr;
   /// Set for `IS NOT NULL`, `NOT IN` and `NOT LIKE`.
   bool isNegated = false;

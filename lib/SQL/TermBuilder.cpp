@@ -71,6 +71,15 @@ Value TermBuilder::emitCondition(const Term &term) {
   return create<CompareOp>(Predicate::Ne, number, emitInteger(0, term.type));
 }
 
+Term TermBuilder::call(StringRef name, ArrayRef<Term> operands,
+                       ArrayRef<Attribute> literals) {
+  ColumnType type = findScalarFunction(name)->result.value_or(operands[0].type);
+  auto columns = llvm::map_to_vector(
+      operands, [&](const Term &operand) { return emit(operand); });
+  return Term::of(type, create<CallOp>(getColumn(type), name, columns,
+                                       ops.getArrayAttr(literals)));
+}
+
 std::string TermBuilder::describe(const Term &term) {
   constexpr size_t kLongest = 80;
   if (term.form == Term::Form::Interval)

@@ -44,7 +44,7 @@ struct Term {
   /// A constant: `real` if it is a float, and otherwise its stored integer.
   llvm::APInt stored{};
   double real = 0;
-  Interval interval;
+  CalendarInterval interval;
   /// For messages. It also holds a string's text.
   const Expr *source = nullptr;
   /// For messages: why a stored column has its type.
@@ -89,6 +89,9 @@ public:
   mlir::Value emitBool(bool value);
   /// Numbers are true unless they are zero.
   mlir::Value emitCondition(const Term &term);
+  /// Calls a scalar function on operands that it takes as they are.
+  Term call(llvm::StringRef name, llvm::ArrayRef<Term> operands,
+            llvm::ArrayRef<mlir::Attribute> literals = {});
   /// Combines masks in a balanced tree, since the passes recurse along it.
   template <typename Op>
   mlir::Value combine(llvm::ArrayRef<mlir::Value> masks) {

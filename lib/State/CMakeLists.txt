@@ -1,4 +1,11 @@
 segfold_add_layer(SegfoldState
-  SOURCES Refresh.cpp SlotColumns.cpp
+  SOURCES
+    Merge.cpp
+    MissingRows.cpp
+    Refresh.cpp
+    SlotColumns.cpp
+    StateFile.cpp
+    StateParts.cpp
+    Summary.cpp
   USES SegfoldExecution
   HEADERS Arrow)

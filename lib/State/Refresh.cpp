@@ -1,72 +1,60 @@
-// Works out what a state lacks of a table.
+// Folds a table into a state, or only the rows that a state lacks.
 
-#include "State/Refresh.h"
-
-#include "Support/Fail.h"
-#include "llvm/ADT/StringSet.h"
-
-#include <set>
+#include "State/MissingRows.h"
+#include "State/StateImpl.h"
 
 using namespace segfold;
 
-using SourceKind = SourceIdentity::Kind;
-
-static void requirePresent(const Coverage &coverage,
-                           llvm::ArrayRef<SourcePtr> sources) {
-  std::set<std::pair<SourceKind, std::string_view>> present;
-  for (const SourcePtr &source : sources) {
-    present.emplace(source->identity.kind, source->identity.id);
-    for (const auto &[id, rows] : source->identity.segments)
-      present.emplace(SourceKind::Segment, id);
-  }
-  for (const Covered &covered : coverage.getSources()) {
-    const SourceIdentity &source = covered.source;
-    auto isPresent = [&](const auto &segment) {
-      return present.contains({SourceKind::Segment, segment.first});
-    };
-    if (source.kind == SourceKind::Partition
-            ? !llvm::all_of(source.segments, isPresent)
-            : !present.contains({source.kind, source.id}))
-      fail(ErrorCode::NotFound,
-           "the state covers {0}, which the table no longer has; to keep its "
-           "rows, "
-           "fold the new sources and merge the states",
-           source.name);
-  }
+State::Impl
+segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
+                   const Tables &tables, const RunOptions &options,
+                   std::optional<Extent> extent,
+                   std::function<std::vector<Snapshot>()> chooseSources) {
+  Call call(*plan, options);
+  call.prepareForState();
+  auto [groups, coverage] = call.fold(tables, extent, std::move(chooseSources));
+  uint64_t rows = coverage.countRows();
+  return {.plan = plan,
+          .groups = std::move(groups),
+          .coverage = std::move(coverage),
+          .joined = call.digestJoinedTables(),
+          .lookups = call.readLookups(),
+          .rowsScanned = rows};
 }
 
-MissingRows segfold::findMissingRows(const Coverage &coverage,
-                                     llvm::ArrayRef<SourcePtr> sources) {
-  requirePresent(coverage, sources);
-  // The segments of which an extent of a partition has unknown rows.
-  llvm::StringSet<> touched;
-  for (const Covered &covered : coverage.getSources())
-    touched.insert_range(llvm::make_first_range(covered.source.segments));
+State::Impl
+segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
+                      const State::Impl &old, const Tables &tables,
+                      const RunOptions &options) {
+  requireSameFolds(old.plan->program, plan->program);
+  std::vector<Snapshot> snapshots = Call(*plan, options).findTables(tables);
+  MissingRows missing = findMissingRows(old.coverage, snapshots[0].sources);
+  auto foldSources = [&](std::vector<SourcePtr> sources,
+                         std::optional<Extent> extent = {}) {
+    snapshots[0].sources = std::move(sources);
+    return foldState(plan, tables, options, extent, [&] { return snapshots; });
+  };
 
-  MissingRows missing;
-  for (const SourcePtr &source : sources) {
-    const SourceIdentity &identity = source->identity;
-    if (const Covered *covered = coverage.find(identity.kind, identity.id)) {
-      missing.seen.push_back(source);
-      if (covered->source.version != identity.version)
-        missing.reasons.push_back(identity.name + " has changed");
-      for (Extent gap : covered->getGaps())
-        missing.gaps.emplace_back(source, gap);
-      continue;
-    }
-    bool hasSome =
-        identity.kind == SourceKind::Segment && touched.contains(identity.id);
-    bool hasAll = !hasSome;
-    for (const auto &[id, rows] : identity.segments) {
-      const Covered *covered = coverage.find(SourceKind::Segment, id);
-      hasSome |= covered || touched.contains(id);
-      hasAll &= covered && covered->getGaps().empty();
-    }
-    (hasSome ? missing.seen : missing.lacking).push_back(source);
-    if (hasSome && !hasAll)
-      missing.reasons.push_back(
-          "a compaction of " + identity.name +
-          " mixed rows that the state has with rows that it lacks");
-  }
-  return missing;
+  // This comes first: it gives the result its outputs, and reads the joined
+  // tables.
+  std::vector<State::Impl> parts;
+  parts.push_back(foldSources(missing.lacking));
+  if (!missing.seen.empty())
+    for (const std::string &name : findChangedJoins(parts[0], old))
+      missing.reasons.push_back("the joined table '" + name + "' has changed");
+  bool keepsOld = missing.reasons.empty() && !missing.seen.empty();
+  if (keepsOld)
+    for (const auto &[source, gap] : missing.gaps)
+      parts.push_back(foldSources({source}, gap));
+  else if (!missing.seen.empty())
+    parts.push_back(foldSources(missing.seen));
+
+  auto all =
+      llvm::to_vector_of<const State::Impl *>(llvm::make_pointer_range(parts));
+  if (keepsOld)
+    all.push_back(&old);
+  State::Impl fresh = mergeStates(all, options);
+  fresh.rowsScanned -= keepsOld ? old.rowsScanned : 0;
+  fresh.refolded = missing.reasons;
+  return fresh;
 }

@@ -41,7 +41,7 @@ static bool isShallow(StringRef text) {
 }
 
 json::Value segfold::unseal(std::string_view text, int64_t format,
-                            std::string_view subject) {
+                            std::string_view subject, int64_t *actual) {
   auto [header, contents] = StringRef(text).rtrim().split(kContents);
   StringRef rest = text;
   int64_t found = 0;
@@ -59,6 +59,8 @@ json::Value segfold::unseal(std::string_view text, int64_t format,
   if (!parsed)
     fail(ErrorCode::Corrupt, "{0} is damaged: {1}", subject,
          toString(parsed.takeError()));
+  if (actual)
+    *actual = found;
   return std::move(*parsed);
 }
 

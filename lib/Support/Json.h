@@ -14,10 +14,10 @@ llvm::json::Value toJson(llvm::StringRef text);
 /// Returns `{"format": N, "checksum": ..., "contents": ...}`.
 std::string seal(int64_t format, llvm::json::Value contents);
 
-/// Returns the contents. Throws `Corrupt`, or `Unsupported` for a later format,
-/// as a message about `subject`.
+/// Returns the contents, and their format in `actual`. Throws `Corrupt`, or
+/// `Unsupported` for a later format, as a message about `subject`.
 llvm::json::Value unseal(std::string_view text, int64_t format,
-                         std::string_view subject);
+                         std::string_view subject, int64_t *actual = nullptr);
 
 /// Walks a value that it borrows. What is not as expected throws `Corrupt`.
 class JsonReader {

@@ -51,6 +51,23 @@ Table::Table(std::vector<std::filesystem::path> paths,
   impl = std::make_shared<Impl>(Impl{std::move(paths), nullptr, "", options});
 }
 
+Table segfold::findTable(const Tables &tables, const std::string &name,
+                         const RunOptions &options) {
+  auto names = llvm::to_vector(llvm::make_first_range(tables));
+  llvm::SmallVector<size_t, 1> found = findName(names, name);
+  if (found.empty() && name.find_first_of("/.*") != std::string::npos)
+    return Table(std::vector<std::filesystem::path>{name},
+                 {.csv = options.csv});
+  if (found.empty())
+    fail(ErrorCode::NotFound, "no table '{0}' was given{1}", name,
+         suggestName(names, name));
+  if (found.size() > 1)
+    fail(ErrorCode::InvalidArgument,
+         "{0} tables are named '{1}', apart from letter case", found.size(),
+         name);
+  return tables.at(names[found[0]]);
+}
+
 Snapshot Table::Impl::takeSnapshot(const Table &table,
                                    const RunOptions &options) {
   const Impl &impl = *table.impl;

@@ -46,6 +46,11 @@ struct Table::Impl {
   TableOptions options;
 };
 
+/// Returns the table of that name, in any letter case. A name that no table has
+/// and that holds a `/`, `.` or `*` is a path.
+Table findTable(const Tables &tables, const std::string &name,
+                const RunOptions &options);
+
 } // namespace segfold
 
 #endif // SEGFOLD_TABLES_TABLEIMPL_H

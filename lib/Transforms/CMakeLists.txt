@@ -13,6 +13,7 @@ segfold_add_layer(SegfoldTransforms
     FlattenAddresses.cpp
     FuseScans.cpp
     Outline.cpp
+    StagePlans.cpp
   USES SegfoldEmit SegfoldPlanning MLIRPass
   HEADERS MLIR)
 add_dependencies(SegfoldTransforms SegfoldPassesIncGen)

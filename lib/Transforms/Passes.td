@@ -9,11 +9,31 @@ class Fold_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
   ];
 }
 
-def Bind : Fold_Pass<"fold-bind"> {
-  let summary = "Turns a table plan into raw plans and an entry";
+def Normalize : Fold_Pass<"fold-normalize"> {
+  let summary = "Brings table plans that mean the same into one form";
   let description = [{
-    Each stage becomes a raw plan, whose arguments are what the runtime must
-    supply. Decimals and times become integers, as narrow as their range allows,
+    No op is then there twice or unused, each function is a `fold.call`, each
+    key is a plain `fold.key`, and a grouping with keys counts its rows. A
+    state's identity is a digest of this form.
+  }];
+}
+
+def StagePlans : Fold_Pass<"fold-stage"> {
+  let summary = "Divides a table plan between the runtime and compiled stages";
+  let description = [{
+    It normalizes the plan first. The plan keeps what the runtime does: columns,
+    links, gathers, functions of labels, keys and means. All the rest moves into
+    a `fold.stage`: in each subplan a scan that folds the rows, a stage that
+    computes the outputs, and one for each column that the runtime needs
+    computed. Each place where a value can overflow gets a `fold.check`.
+  }];
+}
+
+def Bind : Fold_Pass<"fold-bind"> {
+  let summary = "Turns stages into raw plans, and a table plan into an entry";
+  let description = [{
+    It stages a plan that is not yet staged. Each stage becomes a raw plan, whose
+    arguments are the entries of its frame. Decimals and times become integers, as narrow as their range allows,
     with a mark where they can overflow. A plan with a `shape` gives only that
     stage. One without gives its entry, and each stage for plain columns that
     may hold nulls.

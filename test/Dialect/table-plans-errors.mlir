@@ -158,18 +158,6 @@ fold.plan @p(%t: !fold.table, %u: !fold.table) {
 
 // -----
 
-fold.plan @p(%t: !fold.table, %u: !fold.table) {
-  %a = fold.constant 1 : si32
-  %b = fold.column %u["b"] : !fold.lane<si32>
-  // expected-error @below {{expected a column of one table, and then one of a table that the plan lists later}}
-  %0 = fold.link %a to %b : !fold.lane<si32>, !fold.lane<si32>
-  %s = fold.group count
-  %n = fold.finalize %s : !fold.state<count> -> !fold.lane<si64>
-  fold.result "n" = %n : !fold.lane<si64>
-}
-
-// -----
-
 fold.plan @p(%t: !fold.table) {
   %a = fold.column %t["a"] : !fold.lane<si32>
   %s = fold.group count
@@ -198,7 +186,7 @@ fold.plan @p(%t: !fold.table) {
   %by = fold.key %a : !fold.lane<si32>
   // expected-note @below {{this fold has another}}
   %0 = fold.group count by %by
-  // expected-error @below {{expected all folds of a table plan to share one address}}
+  // expected-error @below {{expected all folds of a table plan or a subplan to share one address}}
   %s = fold.group count
   %n = fold.finalize %s : !fold.state<count> -> !fold.lane<si64>
   fold.result "n" = %n : !fold.lane<si64>

@@ -160,6 +160,12 @@ def test_every_row_of_a_joined_table_counts_as_selected():
 )
 def test_floors_of_several_units(step, want):
     tables = {"t": pa.table({"d": [date(2024, 5, 15)]})}
-    text = str(Plan.from_sql("SELECT max(time_bucket(INTERVAL 1 MONTH, d)) FROM t", tables))
-    plan = Plan(text.replace("floor 1 month", f"floor {step}"))
+    lane = "!fold.lane<!fold.date>"
+    plan = Plan(f"""fold.plan @p(%t: !fold.table) {{
+      %d = fold.column %t["d"] : {lane}
+      %floor = fold.calendar floor {step} %d : {lane} -> {lane}
+      %s = fold.group max %floor : {lane}
+      %last = fold.finalize %s : !fold.state<max, !fold.date> -> {lane}
+      fold.result "last" = %last : {lane}
+    }}""")
     assert plan.run(tables)[0][0].as_py() == want

@@ -140,7 +140,7 @@ def test_damaged_files(tmp_path):
     for bad, code in [
         (b"", "Corrupt"),
         (good[:-1], "Corrupt"),
-        (good.replace(b'{"format":1', b'{"format":2'), "Unsupported"),
+        (good.replace(b'{"format":2', b'{"format":3'), "Unsupported"),
     ]:
         path.write_bytes(bad)
         with refused(code, "s.state"):

@@ -37,3 +37,8 @@ target_link_libraries(segfold-table-tests PRIVATE
   segfold::segfold Arrow::arrow_shared GTest::gtest_main)
 target_compile_options(segfold-table-tests PRIVATE -O0)
 segfold_add_native_test(table segfold-table-tests)
+
+add_executable(segfold-runtime-tests GroupTableTest.cpp ProgramTest.cpp)
+target_link_libraries(segfold-runtime-tests PRIVATE SegfoldExecution GTest::gtest_main)
+target_compile_options(segfold-runtime-tests PRIVATE -O0)
+segfold_add_native_test(runtime segfold-runtime-tests)

@@ -8,21 +8,22 @@ from pathlib import Path
 NAME = re.compile(r"%\w+")
 WRONG_TYPE = re.compile(r"value '(%\w+)' expects different type than prior uses: '(.*)' vs 'none'")
 # These verify only in a whole plan or module, so they are just parsed.
-NEEDS_CONTEXT = ("fold.return", "fold.result", "fold.entry")
+NEEDS_CONTEXT = re.compile(r"fold\.(return|result|entry|yield|subplan|check|run|sets)\b")
+WHOLE = ("fold.plan", "fold.stage")
 
 
 def check(example):
     """Returns segfold-opt's complaint about an example, if it has one."""
     command = ["segfold-opt"]
-    if example.startswith(NEEDS_CONTEXT):
+    if NEEDS_CONTEXT.search(example) and not example.startswith(WHOLE):
         command += ["--mlir-very-unsafe-disable-verifier-on-parsing", "--verify-each=false"]
     elif example.startswith(("fold.update", "fold.write")):
         example = f"fold.scan %rows {{ {example} }}"
     elif example.startswith("#"):
         example = f"module attributes {{test.example = {example}}} {{}}"
 
-    defined = NAME.findall(" ".join(re.findall(r"^ *(%[%\w, ]+) =", example, re.MULTILINE)))
-    free = [] if example.startswith("fold.plan") else NAME.findall(example)
+    defined = NAME.findall(" ".join(re.findall(r"(?:^ *|\()(%[%\w, ]+) =", example, re.MULTILINE)))
+    free = [] if example.startswith(WHOLE) else NAME.findall(example)
     types = {name: "none" for name in free if name not in defined}
     # The LLVM dialect, whose pointers some examples take, is loaded along with this op's.
     header = "fold.constant true\n"

@@ -1,7 +1,7 @@
 // Works out what a state lacks of a table.
 
-#ifndef SEGFOLD_STATE_REFRESH_H
-#define SEGFOLD_STATE_REFRESH_H
+#ifndef SEGFOLD_STATE_MISSINGROWS_H
+#define SEGFOLD_STATE_MISSINGROWS_H
 
 #include "Tables/Coverage.h"
 
@@ -22,4 +22,4 @@ MissingRows findMissingRows(const Coverage &coverage,
 
 } // namespace segfold
 
-#endif // SEGFOLD_STATE_REFRESH_H
+#endif // SEGFOLD_STATE_MISSINGROWS_H

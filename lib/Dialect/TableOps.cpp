@@ -1,0 +1,166 @@
+// Builds and verifies the ops that only table plans hold.
+
+#include "Dialect/FoldOps.h"
+#include "Dialect/TypeBridge.h"
+#include "Support/Names.h"
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+
+LogicalResult LinkOp::verify() {
+  Type key = getElementType(getKey()), target = getElementType(getTarget());
+  if (key != target && !(isInteger(key) && isInteger(target)))
+    return emitOpError("expected keys of one type, got ")
+           << key << " and " << target;
+  return success();
+}
+
+static LogicalResult verifyLiteral(CallOp call, Attribute literal,
+                                   LiteralKind kind) {
+  auto expect = [&](bool holds, const Twine &what) -> LogicalResult {
+    if (holds)
+      return success();
+    return call.emitOpError("expected ") << what << ", got " << literal;
+  };
+  auto text = dyn_cast<StringAttr>(literal);
+  auto integer = dyn_cast<IntegerAttr>(literal);
+  bool isSmall = integer && integer.getType().isSignlessInteger(64) &&
+                 integer.getValue().isSignedIntN(32);
+  switch (kind) {
+  case LiteralKind::Values:
+    if (Type element = getElementType(call.getInputs()[0]); !isBytes(element))
+      return verifyStoredValue(call, literal, element);
+    [[fallthrough]];
+  case LiteralKind::Text:
+    return expect(text != nullptr, "a string");
+  case LiteralKind::Integer:
+    return expect(isSmall, "an integer of 32 bits");
+  case LiteralKind::Positive:
+    return expect(isSmall && integer.getInt() > 0,
+                  "a positive integer of 32 bits");
+  case LiteralKind::CalendarUnit:
+    return expect(text && isAmong(text, kCalendarUnits),
+                  "one of the units " + kCalendarUnits);
+  }
+  llvm_unreachable("unknown kind of literal");
+}
+
+LogicalResult CallOp::verify() {
+  const ScalarFunction *function = findScalarFunction(getCallee());
+  if (!function)
+    return emitOpError("expected a known function, got ") << getCalleeAttr();
+  if (getInputs().size() != function->operands.size() ||
+      (getLiterals().size() != function->literals.size() &&
+       !llvm::is_contained(function->literals, LiteralKind::Values)))
+    return emitOpError("expected ")
+           << function->operands.size() << " columns and "
+           << function->literals.size() << " literals, got "
+           << getInputs().size() << " and " << getLiterals().size();
+
+  Type number;
+  for (auto [input, takes] : llvm::zip(getInputs(), function->operands)) {
+    Type element = getElementType(input);
+    if (!belongsTo(exportType(element), takes))
+      return emitOpError("expected ") << describe(takes) << ", got " << element;
+    if (takes != TypeClass::Number)
+      continue;
+    if (element != (number ? number : element) ||
+        (isInteger(element) && element.getIntOrFloatBitWidth() < 64))
+      return emitOpError("expected numbers of one type, and integers of at "
+                         "least 64 bits, got ")
+             << element;
+    number = element;
+  }
+  for (auto [index, literal] : llvm::enumerate(getLiterals()))
+    if (failed(verifyLiteral(*this, literal, function->getLiteralKind(index))))
+      return failure();
+
+  Type expected = function->result ? importType(getContext(), *function->result)
+                                   : getElementType(getInputs()[0]);
+  if (getElementType(getType()) != expected)
+    return emitOpError("expected a result of ")
+           << expected << ", got " << getElementType(getType());
+  return success();
+}
+
+LogicalResult MatchOp::verify() {
+  Type element = getElementType(getInput());
+  if (getKind() != MatchKind::In &&
+      (!isBytes(element) || getLiterals().size() != 1))
+    return emitOpError("expected text and one string for '")
+           << stringifyMatchKind(getKind()) << "'";
+  for (Attribute literal : getLiterals()) {
+    if (isBytes(element) && !isa<StringAttr>(literal))
+      return emitOpError("expected a string, got ") << literal;
+    if (!isBytes(element) && failed(verifyStoredValue(*this, literal, element)))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult CalendarOp::verify() {
+  Type input = getElementType(getInput());
+  CalendarUnit unit = getUnit();
+  bool extracts = getFunction() == CalendarFunction::Extract;
+  bool hourOfTime =
+      isa<TimeType>(input) && extracts && unit == CalendarUnit::Hour;
+  if (!isa<TimestampType, DateType>(input) && !hourOfTime)
+    return emitOpError("expected dates or timestamps, got ") << input;
+
+  bool known = getAmount() >= 1;
+  if (extracts)
+    known = getAmount() == 1 &&
+            llvm::is_contained({CalendarUnit::Year, CalendarUnit::Month,
+                                CalendarUnit::Day, CalendarUnit::Hour},
+                               unit);
+  else if (getFunction() == CalendarFunction::Add)
+    known = unit == CalendarUnit::Month;
+  if (!known)
+    return emitOpError("cannot ")
+           << stringifyCalendarFunction(getFunction()) << " " << getAmount()
+           << " " << stringifyCalendarUnit(unit);
+
+  Type expected = extracts ? getSignedType(getContext(), 64) : input;
+  if (getElementType(getType()) != expected)
+    return emitOpError("expected a result of ")
+           << expected << ", got " << getElementType(getType());
+  return success();
+}
+
+void SetsOp::build(OpBuilder &builder, OperationState &state, ValueRange keys,
+                   ArrayRef<std::vector<unsigned>> sets) {
+  SmallVector<Attribute> lists;
+  for (const std::vector<unsigned> &set : sets)
+    lists.push_back(builder.getI64ArrayAttr(llvm::to_vector_of<int64_t>(set)));
+  build(builder, state, keys, builder.getArrayAttr(lists));
+}
+
+std::vector<std::vector<unsigned>> SetsOp::getPositions() {
+  std::vector<std::vector<unsigned>> sets;
+  for (auto set : getSets().getAsRange<ArrayAttr>()) {
+    sets.emplace_back();
+    for (auto position : set.getAsRange<IntegerAttr>())
+      sets.back().push_back(position.getInt());
+  }
+  return sets;
+}
+
+LogicalResult SetsOp::verify() {
+  if (getSets().empty() || getSets().size() > kMaxSets)
+    return emitOpError("expected from 1 to ")
+           << kMaxSets << " sets, got " << getSets().size();
+  for (auto set : getSets().getAsRange<ArrayAttr>())
+    for (auto position : set.getAsRange<IntegerAttr>())
+      if (position.getValue().uge(getKeys().size()))
+        return emitOpError("expected positions below ")
+               << getKeys().size() << ", got " << position.getInt();
+  for (Value key : getKeys())
+    if (!isa_and_nonnull<KeyOp, ViaOp>(key.getDefiningOp()))
+      return emitOpError("expected keys that 'fold.key' or 'fold.via' gave");
+  for (Operation *user : getResult().getUsers())
+    if (!isa<GroupOp, LabelOp, RunOp>(user))
+      return emitOpError("expected only folds and labels to use it");
+  return success();
+}

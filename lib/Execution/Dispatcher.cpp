@@ -1,0 +1,83 @@
+// Hands out a table's pieces, and notes which rows were folded.
+
+#include "Execution/Dispatcher.h"
+
+#include "Support/Cancellation.h"
+
+using namespace segfold;
+
+Extent segfold::clip(Extent extent, uint64_t first, uint64_t end) {
+  return {std::clamp(extent.lo, first, end) - first,
+          std::clamp(extent.hi, first, end) - first};
+}
+
+Dispatcher::Dispatcher(const Execution &execution, const Snapshot &table,
+                       std::vector<ColumnRequest> requests,
+                       std::optional<Extent> extent)
+    : execution(execution), table(table), requests(std::move(requests)) {
+  for (const SourcePtr &source : table.sources)
+    sources.push_back({source->identity, 0, {Extent()}});
+  if (extent)
+    locate(*extent);
+}
+
+void Dispatcher::locate(Extent extent) {
+  uint64_t first = 0;
+  for (auto [index, read] : llvm::enumerate(sources)) {
+    checkCancelled(execution.options.cancellation);
+    std::unique_ptr<Reader> counter =
+        table.open(index, requests, execution.pool);
+    std::vector<uint64_t> &pieces = starts.emplace_back(1, 0);
+    for (size_t i = 0; i < counter->countPieces(); ++i)
+      pieces.push_back(pieces.back() + counter->countRows(i));
+    read.rows = pieces.back();
+    read.extents[0] = clip(extent, first, first + read.rows);
+    first += read.rows;
+  }
+  if (extent.lo > extent.hi || extent.hi > first)
+    fail(ErrorCode::ExtentOutOfRange,
+         "expected an extent within the {0} rows of '{1}', got {2} to {3}",
+         first, execution.subplan.tableNames[0], extent.lo, extent.hi);
+}
+
+std::optional<Dispatcher::Task> Dispatcher::next() {
+  std::lock_guard lock(mutex);
+  for (; source < sources.size(); ++source, piece = 0, reader.reset()) {
+    Extent wanted = sources[source].extents[0];
+    if (!starts.empty() && wanted.lo == wanted.hi)
+      continue;
+    if (!reader)
+      reader = table.open(source, requests, execution.pool);
+    while (piece < reader->countPieces()) {
+      Task task{reader, source, piece++, {0, UINT64_MAX}};
+      if (!starts.empty()) {
+        // A file that has grown since it was counted is refused at the end.
+        if (piece >= starts[source].size())
+          break;
+        task.rows =
+            clip(wanted, starts[source][task.piece], starts[source][piece]);
+      }
+      if (task.rows.lo < task.rows.hi)
+        return task;
+    }
+  }
+  return std::nullopt;
+}
+
+void Dispatcher::record(const Task &task, uint64_t rows) {
+  foldedRows += rows;
+  if (!starts.empty())
+    return;
+  std::lock_guard lock(mutex);
+  sources[task.source].extents[0].hi = sources[task.source].rows += rows;
+}
+
+Coverage Dispatcher::finish() {
+  for (const SourcePtr &source : table.sources)
+    source->checkUnchanged();
+  std::vector<const Covered *> touched;
+  for (const Covered &read : sources)
+    if (starts.empty() || read.extents[0].lo < read.extents[0].hi)
+      touched.push_back(&read);
+  return Coverage(touched);
+}

@@ -1,0 +1,54 @@
+// Hands out a table's pieces to the workers.
+
+#ifndef SEGFOLD_EXECUTION_DISPATCHER_H
+#define SEGFOLD_EXECUTION_DISPATCHER_H
+
+#include "Execution/Execution.h"
+#include "Tables/Coverage.h"
+
+#include <atomic>
+
+namespace segfold {
+
+/// Returns the part of `extent` in the rows from `first` to `end`, counted from
+/// `first`.
+Extent clip(Extent extent, uint64_t first, uint64_t end);
+
+/// Opens each source when its turn comes, so few are open at once.
+class Dispatcher {
+public:
+  Dispatcher(const Execution &execution, const Snapshot &table,
+             std::vector<ColumnRequest> requests, std::optional<Extent> extent);
+
+  struct Task {
+    std::shared_ptr<Reader> reader;
+    size_t source, piece;
+    /// The rows to fold, counted from the piece's first.
+    Extent rows;
+  };
+
+  std::optional<Task> next();
+  /// Notes that so many rows of a task were folded.
+  void record(const Task &task, uint64_t rows);
+  uint64_t getFoldedRows() const { return foldedRows; }
+  Coverage finish();
+
+private:
+  void locate(Extent extent);
+
+  const Execution &execution;
+  const Snapshot &table;
+  std::vector<ColumnRequest> requests;
+  /// Each has one extent.
+  std::vector<Covered> sources;
+  /// With an extent: where each piece of each source starts, and the last ends.
+  std::vector<std::vector<uint64_t>> starts;
+  std::mutex mutex;
+  std::shared_ptr<Reader> reader;
+  size_t source = 0, piece = 0;
+  std::atomic<uint64_t> foldedRows = 0;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_EXECUTION_DISPATCHER_H

@@ -1,0 +1,60 @@
+// Answers questions about a program's graph.
+
+#include "Program/Program.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace segfold;
+
+std::vector<unsigned> Subplan::getStoredColumns(unsigned domain) const {
+  std::vector<unsigned> stored;
+  for (auto [index, column] : llvm::enumerate(columns))
+    if (column.kind == RuntimeColumn::Kind::Stored && column.domain == domain)
+      stored.push_back(index);
+  // Files hold columns, and digests of them, in this order.
+  std::ranges::sort(stored, {}, [&](unsigned column) {
+    return std::pair(columns[column].name, columns[column].type.str());
+  });
+  return stored;
+}
+
+std::vector<ColumnType> Subplan::getKeyTypes() const {
+  std::vector<ColumnType> types;
+  for (unsigned key : grouping->keys)
+    types.push_back(columns[key].type);
+  return types;
+}
+
+std::vector<unsigned> Program::getBaseSubplans() const {
+  std::vector<unsigned> base;
+  for (auto [index, subplan] : llvm::enumerate(subplans))
+    if (subplan.phase == Phase::Base)
+      base.push_back(index);
+  llvm::stable_sort(base, [&](unsigned a, unsigned b) {
+    return subplans[a].grouping->identity < subplans[b].grouping->identity;
+  });
+  return base;
+}
+
+std::vector<Program::Lookup> Program::getLookups() const {
+  std::vector<Lookup> lookups;
+  for (unsigned index = 0; index < subplans.size(); ++index) {
+    const Subplan &subplan = subplans[index];
+    if (subplan.phase != Phase::Later)
+      continue;
+    for (unsigned domain = 1; domain < subplan.tables.size(); ++domain) {
+      unsigned table = subplan.tables[domain];
+      if (table >= tables.size() &&
+          subplans[table - tables.size()].phase != Phase::Joined)
+        continue;
+      std::vector<unsigned> columns = subplan.getStoredColumns(domain);
+      auto haveOneName = [&](unsigned a, unsigned b) {
+        return subplan.columns[a].name == subplan.columns[b].name;
+      };
+      columns.erase(llvm::unique(columns, haveOneName), columns.end());
+      if (!columns.empty())
+        lookups.push_back({index, domain, columns});
+    }
+  }
+  return lookups;
+}
