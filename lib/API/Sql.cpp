@@ -44,17 +44,22 @@ static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
   // The call that reads the rows gives the notices.
   RunOptions quiet = options;
   quiet.log = nullptr;
-  for (const sql::TableRef &reference : query.tables) {
+  auto poll = [&] { Progress(options).add(0); };
+  for (auto [stored, mayUseAnyColumn] : query.getStoredTables()) {
+    const sql::TableRef &reference = *stored;
     std::optional<Table> table;
     try {
       table = findTable(tables, reference.name.text, options);
     } catch (const Error &error) {
       query.fail(error.code(), reference.name.at, error.what());
     }
-    catalog.schemas.push_back(importSchema(
-        *Table::Impl::takeSnapshot(*table, quiet).getSchema(identifiers, [&] {
-          Progress(options).add(0);
-        })));
+    Snapshot snapshot = Table::Impl::takeSnapshot(*table, quiet);
+    std::vector<std::string> names = identifiers;
+    if (mayUseAnyColumn)
+      for (const SourcePtr &source : snapshot.sources)
+        llvm::append_range(names, source->getColumns(identifiers, poll));
+    catalog.schemas[reference.number] =
+        importSchema(*snapshot.getSchema(names, poll));
   }
   return catalog;
 }
@@ -67,7 +72,7 @@ static std::string getKey(const sql::Query &query,
     parts.append(std::to_string(text.size()) + ":").append(text);
   };
   add(query.text);
-  for (const sql::Schema &schema : catalog.schemas) {
+  for (const auto &[number, schema] : catalog.schemas) {
     add(std::to_string(schema.names.size()));
     for (auto [name, type] : llvm::zip_equal(schema.names, schema.types)) {
       add(name);

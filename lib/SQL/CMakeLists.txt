@@ -15,7 +15,11 @@ segfold_add_layer(SegfoldSQL
     Calendar.cpp
     Conversions.cpp
     Expressions.cpp
+    From.cpp
     Functions.cpp
+    GraphBuilder.cpp
+    GroupBy.cpp
+    GroupingSets.cpp
     Intervals.cpp
     Lexer.cpp
     Naming.cpp
@@ -23,6 +27,7 @@ segfold_add_layer(SegfoldSQL
     Query.cpp
     Refusals.cpp
     Scope.cpp
+    SelectBuilder.cpp
     TermBuilder.cpp
     Translate.cpp
   USES SegfoldDialect

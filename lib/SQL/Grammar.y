@@ -34,6 +34,14 @@ static Expr *negateIf(bool isNegated, Expr *test) {
   test->isNegated = isNegated;
   return test;
 }
+
+static TableRef rename(TableRef table, std::string alias,
+                       const std::vector<std::string> &columns) {
+  table.alias = std::move(alias);
+  table.columns.resize(std::max(table.columns.size(), columns.size()));
+  llvm::copy(columns, table.columns.begin());
+  return table;
+}
 }
 
 %token <Token>
@@ -43,13 +51,18 @@ static Expr *negateIf(bool isNegated, Expr *test) {
   GROUP_BY "GROUP BY" ORDER_BY "ORDER BY" LEFT_JOIN "LEFT JOIN"
   NULLS_FIRST "NULLS FIRST" NULLS_LAST "NULLS LAST"
   ALL AND AS ASC BETWEEN CASE CAST DESC ELSE END FILTER FROM HAVING IN INTERVAL
-  IS JOIN LIKE LIMIT NOT ON OR SELECT THEN WHEN WHERE
+  IS JOIN LIKE LIMIT NOT ON OR SELECT THEN WHEN WHERE WITH
+  ROLLUP CUBE GROUPING_SETS "GROUPING SETS" MATERIALIZED
   UNSUPPORTED
 
-%type <Expr *> expr operand primary callee call type subject otherwise
-%type <std::vector<Expr *>> list arms
+%type <Expr *> expr operand primary callee call type subject otherwise star key
+%type <std::vector<Expr *>> list arms keys
 %type <std::optional<std::string>> alias
-%type <Token> table amount multiply
+%type <std::string> label
+%type <Token> amount multiply
+%type <const Select *> select
+%type <TableRef> table source
+%type <std::vector<std::string>> columns names
 %type <bool> join infix_not direction nulls
 
 %left OR
@@ -64,71 +77,131 @@ static Expr *negateIf(bool isNegated, Expr *test) {
 
 %%
 
-statement:
-  SELECT outputs comma from joins where group having order limit semicolon
+statement: select semicolon ;
+
+select:
+  begin with SELECT outputs comma from joins where group having order limit {
+    $$ = query.endSelect();
+  }
 ;
+
+begin: %empty { query.beginSelect(lexer.getPosition()); } ;
 
 comma: %empty | COMMA ;
 semicolon: %empty | SEMICOLON ;
+
+with: %empty | WITH definitions ;
+definitions: definition | definitions COMMA definition ;
+
+definition:
+  NAME columns AS hint OPEN select CLOSE {
+    query.addNamedTable({.name = $1, .select = $6, .columns = $2});
+  }
+;
+
+// A named query is computed once in any case.
+hint: %empty | MATERIALIZED ;
+
+columns: %empty { $$ = {}; } | OPEN names CLOSE { $$ = $2; } ;
+
+names:
+  NAME { $$.push_back($1.text); }
+| names COMMA NAME { $$ = $1; $$.push_back($3.text); }
+;
 
 outputs: output | outputs COMMA output ;
 
 output:
   expr alias {
     Expr *value = $1;
-    query.outputs.push_back({value, $2});
-    query.checkLimit(query.outputs.size(), kMaxColumns, value->at, "outputs");
+    query.getCurrent().outputs.push_back({value, $2});
+    query.checkLimit(query.getCurrent().outputs.size(), kMaxColumns, value->at,
+                     "outputs");
   }
-| STAR { query.refuse($1.at, "SELECT *"); }
+| star { query.getCurrent().outputs.push_back({$1}); }
 ;
 
-alias:
-  %empty { $$ = std::nullopt; }
-| NAME { $$ = $1.text; }
+star:
+  STAR { $$ = query.make(Kind::Star, $1); }
+| NAME DOT STAR {
+    Token table = $1;
+    $$ = query.make(Kind::Star, {"*", table.at});
+    $$->detail = table.text;
+  }
+;
+
+label:
+  NAME { $$ = $1.text; }
 | AS NAME { $$ = $2.text; }
 | AS STRING { $$ = $2.text; }
 ;
 
+alias: %empty { $$ = std::nullopt; } | label { $$ = $1; } ;
+
 from:
-  FROM table alias { query.addTable({$2, $3.value_or("")}); }
+  FROM table { query.addTable($2); }
 | YYEOF { query.refuse(0, "a SELECT without FROM"); }
 ;
 
 table:
-  NAME { $$ = $1; }
+  source { $$ = $1; }
+| source label columns { $$ = rename($1, $2, $3); }
+;
+
+source:
+  NAME { $$ = query.findTable($1); }
 | STRING {
-    $$ = $1;
+    $$.name = $1;
     // That is how a plan tells a path from a name.
-    if ($$.text.find_first_of("/.*") == std::string::npos)
-      $$.text.insert(0, "./");
+    if ($$.name.text.find_first_of("/.*") == std::string::npos)
+      $$.name.text.insert(0, "./");
   }
-| OPEN { query.refuse($1.at, "a subquery, or a table in parentheses,"); }
+| OPEN select CLOSE { $$ = {.name = {"unnamed_subquery", $1.at}, .select = $2}; }
+| OPEN no_select { query.refuse($1.at, "a table in parentheses"); }
 | NAME OPEN { query.refuse($1.at, "a table function, in place of a quoted path,"); }
 | NAME DOT { query.refuse($1.at, "a schema, or a path without quotes,"); }
 ;
 
+no_select: NAME | STRING | OPEN ;
+
 joins:
   %empty
-| joins join table alias ON expr {
-    query.addTable({$3, $4.value_or(""), $6, $2});
+| joins join table ON expr {
+    TableRef table = $3;
+    table.on = $5;
+    table.isLeft = $2;
+    query.addTable(std::move(table));
   }
 ;
 
 join: JOIN { $$ = false; } | LEFT_JOIN { $$ = true; } ;
 
-where: %empty | WHERE expr { query.where = $2; } ;
+where: %empty | WHERE expr { query.getCurrent().where = $2; } ;
 
 group:
   %empty
-| GROUP_BY ALL { query.groupsByAll = true; }
-| GROUP_BY list comma { query.keys = $2; }
+| GROUP_BY ALL { query.getCurrent().groupsByAll = true; }
+| GROUP_BY keys comma { query.getCurrent().keys = $2; }
 ;
 
-having: %empty | HAVING expr { query.having = $2; } ;
+keys:
+  key { $$.push_back($1); }
+| keys COMMA key { $$ = $1; $$.push_back($3); }
+;
+
+key:
+  expr { $$ = $1; }
+| OPEN CLOSE { $$ = query.make(Kind::Tuple, $1); }
+| ROLLUP OPEN list comma CLOSE { $$ = query.make(Kind::Rollup, $1, $3); }
+| CUBE OPEN list comma CLOSE { $$ = query.make(Kind::Cube, $1, $3); }
+| GROUPING_SETS OPEN keys comma CLOSE { $$ = query.make(Kind::GroupingSets, $1, $3); }
+;
+
+having: %empty | HAVING expr { query.getCurrent().having = $2; } ;
 
 order:
   %empty
-| ORDER_BY ALL direction nulls { query.order.push_back({nullptr, $3, $4}); }
+| ORDER_BY ALL direction nulls { query.getCurrent().order.push_back({nullptr, $3, $4}); }
 | ORDER_BY orderings
 ;
 
@@ -137,8 +210,8 @@ orderings: ordering | orderings COMMA ordering ;
 ordering:
   expr direction nulls {
     Expr *value = $1;
-    query.order.push_back({value, $2, $3});
-    query.checkLimit(query.order.size(), kMaxColumns, value->at, "sort keys");
+    query.getCurrent().order.push_back({value, $2, $3});
+    query.checkLimit(query.getCurrent().order.size(), kMaxColumns, value->at, "sort keys");
   }
 ;
 
@@ -150,7 +223,7 @@ nulls:
 | NULLS_FIRST { $$ = true; }
 ;
 
-limit: %empty | LIMIT ALL | LIMIT expr { query.limit = $2; } ;
+limit: %empty | LIMIT ALL | LIMIT expr { query.getCurrent().limit = $2; } ;
 
 list:
   expr { $$.push_back($1); }
@@ -203,7 +276,6 @@ primary:
     $$ = query.make(Kind::Column, {$3.text, table.at});
     $$->detail = table.text;
   }
-| NAME DOT STAR { query.refuse($1.at, "SELECT *"); }
 | NAME DOT NAME DOT { query.refuse($1.at, "a name in three parts"); }
 | NUMBER { $$ = query.make(Kind::Number, $1); }
 | STRING { $$ = query.make(Kind::String, $1); }
@@ -289,12 +361,12 @@ void Parser::report_syntax_error(const context &state) const {
   };
   refuseAfter(S_JOIN, {S_COMMA}, "a comma between tables, in place of JOIN,");
   refuseAfter(S_ON, {S_JOIN, S_LEFT_JOIN}, "a join before the ON of another");
-  if (!llvm::is_contained(expected, S_OR))
-    for (symbol_kind_type place : {S_JOIN, S_ON})
-      refuseAfter(place, {S_OPEN}, "a list of names for a table's columns");
   refuseAfter(S_FROM,
               {S_SEMICOLON, S_WHERE, S_GROUP_BY, S_HAVING, S_ORDER_BY, S_LIMIT},
               "a SELECT without FROM");
+  if (query.isInSubquery())
+    refuseAfter(S_FROM, {S_CLOSE}, "a SELECT without FROM");
+  refuseAfter(S_SELECT, {S_FROM}, "a query that starts with FROM");
   if (llvm::is_contained(expected, S_CASE))
     lexer.reject("an expression");
 

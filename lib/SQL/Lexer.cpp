@@ -132,8 +132,6 @@ Lexer::Lexeme Lexer::scan() {
 
 Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
   StringRef word = lexeme.word;
-  if (last.symbol == DOT || last.symbol == AS)
-    return NAME;
   bool followsValue = llvm::is_contained(
       {NAME, NUMBER, STRING, CLOSE, END, NULL_, BOOL, UNIT}, last.symbol);
   auto join = [&](Symbol symbol) {
@@ -141,6 +139,18 @@ Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
     return symbol;
   };
 
+  if (last.symbol == AS && word == "not" && ahead.word == "materialized")
+    return join(MATERIALIZED);
+  if (last.symbol == AS && word == "materialized" && ahead.symbol == OPEN)
+    return MATERIALIZED;
+  if (last.symbol == DOT || last.symbol == AS)
+    return NAME;
+  if (word == "with" && (isFirst || last.symbol == OPEN))
+    return ahead.word == "recursive" ? join(UNSUPPORTED) : WITH;
+  if (isAmong(word, "rollup cube") && ahead.symbol == OPEN)
+    return word == "cube" ? CUBE : ROLLUP;
+  if (word == "grouping" && ahead.word == "sets")
+    return join(GROUPING_SETS);
   if (isAmong(word, "group order") && ahead.word == "by")
     return join(word == "group" ? GROUP_BY : ORDER_BY);
   if (word == "nulls" && isAmong(ahead.word, "first last"))
@@ -162,8 +172,7 @@ Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
                     "positional") &&
       isAmong(ahead.word, "join outer left right full inner semi anti"))
     return join(UNSUPPORTED);
-  if ((word == "grouping" && ahead.word == "sets") ||
-      (word == "not" && isAmong(ahead.word, "ilike similar glob")) ||
+  if ((word == "not" && isAmong(ahead.word, "ilike similar glob")) ||
       (word == "not" && followsValue && ahead.word == "null"))
     return join(UNSUPPORTED);
   // These would otherwise pass for an alias.
@@ -218,11 +227,10 @@ Parser::symbol_type Lexer::next() {
       take();
   }
 
-  if (lexeme.symbol == SELECT && !isFirst && last.symbol != SEMICOLON)
-    query.refuse(token.at, "a subquery");
   if (last.symbol == SEMICOLON && lexeme.symbol != YYEOF)
     query.refuse(token.at, "more than one statement");
-  if (isFirst && lexeme.symbol != SELECT && isKeyword(lexeme.word))
+  if (isFirst && lexeme.symbol != SELECT && lexeme.word != "with" &&
+      isKeyword(lexeme.word))
     query.refuse(token.at, "a statement that starts with " +
                                StringRef(token.text).upper());
   if (lexeme.symbol == OPEN)

@@ -14,6 +14,8 @@ public:
   explicit Lexer(const Query &query) : query(query), ahead(scan()) {}
 
   Parser::symbol_type next();
+  /// Returns where the last symbol starts.
+  size_t getPosition() const { return last.token.at; }
 
   /// Fails at the last symbol, for which the grammar has no place.
   [[noreturn]] void reject(const std::string &expected) const;

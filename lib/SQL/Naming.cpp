@@ -194,6 +194,8 @@ void Namer::addCall(const Expr &call) {
     add("count_star");
   else if (call.function == Function::Coalesce)
     add("COALESCE");
+  else if (call.function == Function::Grouping)
+    add("GROUPING");
   else
     add(call.text == "extract" ? "main.date_part" : nameIdentifier(call.text));
   add("(");
@@ -258,6 +260,11 @@ void Namer::add(const Expr &expr) {
     add("main.\"row\"(");
     addList(operands);
     return add(")");
+  case ExprKind::Star:
+  case ExprKind::Rollup:
+  case ExprKind::Cube:
+  case ExprKind::GroupingSets:
+    llvm_unreachable("it is no value");
   }
 }
 

@@ -10,6 +10,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Unicode.h"
 
+#include <map>
 #include <set>
 
 using namespace segfold;
@@ -108,6 +109,7 @@ Expr *Query::makeCall(const Token &name) {
   std::string lower = StringRef(name.text).lower();
   auto function = llvm::StringSwitch<std::optional<Function>>(lower)
                       .Cases("avg", "mean", Function::Avg)
+                      .Cases("grouping", "grouping_id", Function::Grouping)
                       .Case("coalesce", Function::Coalesce)
                       .Case("date_trunc", Function::DateTrunc)
                       .Cases("date_part", "extract", Function::DatePart)
@@ -172,12 +174,81 @@ Expr *Query::addFilter(Expr *call, Expr *filter) {
   return call;
 }
 
+//===----------------------------------------------------------------------===//
+// SELECTs and their tables
+//===----------------------------------------------------------------------===//
+
+void Query::beginSelect(size_t at) {
+  open.push_back(&selects.emplace_back());
+  checkLimit(selects.size(), kMaxSelects, at, "SELECTs");
+}
+
+void Query::addNamedTable(TableRef table) {
+  for (const TableRef &earlier : getCurrent().named)
+    if (!findName(earlier.name.text, table.name.text).empty())
+      fail(ErrorCode::InvalidPlan, table.name.at,
+           "WITH gives the name '" + table.name.text + "' twice");
+  getCurrent().named.push_back(std::move(table));
+}
+
+TableRef Query::findTable(Token name) const {
+  for (const Select *select : llvm::reverse(open))
+    for (const TableRef &named : select->named)
+      if (!findName(named.name.text, name.text).empty())
+        return {.name = name,
+                .alias = name.text,
+                .select = named.select,
+                .columns = named.columns};
+  return {.name = std::move(name)};
+}
+
 void Query::addTable(TableRef table) {
-  checkLimit(tables.size(), kMaxJoins, table.name.at, "joins");
+  checkLimit(getCurrent().tables.size(), kMaxJoins, table.name.at, "joins");
   StringRef name = table.name.text;
+  if (!table.select) {
+    if (!table.columns.empty())
+      refuse(table.name.at, "a list of names for a stored table's columns");
+    table.number = storedTables++;
+    checkLimit(storedTables, kMaxTables, table.name.at, "tables");
+  }
   if (table.alias.empty())
     table.alias = name.find_first_of("/.") != StringRef::npos
                       ? llvm::sys::path::stem(name)
                       : name;
-  tables.push_back(std::move(table));
+  getCurrent().tables.push_back(std::move(table));
+}
+
+/// Whether a clause refers to outputs by their positions, or to them all.
+static bool usesOutputsUnnamed(const Select &select) {
+  return select.groupsByAll || !select.keys.empty() ||
+         llvm::any_of(select.order, [](const Ordering &ordering) {
+           return !ordering.value || ordering.value->kind == Expr::Kind::Number;
+         });
+}
+
+std::vector<StoredTable> Query::getStoredTables() const {
+  std::map<size_t, StoredTable> found;
+  // With each SELECT, whether its outputs may be used without being named.
+  std::set<std::pair<const Select *, bool>> visited;
+  std::vector<std::pair<const Select *, bool>> pending = {{&getMain(), true}};
+  while (!pending.empty()) {
+    auto [select, isAllUsed] = pending.back();
+    pending.pop_back();
+    if (!visited.emplace(select, isAllUsed).second)
+      continue;
+    bool passesAll = (isAllUsed || usesOutputsUnnamed(*select)) &&
+                     llvm::any_of(select->outputs, [](const Output &output) {
+                       return output.value->kind == Expr::Kind::Star;
+                     });
+    for (const TableRef &table : select->tables)
+      if (table.select)
+        pending.emplace_back(table.select, passesAll || !table.columns.empty());
+      else
+        found.try_emplace(table.number, StoredTable{&table, false})
+            .first->second.mayUseAnyColumn |= passesAll;
+  }
+  std::vector<StoredTable> tables;
+  for (const auto &[number, table] : found)
+    tables.push_back(table);
+  return tables;
 }

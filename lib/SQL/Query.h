@@ -7,6 +7,7 @@
 #include "Program/ScalarFunctions.h"
 #include "segfold/Error.h"
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/ADT/Twine.h"
 
@@ -24,6 +25,8 @@ constexpr size_t kMaxColumns = 4'000;
 constexpr size_t kMaxAggregates = 1'000;
 constexpr size_t kMaxKeys = 256;
 constexpr size_t kMaxJoins = 64;
+constexpr size_t kMaxSelects = 100;
+constexpr size_t kMaxTables = 256;
 
 /// A word, a literal or a symbol without its quotes, and the byte it starts at.
 struct Token {
@@ -36,6 +39,7 @@ enum class Function {
   /// An aggregate that is one kind of fold.
   Fold,
   Avg,
+  Grouping,
   Coalesce,
   DateTrunc,
   DatePart,
@@ -71,6 +75,12 @@ struct Expr {
     /// `text` is the name in lower case.
     Call,
     Tuple,
+    /// All columns, of the table `detail` if that is given.
+    Star,
+    /// These stand only in GROUP BY, as does an empty tuple.
+    Rollup,
+    Cube,
+    GroupingSets,
   };
 
   bool isAggregate() const {
@@ -100,10 +110,19 @@ struct Output {
   std::optional<std::string> alias;
 };
 
+struct Select;
+
 struct TableRef {
   Token name;
   std::string alias;
-  /// Null for the fact table.
+  /// A subquery, or the query that WITH gave this name. Null for a stored
+  /// table.
+  const Select *select = nullptr;
+  /// New names for the first columns of that.
+  std::vector<std::string> columns;
+  /// Counts the query's stored tables.
+  size_t number = 0;
+  /// Null for the first table of a FROM.
   Expr *on = nullptr;
   bool isLeft = false;
 };
@@ -112,6 +131,24 @@ struct Ordering {
   /// Null for `ORDER BY ALL`.
   Expr *value = nullptr;
   bool isDescending = false, hasNullsFirst = false;
+};
+
+struct Select {
+  /// The tables that its WITH names.
+  std::vector<TableRef> named;
+  std::vector<Output> outputs;
+  std::vector<TableRef> tables;
+  Expr *where = nullptr, *having = nullptr, *limit = nullptr;
+  std::vector<Expr *> keys;
+  bool groupsByAll = false;
+  std::vector<Ordering> order;
+};
+
+/// A stored table that the query reads.
+struct StoredTable {
+  const TableRef *reference;
+  /// Whether a `*` may reach columns that the query never names.
+  bool mayUseAnyColumn;
 };
 
 class Query {
@@ -130,7 +167,18 @@ public:
   /// Returns each name that may stand for a column, once.
   std::vector<std::string> getIdentifiers() const;
 
-  /// These build expressions for the grammar.
+  /// Leaves out those of a WITH that nothing reads.
+  std::vector<StoredTable> getStoredTables() const;
+  const Select &getMain() const { return selects.front(); }
+
+  /// These build the tree for the grammar.
+  void beginSelect(size_t at);
+  Select &getCurrent() { return *open.back(); }
+  const Select *endSelect() { return open.pop_back_val(); }
+  bool isInSubquery() const { return open.size() > 1; }
+  void addNamedTable(TableRef table);
+  /// Returns the table of a name without quotes, which a WITH may have given.
+  TableRef findTable(Token name) const;
   Expr *make(Expr::Kind kind, Token token, std::vector<Expr *> operands = {});
   Expr *makeCall(const Token &name);
   Expr *makeSign(Token sign, Expr *operand);
@@ -142,16 +190,14 @@ public:
   void addTable(TableRef table);
 
   llvm::StringRef text;
-  std::vector<Output> outputs;
-  std::vector<TableRef> tables;
-  Expr *where = nullptr, *having = nullptr, *limit = nullptr;
-  std::vector<Expr *> keys;
-  bool groupsByAll = false;
-  std::vector<Ordering> order;
 
 private:
-  /// One flat owner, so that freeing a tree does not recurse.
+  /// Flat owners, so that freeing a tree does not recurse.
   std::deque<Expr> nodes;
+  std::deque<Select> selects;
+  /// The SELECTs that the parser is inside, from the outermost.
+  llvm::SmallVector<Select *> open;
+  size_t storedTables = 0;
 };
 
 /// Returns the name that DuckDB gives to an output without an alias.

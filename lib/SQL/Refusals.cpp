@@ -1,6 +1,7 @@
 // Tells a query that segfold does not serve from one that is mistyped.
 
 #include "SQL/Lexer.h"
+#include "Support/Names.h"
 
 using namespace segfold;
 using namespace segfold::sql;
@@ -24,11 +25,12 @@ StringRef Lexer::nameUnsupportedForm() const {
   // Statements and clauses.
   if (follows({YYEOF}) && is({OPEN, SEMICOLON}))
     return "a statement that is empty or in parentheses";
-  if (follows({OPEN}) && is({FROM}))
-    return "a subquery";
-  if (follows({OPEN}) && is({CLOSE}) &&
-      is_contained({GROUP_BY, COMMA}, second.symbol))
-    return "an empty grouping set, as in GROUP BY (),";
+  if (follows({OPEN}) && is({SELECT, WITH, FROM}))
+    return "a subquery outside FROM";
+  if (follows({STAR}) && isAmong(word, "exclude replace rename like"))
+    return "a * that picks or changes columns";
+  if (follows({DOT}) && is({STAR}))
+    return "a * inside an expression";
   if (follows({GROUP_BY, ORDER_BY}) && is({STAR}))
     return "* in place of ALL";
   if (follows({SELECT, OPEN, COMPARE}) && is({ALL}))

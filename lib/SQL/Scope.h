@@ -1,16 +1,19 @@
-// Finds what a query's names stand for.
+// Finds what a SELECT's names stand for.
 
 #ifndef SEGFOLD_SQL_SCOPE_H
 #define SEGFOLD_SQL_SCOPE_H
 
-#include "SQL/Translate.h"
+#include "SQL/Query.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 namespace segfold::sql {
 
 struct Field {
   size_t table = 0, column = 0;
+
+  bool operator==(const Field &) const = default;
 };
 
 /// What is known of an expression before it has a type.
@@ -21,15 +24,27 @@ struct Binding {
   const Expr *aliased = nullptr;
   /// The tables whose columns it reads outside aggregates.
   llvm::SmallBitVector tables;
+  /// An aggregate or a `grouping` within it.
   const Expr *aggregate = nullptr;
   /// With aliases expanded.
   unsigned depth = 1;
 };
 
-/// Binds every name in a query.
+/// Binds every name in one SELECT.
 class Scope {
 public:
-  Scope(const Query &query, const Catalog &catalog);
+  using Names = std::vector<std::string>;
+
+  /// `columns` has those of each of its tables.
+  Scope(const Query &query, const Select &select, std::vector<Names> columns);
+  Scope(const Scope &) = delete;
+
+  /// Each `*` is spelt out in these.
+  llvm::ArrayRef<Output> getOutputs() const { return outputs; }
+  /// Whether it is a column that a `*` stands for.
+  bool isFromStar(const Output &output) const {
+    return starred.contains(output.value);
+  }
 
   const Binding &get(const Expr &expr) const { return bindings.at(&expr); }
 
@@ -40,7 +55,12 @@ public:
 
   /// Whether anything but its own join reads a table's columns.
   bool isUsed(size_t table) const { return used[table]; }
-  size_t getAggregateCount() const { return aggregates; }
+  /// Whether its result has a row for each group, and not for each row.
+  bool groups() const;
+  /// Whether two expressions are the same, once their names are bound.
+  bool areSame(const Expr &first, const Expr &second) const;
+  /// Returns the output that an alias stands for, or else the expression.
+  const Expr &resolveAlias(const Expr &expr) const;
 
 private:
   /// How many of the tables and of the outputs a clause can see.
@@ -49,14 +69,19 @@ private:
     std::optional<size_t> join;
   };
 
+  void expandStar(const Expr &star);
   void bind(const Expr *expr, const View &view);
   void bindName(const Expr &name, const View &view, Binding &binding);
   std::optional<Field> findField(const Expr &name, const View &view) const;
-  const Expr *findAlias(const Expr &name, size_t outputs) const;
+  const Expr *findAlias(const Expr &name, size_t visible) const;
   [[noreturn]] void reportMissing(const Expr &name, const View &view) const;
 
   const Query &query;
-  const Catalog &catalog;
+  const Select &select;
+  std::vector<Names> columns;
+  std::vector<Output> outputs;
+  std::deque<Expr> spelt;
+  llvm::DenseSet<const Expr *> starred;
   llvm::DenseMap<const Expr *, Binding> bindings;
   llvm::SmallBitVector used;
   size_t aggregates = 0;

@@ -23,7 +23,7 @@ Value TermBuilder::intern(Operation *op) {
       return other->getResult(0);
     }
   interned.emplace(hash, op);
-  query.checkLimit(interned.size(), kMaxOps - 1, at, "operations in a plan");
+  query.checkLimit(++opCount, kMaxOps - 1, at, "operations in a plan");
   return op->getResult(0);
 }
 

@@ -1,4 +1,4 @@
-// Builds a plan's ops from typed terms.
+// Builds a subplan's ops from typed terms.
 
 #ifndef SEGFOLD_SQL_TERMBUILDER_H
 #define SEGFOLD_SQL_TERMBUILDER_H
@@ -64,14 +64,17 @@ bool isUniversal(llvm::StringRef zone);
 
 class TermBuilder {
 public:
-  TermBuilder(const Query &query, const Catalog &catalog, fold::PlanOp plan)
-      : query(query), catalog(catalog), plan(plan),
-        ops(mlir::OpBuilder::atBlockEnd(plan.getBody())) {}
+  /// `opCount` counts the ops of all the plan's subplans.
+  TermBuilder(const Query &query, const Catalog &catalog, mlir::Block *body,
+              size_t &opCount)
+      : query(query), catalog(catalog), ops(mlir::OpBuilder::atBlockEnd(body)),
+        opCount(opCount) {}
 
   /// Equal ops are made once, so equal expressions have the same value.
   template <typename Op, typename... Args>
   mlir::Value create(Args &&...args) {
-    return intern(ops.create<Op>(plan.getLoc(), std::forward<Args>(args)...));
+    return intern(
+        ops.create<Op>(ops.getUnknownLoc(), std::forward<Args>(args)...));
   }
 
   mlir::Type getElement(const ColumnType &type);
@@ -120,7 +123,6 @@ public:
 
   const Query &query;
   const Catalog &catalog;
-  fold::PlanOp plan;
   mlir::OpBuilder ops;
   /// The place in the query that is being translated.
   size_t at = 0;
@@ -128,6 +130,7 @@ public:
 private:
   mlir::Value intern(mlir::Operation *op);
 
+  size_t &opCount;
   std::unordered_multimap<size_t, mlir::Operation *> interned;
 };
 

@@ -7,6 +7,7 @@
 #include "Support/ColumnType.h"
 
 #include <functional>
+#include <map>
 
 namespace segfold::sql {
 
@@ -25,8 +26,8 @@ struct Schema {
 
 /// What a translation needs to know of the world.
 struct Catalog {
-  /// One for each of the query's tables.
-  std::vector<Schema> schemas;
+  /// By the number of each of `Query::getStoredTables`.
+  std::map<size_t, Schema> schemas;
   /// Returns a zone's seconds east of UTC when its clocks show `seconds`.
   std::function<int64_t(const std::string &zone, int64_t seconds)> getOffset;
 };

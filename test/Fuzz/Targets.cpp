@@ -4,6 +4,7 @@
 #include "JIT/Compiler.h"
 #include "JIT/Signature.h"
 #include "Planning/PlanModule.h"
+#include "Planning/StoredPlan.h"
 #include "SQL/Translate.h"
 #include "Store/Metadata.h"
 #include "Support/Json.h"
@@ -27,6 +28,8 @@ static void lowerPlan(PlanModule &plan) {
   static auto *compiler = new Compiler({}, {}, /*optimizes=*/false);
   if (!plan.getPlan().isTablePlan())
     Signature{plan.getPlan()};
+  else
+    storePlan(*AnalyzedPlan::parse(plan.print(), "plan"));
   compiler->emit(plan, EmitStage::LLVM);
 }
 
@@ -46,9 +49,11 @@ static void fuzzSql(StringRef text) {
     schema.types.push_back({ColumnType::parse(type), type});
   }
   sql::Query query(text);
-  std::string translated = sql::translate(
-      query, {std::vector(query.tables.size(), schema),
-              [](const std::string &, int64_t) { return 9 * 3600; }});
+  sql::Catalog catalog{{},
+                       [](const std::string &, int64_t) { return 9 * 3600; }};
+  for (const sql::StoredTable &table : query.getStoredTables())
+    catalog.schemas[table.reference->number] = schema;
+  std::string translated = sql::translate(query, catalog);
   try {
     fuzzPlan(translated);
   } catch (const Error &error) {

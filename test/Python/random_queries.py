@@ -90,6 +90,13 @@ class Case:
             for name, columns in self.columns.items()
         }
 
+    def probes(self):
+        """Returns each expression that could overflow, with the clauses that give its rows."""
+        rows = re.sub(r"(INNER |LEFT OUTER |LEFT )?JOIN", "LEFT JOIN", self.source)
+        return [(value, rows) for value in self.row_risks] + [
+            (value, self.grouping) for value in self.group_risks
+        ]
+
     def join(self):
         near, far = self.rng.choice(list(self.lengths)), f"d{len(self.lengths)}"
         self.lengths[far] = self.rng.choice([0, 1, *[5, 20, 100, 400] * 5])

@@ -1,6 +1,7 @@
 """What the tests share: the command, and DuckDB as the oracle."""
 
 import math
+import pickle
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,24 @@ def assert_rows(table, want, ordered=False):
     for mine, theirs in zip(got, want, strict=True):
         assert len(mine) == len(theirs), f"got {mine}, want {theirs}"
         assert all(map(_same, mine, theirs)), f"got {mine}, want {theirs}"
+
+
+def check(query, tables):
+    """Compares with DuckDB: whole, and as extents of `t` that went through files."""
+    want, ordered = duck(query, tables), "ORDER BY" in query.rsplit(")", 1)[-1]
+    result = segfold.sql(query, tables)
+    assert_rows(result, want, ordered)
+    with duckdb.connect() as db:
+        for name, table in tables.items():
+            db.register(name, table)
+        assert result.column_names == db.sql(query).columns
+
+    bound = {name: segfold.Table(table) for name, table in tables.items()}
+    plan = segfold.Plan(str(segfold.Plan.from_sql(query, bound)))
+    length = tables["t"].num_rows
+    extents = [(length // 3, length), (0, 0), (0, length // 3)]
+    states = [pickle.loads(pickle.dumps(plan.fold(bound, extent=e))) for e in extents]
+    assert_rows(segfold.merge(states).finalize(), want, ordered)
 
 
 @contextmanager

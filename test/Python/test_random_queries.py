@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import segfold
+from random_graphs import NestedCase, SetsCase
 from random_queries import OPERAND, Case
 from random_tables import scatter
 
@@ -66,9 +67,7 @@ def assert_same(got, want, types, case):
 
 def can_overflow(db, case):
     """Whether a part of the query overflows on some row, which DuckDB may never have looked at."""
-    every_row = case.source.replace("INNER ", "").replace("LEFT OUTER ", "").replace("LEFT ", "")
-    probes = [(value, every_row.replace("JOIN", "LEFT JOIN")) for value in case.row_risks]
-    for value, source in probes + [(value, case.grouping) for value in case.group_risks]:
+    for value, source in case.probes():
         try:
             result = db.execute(f"SELECT {value.theirs} {source}").to_arrow_table()[0]
         except OVERFLOWS:
@@ -137,6 +136,12 @@ def db():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_query(seed, db, tmp_path):
     compare(Case(seed), db, tmp_path)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("form", [NestedCase, SetsCase], ids=["nested", "sets"])
+def test_random_graph(form, seed, db, tmp_path):
+    compare(form(seed), db, tmp_path)
 
 
 @pytest.mark.parametrize("seed", [21933, 24519], ids=["a retry changes a type", "a far date"])

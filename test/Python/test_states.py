@@ -158,7 +158,7 @@ def test_inspect(tmp_path):
 
 
 #
-# The golden files were written by `write_golden`, and are never written again.
+# The golden files were written by `write_golden` and `write_golden_2`, and are never written again.
 #
 
 GOLDEN_QUERY = """
@@ -168,6 +168,15 @@ GOLDEN_QUERY = """
            bool_or(NOT flag OR ratio IS NULL) AS odd, min(coalesce(size, -1)) AS least
     FROM t LEFT JOIN d ON t.sym = d.sym WHERE t.sym NOT LIKE 'X%' AND ratio <> 0.25
     GROUP BY ALL HAVING count(*) > 0 ORDER BY zone DESC NULLS FIRST LIMIT 5"""
+GOLDEN_GRAPH = """
+    WITH months AS (
+        SELECT sym, date_trunc('month', ts) AS month, sum(price) AS total, avg(size) AS size
+        FROM t WHERE sym IN ('OAK', 'ASH') AND year(ts) > 2000 GROUP BY ROLLUP (1, 2)),
+    zones AS (SELECT sym, count(*) AS n FROM d GROUP BY sym),
+    tops AS (
+        SELECT t.sym, arg_max(n, ratio) AS n FROM t LEFT JOIN zones ON t.sym = zones.sym GROUP BY 1)
+    SELECT months.*, n, zone FROM months
+    LEFT JOIN tops ON months.sym = tops.sym LEFT JOIN d ON months.sym = d.sym ORDER BY ALL"""
 GOLDEN_ZONES = pa.table({"sym": ["ASH"], "zone": ["north"]})
 
 
@@ -192,6 +201,11 @@ def write_golden(folder):
     fold(GOLDEN_QUERY, t=store, d=GOLDEN_ZONES).save(folder / "1.state")
 
 
+def write_golden_2(folder):
+    store = Store(GOLDEN / "store-1")
+    fold(GOLDEN_GRAPH, t=store, d=GOLDEN_ZONES).save(folder / "2.state")
+
+
 def test_format_1(tmp_path):
     def want(*days):
         all_rows = pa.concat_tables(map(golden_rows, days))
@@ -209,5 +223,30 @@ def test_format_1(tmp_path):
     store.compact()
     store.append(golden_rows(3))
     state = Plan.from_sql(GOLDEN_QUERY, tables).refresh(state, tables)
+    assert state.rows_scanned == 3
+    assert_rows(state.finalize(), want(1, 2, 3), ordered=True)
+
+
+def test_a_state_of_format_1_merges_with_a_new_one_and_is_saved_as_format_2():
+    new = fold(GOLDEN_QUERY, t=golden_rows(3), d=GOLDEN_ZONES)
+    tables = {"t": pa.concat_tables(map(golden_rows, [1, 2, 3])), "d": GOLDEN_ZONES}
+    for states in itertools.permutations([State.load(GOLDEN / "1.state"), new]):
+        saved = pickle.dumps(merge(states))
+        assert b'{"format":2' in saved
+        assert_rows(pickle.loads(saved).finalize(), duck(GOLDEN_QUERY, tables), ordered=True)
+
+
+def test_format_2(tmp_path):
+    def want(*days):
+        all_rows = pa.concat_tables(map(golden_rows, days))
+        return duck(GOLDEN_GRAPH, {"t": all_rows, "d": GOLDEN_ZONES})
+
+    state = State.load(GOLDEN / "2.state")
+    assert_rows(state.finalize(), want(1, 2), ordered=True)
+
+    store = Store(shutil.copytree(GOLDEN / "store-1", tmp_path / "store"))
+    store.append(golden_rows(3))
+    tables = {"t": store, "d": GOLDEN_ZONES}
+    state = Plan.from_sql(GOLDEN_GRAPH, tables).refresh(state, tables)
     assert state.rows_scanned == 3
     assert_rows(state.finalize(), want(1, 2, 3), ordered=True)

@@ -1,0 +1,96 @@
+// Translates a SELECT's keys and grouping sets, and finds them again after it.
+
+#include "SQL/Operators.h"
+#include "SQL/SelectBuilder.h"
+
+using namespace mlir;
+using namespace segfold;
+using namespace segfold::fold;
+using namespace segfold::sql;
+
+unsigned SelectBuilder::addKey(const Expr &item) {
+  const Expr &expr = scope.findOutput(item, /*byName=*/false);
+  Value column = b.emit(evaluateRows(expr, "GROUP BY"));
+  auto [key, isNew] = keys.insert({column, {nullptr, &expr}});
+  if (isNew)
+    key->second.address = b.create<KeyOp>(column);
+  else if (!synonym && !scope.areSame(expr, *key->second.expr))
+    synonym = &expr;
+  query.checkLimit(keys.size(), kMaxKeys, expr.at, "keys");
+  return key - keys.begin();
+}
+
+void SelectBuilder::addKeys() {
+  sets = expandGroupBy(query, select.keys,
+                       [&](const Expr &key) { return addKey(key); });
+  for (const Output &output : scope.getOutputs())
+    if (const Binding &binding = scope.get(*output.value);
+        select.groupsByAll && !binding.aggregate && binding.tables.any())
+      addKey(*output.value);
+
+  SmallVector<Value> addresses;
+  for (const auto &[column, key] : keys)
+    addresses.push_back(key.address);
+  if (sets.size() == 1) {
+    for (Value key : addresses)
+      by = by ? b.create<PairOp>(by, key) : key;
+    return;
+  }
+  // Keys are known by their values, so both would be null in the same sets.
+  if (synonym)
+    query.refuse(synonym->at, "a second key with the value of another, in "
+                              "grouping sets,");
+  by = b.create<SetsOp>(addresses, sets);
+}
+
+/// Equal expressions have equal values, which is how a key is recognized.
+std::optional<Term> SelectBuilder::findLabel(const Expr &expr) {
+  const Binding &binding = scope.get(expr);
+  // A constant is itself, unless it is the key that some sets lack.
+  auto isThisKey = [&](const auto &key) {
+    return &scope.resolveAlias(*key.second.expr) == &expr;
+  };
+  if (keys.empty() || binding.aggregate ||
+      (binding.tables.none() &&
+       (sets.size() == 1 || llvm::none_of(keys, isThisKey))))
+    return std::nullopt;
+  Term rows;
+  try {
+    rows = evaluate(expr, Rows);
+    if (binding.tables.none())
+      rows.column = b.emit(rows);
+  } catch (const segfold::Error &error) {
+    // It is no key, but may make sense with an alias in place of a column.
+    if (error.code() == ErrorCode::Limit)
+      throw;
+  }
+  Value key = rows.column ? keys.lookup(rows.column).address : Value();
+  if (!key)
+    return std::nullopt;
+  return Term::of(rows.type, b.create<LabelOp>(rows.column.getType(), key));
+}
+
+/// Each argument gives a bit, which is 1 in the sets that lack that key.
+Term SelectBuilder::buildGrouping(const Expr &call) {
+  if (call.operands.empty())
+    checkArguments(b, call, 1);
+  query.checkLimit(call.operands.size(), 63, call.at, "arguments of grouping");
+  Value bits = b.emitInteger(0, kInt64), zero = bits;
+  for (auto [place, operand] : llvm::enumerate(llvm::reverse(call.operands))) {
+    auto *key = keys.find(b.emit(evaluateRows(*operand, "grouping")));
+    if (key == keys.end())
+      query.fail(ErrorCode::InvalidPlan, operand->at,
+                 "expected one of the keys of GROUP BY in grouping");
+    SmallVector<Attribute> lacking;
+    for (auto [number, set] : llvm::enumerate(sets))
+      if (!select.groupsByAll && !llvm::is_contained(set, key - keys.begin()))
+        lacking.push_back(b.getAttribute(Term::constant(kInt64, wide(number))));
+    if (lacking.empty())
+      continue;
+    Term set = Term::of(kInt64, b.create<LabelOp>(b.getColumn(kInt64), by));
+    Value lacks = b.call("in", set, lacking).column;
+    Value bit = b.emitInteger(int64_t{1} << place, kInt64);
+    bits = b.create<AddOp>(bits, b.create<SelectOp>(lacks, bit, zero));
+  }
+  return Term::of(kInt64, bits);
+}
