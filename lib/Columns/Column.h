@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_COLUMNS_COLUMN_H
 #define SEGFOLD_COLUMNS_COLUMN_H
 
-#include "Support/ColumnType.h"
+#include "Columns/Range.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <arrow/array/data.h>
@@ -14,19 +14,6 @@ namespace segfold {
 
 using Data = std::shared_ptr<arrow::ArrayData>;
 using BufferPtr = std::shared_ptr<arrow::Buffer>;
-
-/// The least and greatest of some integers. It starts empty.
-struct Range {
-  __int128 lo = static_cast<__int128>(UINT64_MAX), hi = INT64_MIN;
-
-  bool isEmpty() const { return lo > hi; }
-  __int128 getSpan() const { return isEmpty() ? 0 : hi - lo + 1; }
-  Range join(Range other) const {
-    return {std::min(lo, other.lo), std::max(hi, other.hi)};
-  }
-  /// Returns the narrowest storage that holds it, signed where both would do.
-  Storage getStorage() const;
-};
 
 /// An array in a plain layout, and what kernels need of it. That is worked out
 /// once, however many batches, plans or threads ask.

@@ -12,9 +12,8 @@ Extent segfold::clip(Extent extent, uint64_t first, uint64_t end) {
 }
 
 Dispatcher::Dispatcher(const Execution &execution, const Snapshot &table,
-                       std::vector<ColumnRequest> requests,
-                       std::optional<Extent> extent)
-    : execution(execution), table(table), requests(std::move(requests)) {
+                       ScanRequest scan, std::optional<Extent> extent)
+    : execution(execution), table(table), scan(std::move(scan)) {
   for (const SourcePtr &source : table.sources)
     sources.push_back({source->identity, 0, {Extent()}});
   if (extent)
@@ -25,8 +24,7 @@ void Dispatcher::locate(Extent extent) {
   uint64_t first = 0;
   for (auto [index, read] : llvm::enumerate(sources)) {
     checkCancelled(execution.options.cancellation);
-    std::unique_ptr<Reader> counter =
-        table.open(index, requests, execution.pool);
+    std::unique_ptr<Reader> counter = table.open(index, scan, execution.pool);
     std::vector<uint64_t> &pieces = starts.emplace_back(1, 0);
     for (size_t i = 0; i < counter->countPieces(); ++i)
       pieces.push_back(pieces.back() + counter->countRows(i));
@@ -47,7 +45,7 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
     if (!starts.empty() && wanted.lo == wanted.hi)
       continue;
     if (!reader)
-      reader = table.open(source, requests, execution.pool);
+      reader = table.open(source, scan, execution.pool);
     while (piece < reader->countPieces()) {
       Task task{reader, source, piece++, {0, UINT64_MAX}};
       if (!starts.empty()) {
@@ -57,19 +55,27 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
         task.rows =
             clip(wanted, starts[source][task.piece], starts[source][piece]);
       }
-      if (task.rows.lo < task.rows.hi)
+      if (task.rows.lo >= task.rows.hi)
+        continue;
+      Piece known = reader->describe(task.piece);
+      if (!known.rows || !scan.excludes(known))
         return task;
+      // Its rows count as folded, though they are not read.
+      addRows(task.source, std::min(task.rows.hi, *known.rows) - task.rows.lo);
     }
   }
   return std::nullopt;
 }
 
-void Dispatcher::record(const Task &task, uint64_t rows) {
+void Dispatcher::addRows(size_t index, uint64_t rows) {
   foldedRows += rows;
-  if (!starts.empty())
-    return;
+  if (starts.empty())
+    sources[index].extents[0].hi = sources[index].rows += rows;
+}
+
+void Dispatcher::record(const Task &task, uint64_t rows) {
   std::lock_guard lock(mutex);
-  sources[task.source].extents[0].hi = sources[task.source].rows += rows;
+  addRows(task.source, rows);
 }
 
 Coverage Dispatcher::finish() {

@@ -18,7 +18,7 @@ Extent clip(Extent extent, uint64_t first, uint64_t end);
 class Dispatcher {
 public:
   Dispatcher(const Execution &execution, const Snapshot &table,
-             std::vector<ColumnRequest> requests, std::optional<Extent> extent);
+             ScanRequest scan, std::optional<Extent> extent);
 
   struct Task {
     std::shared_ptr<Reader> reader;
@@ -27,6 +27,7 @@ public:
     Extent rows;
   };
 
+  /// Passes over the pieces that the request excludes.
   std::optional<Task> next();
   /// Notes that so many rows of a task were folded.
   void record(const Task &task, uint64_t rows);
@@ -35,10 +36,12 @@ public:
 
 private:
   void locate(Extent extent);
+  /// The caller holds the mutex.
+  void addRows(size_t source, uint64_t rows);
 
   const Execution &execution;
   const Snapshot &table;
-  std::vector<ColumnRequest> requests;
+  ScanRequest scan;
   /// Each has one extent.
   std::vector<Covered> sources;
   /// With an extent: where each piece of each source starts, and the last ends.

@@ -41,11 +41,11 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
 }
 
 Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
-  std::vector<ColumnRequest> requests = getRequests(domain);
-  std::vector<std::vector<Column>> parts(requests.size());
+  ScanRequest scan{getRequests(domain)};
+  std::vector<std::vector<Column>> parts(scan.columns.size());
   Batch whole;
   for (auto [index, source] : llvm::enumerate(table.sources)) {
-    std::unique_ptr<Reader> reader = table.open(index, requests, pool);
+    std::unique_ptr<Reader> reader = table.open(index, scan, pool);
     for (size_t piece = 0; piece < reader->countPieces(); ++piece)
       reader->read(piece, [&](Batch batch) {
         checkCancelled(options.cancellation);
@@ -57,7 +57,7 @@ Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
       });
     source->checkUnchanged();
   }
-  for (auto [request, batches] : llvm::zip_equal(requests, parts)) {
+  for (auto [request, batches] : llvm::zip_equal(scan.columns, parts)) {
     KeptColumns *kept = table.getKept();
     auto join = [&] {
       return concatenate(batches, request.type,

@@ -16,12 +16,13 @@ using namespace segfold;
 constexpr uint64_t kRowsPerThread = 1 << 18;
 
 namespace {
-/// The columns that any target reads, each once.
-struct SharedColumns {
-  explicit SharedColumns(llvm::ArrayRef<ScanTarget> targets);
+/// Asks for the columns that any target reads, each once, and for the rows that
+/// any may select.
+struct SharedRequest {
+  explicit SharedRequest(llvm::ArrayRef<ScanTarget> targets);
 
-  std::vector<ColumnRequest> requests;
-  /// For each target, the places of its own requests among those.
+  ScanRequest scan{.predicate = {}};
+  /// For each target, the places of its own columns in that.
   std::vector<std::vector<size_t>> places;
 };
 
@@ -46,7 +47,8 @@ private:
 };
 } // namespace
 
-SharedColumns::SharedColumns(llvm::ArrayRef<ScanTarget> targets) {
+SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
+  std::vector<ColumnRequest> &requests = scan.columns;
   for (const ScanTarget &target : targets) {
     std::vector<size_t> &own = places.emplace_back();
     for (const ColumnRequest &request : target.execution->getRequests(0)) {
@@ -60,6 +62,12 @@ SharedColumns::SharedColumns(llvm::ArrayRef<ScanTarget> targets) {
         requests.push_back(request);
       requests[own.back()].wantsCodes |= request.wantsCodes;
     }
+    const Subplan &subplan = target.execution->subplan;
+    std::vector<unsigned> stored = subplan.getStoredColumns(0);
+    scan.predicate.emplace_back();
+    for (auto [column, lo, hi] : subplan.grouping->bounds)
+      scan.predicate.back().push_back(
+          {own[llvm::find(stored, column) - stored.begin()], {lo, hi}});
   }
 }
 
@@ -101,8 +109,8 @@ static unsigned countThreads(const RunOptions &options, const Snapshot &table,
 Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
                           const Snapshot &table, std::optional<Extent> extent) {
   const RunOptions &options = targets[0].execution->options;
-  SharedColumns shared(targets);
-  Dispatcher dispatcher(*targets[0].execution, table, shared.requests, extent);
+  SharedRequest shared(targets);
+  Dispatcher dispatcher(*targets[0].execution, table, shared.scan, extent);
   std::stop_source abandoned;
   auto poll = [&] {
     if (options.progress)

@@ -12,6 +12,7 @@ segfold_add_layer(SegfoldFormats
     Parquet/ParquetColumn.cpp
     Parquet/ParquetFile.cpp
     Parquet/ParquetSource.cpp
+    ScanRequest.cpp
     Source.cpp
     Text/CsvValues.cpp
     Text/TextColumn.cpp

@@ -35,7 +35,7 @@ SourcePtr makeParquetSource(const std::filesystem::path &path);
 SourcePtr makeIpcSource(const std::filesystem::path &path);
 
 std::unique_ptr<Reader> openParquet(ParquetFile file, const std::string &name,
-                                    llvm::ArrayRef<ColumnRequest> requests,
+                                    const ScanRequest &scan,
                                     arrow::MemoryPool *pool);
 
 } // namespace segfold

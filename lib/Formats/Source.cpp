@@ -11,6 +11,8 @@
 using namespace segfold;
 
 uint64_t Reader::countRows(size_t piece) {
+  if (std::optional<uint64_t> known = describe(piece).rows)
+    return *known;
   uint64_t rows = 0;
   read(piece, [&](const Batch &batch) { rows += batch.rows; });
   return rows;

@@ -4,6 +4,7 @@
 #define SEGFOLD_FORMATS_SOURCE_H
 
 #include "Columns/Column.h"
+#include "Formats/ScanRequest.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -20,15 +21,6 @@ constexpr const char *kWhyType = "segfold.why_type";
 /// The key of a field's metadata that marks timestamps beyond the range of
 /// nanoseconds.
 constexpr const char *kBeyondNanoseconds = "segfold.beyond_nanoseconds";
-
-struct ColumnRequest {
-  std::string name;
-  ColumnType type;
-  /// Whether the plan works on its labels, so that codes would help.
-  bool wantsCodes = false;
-  /// Whether the type is a store's, which the user may never have chosen.
-  bool isForStore = false;
-};
 
 struct Batch {
   int64_t rows = 0;
@@ -47,8 +39,9 @@ public:
   virtual ~Reader() = default;
 
   virtual size_t countPieces() const = 0;
+  virtual Piece describe(size_t piece) const { return {}; }
   virtual void read(size_t piece, llvm::function_ref<void(Batch)> consume) = 0;
-  /// Reads the piece, unless the format says how long it is.
+  /// Reads the piece, unless `describe` says how long it is.
   virtual uint64_t countRows(size_t piece);
 };
 
@@ -95,9 +88,9 @@ public:
   /// Whether a column that it lacks reads as null, and is no error.
   virtual bool mayOmitColumns() const { return false; }
 
-  /// Reads only the requested columns. The source and the requests outlive the
+  /// Reads only the requested columns. The source and the request outlive the
   /// reader.
-  virtual std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+  virtual std::unique_ptr<Reader> open(const ScanRequest &scan,
                                        arrow::MemoryPool *pool) = 0;
 
   /// Throws `VersionMismatch` if the source is no longer the identified one.

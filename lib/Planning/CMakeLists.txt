@@ -1,6 +1,7 @@
 segfold_add_layer(SegfoldPlanning
   SOURCES
     AnalyzedPlan.cpp
+    Bounds.cpp
     Describe.cpp
     Formulas.cpp
     Normalize.cpp

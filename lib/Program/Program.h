@@ -76,6 +76,12 @@ struct Grouping {
   /// rows that it counts, unless it counts all.
   unsigned countSlot = 0;
   std::optional<unsigned> selection;
+  /// No fold selects a row in which a stored column lies outside its bound.
+  struct Bound {
+    unsigned column;
+    __int128 lo, hi;
+  };
+  std::vector<Bound> bounds;
   /// The keys of each set to which the groups roll up, if they do.
   std::vector<std::vector<unsigned>> sets;
 };

@@ -140,9 +140,9 @@ static void readRows(
     const Directory &store, const Snapshot &table, const StoreSchema &schema,
     llvm::function_ref<void(std::shared_ptr<arrow::RecordBatch>)> consume) {
   std::shared_ptr<arrow::Schema> stored = schema.getStored();
-  std::vector<ColumnRequest> requests;
+  ScanRequest scan;
   for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
-    requests.push_back({.name = name, .type = type, .isForStore = true});
+    scan.columns.push_back({.name = name, .type = type, .isForStore = true});
   auto convert = [&](const Batch &batch) {
     std::vector<uint64_t> sizes = measureText(batch, schema, store.pool);
     for (int64_t first = 0, end = 0; first < batch.rows; first = end) {
@@ -155,7 +155,7 @@ static void readRows(
   };
   for (const SourcePtr &source : table.sources) {
     matchColumns(*source, schema, [&] { store.progress.add(0); });
-    std::unique_ptr<Reader> reader = source->open(requests, store.pool);
+    std::unique_ptr<Reader> reader = source->open(scan, store.pool);
     for (size_t piece = 0; piece < reader->countPieces(); ++piece)
       reader->read(piece, convert);
     source->checkUnchanged();

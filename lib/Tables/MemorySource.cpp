@@ -24,7 +24,7 @@ MemorySource::MemorySource(arrow::RecordBatchReader &stream,
 
 std::shared_ptr<arrow::Table> MemorySource::getTable() const {
   arrow::RecordBatchVector batches;
-  for (const Piece &piece : pieces)
+  for (const Slice &piece : pieces)
     if (!piece.first)
       batches.push_back(piece.batch);
   return check(arrow::Table::FromRecordBatches(schema, batches));
@@ -48,8 +48,8 @@ public:
   }
 
   size_t countPieces() const override { return source.pieces.size(); }
-  uint64_t countRows(size_t piece) override {
-    return source.pieces[piece].rows;
+  Piece describe(size_t piece) const override {
+    return {source.pieces[piece].rows};
   }
 
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
@@ -102,8 +102,7 @@ private:
 };
 } // namespace segfold
 
-std::unique_ptr<Reader>
-MemorySource::open(llvm::ArrayRef<ColumnRequest> requests,
-                   arrow::MemoryPool *pool) {
-  return std::make_unique<MemoryReader>(*this, requests, pool);
+std::unique_ptr<Reader> MemorySource::open(const ScanRequest &scan,
+                                           arrow::MemoryPool *pool) {
+  return std::make_unique<MemoryReader>(*this, scan.columns, pool);
 }

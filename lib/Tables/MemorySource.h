@@ -18,7 +18,7 @@ public:
                                            Poll) override {
     return schema;
   }
-  std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override;
 
   std::shared_ptr<arrow::Table> getTable() const;
@@ -28,13 +28,13 @@ public:
 
 private:
   friend class MemoryReader;
-  struct Piece {
+  struct Slice {
     std::shared_ptr<arrow::RecordBatch> batch;
     int64_t first, rows;
   };
 
   std::shared_ptr<arrow::Schema> schema;
-  std::vector<Piece> pieces;
+  std::vector<Slice> pieces;
   uint64_t rows = 0;
   std::unique_ptr<KeptColumns> kept;
 };

@@ -40,18 +40,18 @@ public:
     return store->schema;
   }
 
-  std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override {
     const Contents &contents = store->contents;
     if (segment)
       return openParquet(
           store->directory.openSegment(*segment, contents.schema).parquet,
-          identity.name, requests, pool);
+          identity.name, scan, pool);
     if (contents.partition)
-      return openParquet(contents.partition->parquet, identity.name, requests,
+      return openParquet(contents.partition->parquet, identity.name, scan,
                          pool);
     // A missing column is an error even where there are no rows.
-    ColumnLoader unused(*store->schema, requests, identity.name, pool);
+    ColumnLoader unused(*store->schema, scan.columns, identity.name, pool);
     return std::make_unique<EmptyReader>();
   }
 

@@ -76,11 +76,10 @@ Snapshot Table::Impl::takeSnapshot(const Table &table,
   return {findSources(impl.paths, impl.options.csv, options)};
 }
 
-std::unique_ptr<Reader> Snapshot::open(size_t source,
-                                       llvm::ArrayRef<ColumnRequest> requests,
+std::unique_ptr<Reader> Snapshot::open(size_t source, const ScanRequest &scan,
                                        arrow::MemoryPool *pool) const {
   try {
-    return sources[source]->open(requests, pool);
+    return sources[source]->open(scan, pool);
   } catch (const Error &error) {
     if (!source || error.code() != ErrorCode::NotFound)
       throw;

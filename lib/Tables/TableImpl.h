@@ -20,8 +20,7 @@ struct Snapshot {
   KeptColumns *getKept() const { return memory ? memory->getKept() : nullptr; }
 
   /// Opens one source. A column that only a later source lacks is a mismatch.
-  std::unique_ptr<Reader> open(size_t source,
-                               llvm::ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(size_t source, const ScanRequest &scan,
                                arrow::MemoryPool *pool) const;
 
   /// Returns the first source's fields, in types that hold those of all. That

@@ -26,7 +26,7 @@ public:
   }
   std::shared_ptr<arrow::Schema> getSchema(ArrayRef<std::string> names,
                                            Poll poll) override;
-  std::unique_ptr<Reader> open(ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override;
 
   CsvRows openRows(ArrayRef<std::string> names, arrow::MemoryPool *pool) const {
@@ -113,9 +113,9 @@ std::shared_ptr<arrow::Schema> CsvSource::getSchema(ArrayRef<std::string> names,
   return arrow::schema(fields);
 }
 
-std::unique_ptr<Reader> CsvSource::open(ArrayRef<ColumnRequest> requests,
+std::unique_ptr<Reader> CsvSource::open(const ScanRequest &scan,
                                         arrow::MemoryPool *pool) {
-  return std::make_unique<CsvReader>(*this, requests, pool);
+  return std::make_unique<CsvReader>(*this, scan.columns, pool);
 }
 
 SourcePtr segfold::makeCsvSource(const std::filesystem::path &path,

@@ -186,10 +186,10 @@ public:
     return IpcFile(openFile(pool), identity.name, {}, pool).getSchema();
   }
 
-  std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override {
-    return std::make_unique<IpcReader>(openFile(pool), identity.name, requests,
-                                       pool);
+    return std::make_unique<IpcReader>(openFile(pool), identity.name,
+                                       scan.columns, pool);
   }
 };
 } // namespace

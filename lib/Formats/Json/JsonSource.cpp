@@ -27,7 +27,7 @@ public:
                                        Poll poll) override;
   std::shared_ptr<arrow::Schema> getSchema(ArrayRef<std::string> names,
                                            Poll poll) override;
-  std::unique_ptr<Reader> open(ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override;
 
   JsonLines openLines(arrow::MemoryPool *pool) const {
@@ -153,10 +153,10 @@ JsonSource::getSchema(ArrayRef<std::string> names, Poll poll) {
   return arrow::schema(fields);
 }
 
-std::unique_ptr<Reader> JsonSource::open(ArrayRef<ColumnRequest> requests,
+std::unique_ptr<Reader> JsonSource::open(const ScanRequest &scan,
                                          arrow::MemoryPool *pool) {
   std::vector<std::string> names;
-  for (const ColumnRequest &request : requests)
+  for (const ColumnRequest &request : scan.columns)
     names.push_back(request.name);
   std::vector<std::string> keys = findColumns(names, nullptr);
   for (const std::string &name : names)
@@ -165,7 +165,7 @@ std::unique_ptr<Reader> JsonSource::open(ArrayRef<ColumnRequest> requests,
   arrow::Schema schema = makeUntypedSchema(keys);
   for (std::string &name : names)
     name = keys[findField(schema, name, identity.name)];
-  return std::make_unique<JsonLinesReader>(*this, requests, names, schema,
+  return std::make_unique<JsonLinesReader>(*this, scan.columns, names, schema,
                                            pool);
 }
 

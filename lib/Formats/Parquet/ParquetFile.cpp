@@ -8,6 +8,7 @@
 
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/statistics.h>
 
 using namespace segfold;
 
@@ -75,6 +76,30 @@ bool ParquetFile::isInt96(int field) const {
   int column = findFlatColumn(*metadata->schema(), field);
   return column >= 0 && metadata->schema()->Column(column)->physical_type() ==
                             parquet::Type::INT96;
+}
+
+std::optional<Range> ParquetFile::getRange(int rowGroup, int field) const {
+  int column = findFlatColumn(*metadata->schema(), field);
+  const std::shared_ptr<arrow::DataType> &type = schema->field(field)->type();
+  if (column < 0 || !(arrow::is_signed_integer(type->id()) ||
+                      type->id() == arrow::Type::DATE32 ||
+                      type->id() == arrow::Type::TIMESTAMP))
+    return std::nullopt;
+  return guard(name, [&]() -> arrow::Result<std::optional<Range>> {
+    // Arrow gives none where their order is unknown, or their writer got it
+    // wrong.
+    std::shared_ptr<parquet::Statistics> statistics =
+        metadata->RowGroup(rowGroup)->ColumnChunk(column)->statistics();
+    if (!statistics || !statistics->HasMinMax())
+      return std::nullopt;
+    Range range;
+    auto read = [&](const auto &typed) { range = {typed.min(), typed.max()}; };
+    if (statistics->physical_type() == parquet::Type::INT32)
+      read(static_cast<const parquet::Int32Statistics &>(*statistics));
+    else if (statistics->physical_type() == parquet::Type::INT64)
+      read(static_cast<const parquet::Int64Statistics &>(*statistics));
+    return range.isEmpty() ? std::nullopt : std::optional(range);
+  });
 }
 
 /// A writer gives up a dictionary that grows too large. Its labels then hardly

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_FORMATS_PARQUET_PARQUETFILE_H
 #define SEGFOLD_FORMATS_PARQUET_PARQUETFILE_H
 
+#include "Columns/Range.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <arrow/io/type_fwd.h>
@@ -21,6 +22,9 @@ public:
   const parquet::FileMetaData &getMetadata() const { return *metadata; }
   const std::shared_ptr<arrow::Schema> &getSchema() const { return schema; }
   int64_t countRows(int rowGroup) const;
+  /// Returns what the statistics say of a field of signed integers, dates or
+  /// timestamps, in the units of its type in the schema.
+  std::optional<Range> getRange(int rowGroup, int field) const;
   /// Whether a field has INT96 timestamps. The schema says nanoseconds, but a
   /// batch has microseconds if its range needs them.
   bool isInt96(int field) const;

@@ -1,5 +1,6 @@
 // Reads Parquet files, with a piece for each row group.
 
+#include "Columns/Types.h"
 #include "Formats/FileSource.h"
 #include "Support/Names.h"
 
@@ -25,18 +26,30 @@ namespace {
 class ParquetReader : public Reader {
 public:
   ParquetReader(ParquetFile file, const std::string &name,
-                llvm::ArrayRef<ColumnRequest> requests, arrow::MemoryPool *pool)
-      : file(std::move(file)), name(name), requests(requests), pool(pool) {
+                const ScanRequest &scan, arrow::MemoryPool *pool)
+      : file(std::move(file)), name(name), scan(scan), pool(pool) {
     // A missing column is an error even in a file with no rows.
-    makeLoader();
+    ColumnLoader loader = makeLoader();
+    for (const std::vector<ScanRequest::Bound> &bounds : scan.predicate)
+      for (auto [column, values] : bounds)
+        // The statistics are of the stored values, before any conversion.
+        if (int field = loader.getField(column);
+            getColumnType(*this->file.getSchema()->field(field)->type()) ==
+            scan.columns[column].type)
+          boundedFields[column] = field;
   }
 
   size_t countPieces() const override {
     return file.getMetadata().num_row_groups();
   }
 
-  uint64_t countRows(size_t piece) override {
-    return file.countRows(static_cast<int>(piece));
+  Piece describe(size_t number) const override {
+    auto rowGroup = static_cast<int>(number);
+    Piece piece{file.countRows(rowGroup)};
+    for (auto [column, field] : boundedFields)
+      if (std::optional<Range> range = file.getRange(rowGroup, field))
+        piece.ranges[column] = *range;
+    return piece;
   }
 
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
@@ -51,12 +64,14 @@ public:
 
 private:
   ColumnLoader makeLoader() const {
-    return {*file.getSchema(), requests, name, pool};
+    return {*file.getSchema(), scan.columns, name, pool};
   }
 
   ParquetFile file;
   std::string name;
-  llvm::ArrayRef<ColumnRequest> requests;
+  const ScanRequest &scan;
+  /// By the places of the requests.
+  std::map<size_t, int> boundedFields;
   arrow::MemoryPool *pool;
 };
 
@@ -78,19 +93,19 @@ public:
     return arrow::schema(fields);
   }
 
-  std::unique_ptr<Reader> open(llvm::ArrayRef<ColumnRequest> requests,
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override {
     return openParquet({openFile(pool), identity.name, pool}, identity.name,
-                       requests, pool);
+                       scan, pool);
   }
 };
 } // namespace
 
-std::unique_ptr<Reader>
-segfold::openParquet(ParquetFile file, const std::string &name,
-                     llvm::ArrayRef<ColumnRequest> requests,
-                     arrow::MemoryPool *pool) {
-  return std::make_unique<ParquetReader>(std::move(file), name, requests, pool);
+std::unique_ptr<Reader> segfold::openParquet(ParquetFile file,
+                                             const std::string &name,
+                                             const ScanRequest &scan,
+                                             arrow::MemoryPool *pool) {
+  return std::make_unique<ParquetReader>(std::move(file), name, scan, pool);
 }
 
 SourcePtr segfold::makeParquetSource(const std::filesystem::path &path) {
