@@ -59,9 +59,24 @@ static BoundFunction bindTest(const FunctionCall &call, Test holds,
   };
 }
 
+static Data countCharacters(const Values &values, arrow::MemoryPool *pool) {
+  BufferPtr counts = allocateBytes(8 * values.getLength(), pool);
+  auto *first = counts->mutable_data_as<int64_t>();
+  std::fill_n(first, values.getLength(), 0);
+  forEachText(values, [&](int64_t row, std::string_view text) {
+    first[row] = std::ranges::count_if(
+        text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  });
+  return arrow::ArrayData::Make(arrow::int64(), values.getLength(),
+                                {copyValidity(*values.data, pool), counts});
+}
+
 BoundFunction segfold::bindTextFunction(const FunctionCall &call,
                                         arrow::MemoryPool *pool) {
   llvm::StringRef name = call.function->name;
+  if (name == "length")
+    return
+        [pool](const Values &values) { return countCharacters(values, pool); };
   if (name == "like")
     return bindTest(call, isLike, pool);
   if (name == "less")

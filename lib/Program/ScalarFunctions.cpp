@@ -6,6 +6,13 @@ using namespace segfold;
 
 using enum TypeClass;
 
+/// Subtracting from zero also turns -0.0 into 0.0.
+static Formula::Column spellAbs(Formula &f, llvm::ArrayRef<Formula::Column> x) {
+  Formula::Column zero = f.constant(0, x[0]);
+  Formula::Column isPositive = f.isLess(zero, x[0]);
+  return f.select(isPositive, x[0], f.subtract(zero, x[0]));
+}
+
 static std::vector<ScalarFunction> listFunctions() {
   const ColumnType boolean{ColumnType::Kind::Bool};
   const ColumnType int64{ColumnType::Kind::Int, 64};
@@ -24,6 +31,14 @@ static std::vector<ScalarFunction> listFunctions() {
             .nulls = NullRule::AlsoOverflow};
   };
   return {
+      {.name = "abs",
+       .sqlNames = "abs",
+       .operands = {Number},
+       .formula = spellAbs},
+      {.name = "length",
+       .sqlNames = "length len",
+       .operands = {Text},
+       .result = int64},
       {.name = "in",
        .operands = {Lane},
        .literals = {LiteralKind::Values},
