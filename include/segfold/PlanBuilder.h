@@ -63,7 +63,18 @@ public:
   /// A raw slot per group.
   using State = Typed<StateTag>;
 
-  enum class Kind { Count, Sum, SumSym, Min, Max, Any, All, ArgMin, ArgMax };
+  enum class Kind {
+    Count,
+    Sum,
+    SumSym,
+    Min,
+    Max,
+    Any,
+    All,
+    ArgMin,
+    ArgMax,
+    BitXor
+  };
   enum class Predicate { Eq, Ne, Lt, Le, Gt, Ge };
 
   /// The rows that a fold takes, and their groups.

@@ -17,7 +17,8 @@ def Fold_Kind : Fold_Enum<"Kind", "fold kind", [
   Fold_Case<"Any", 5, "any">,
   Fold_Case<"All", 6, "all">,
   Fold_Case<"ArgMin", 7, "arg_min">,
-  Fold_Case<"ArgMax", 8, "arg_max">
+  Fold_Case<"ArgMax", 8, "arg_max">,
+  Fold_Case<"BitXor", 9, "bit_xor">
 ]>;
 
 def Fold_Predicate : Fold_Enum<"Predicate", "comparison", [

@@ -11,7 +11,7 @@
 namespace segfold {
 
 /// An operation on slots that is associative and commutative.
-enum class Law { Add, Min, Max };
+enum class Law { Add, Min, Max, Xor };
 
 struct LawInfo {
   /// As MLIR's `vector.reduction` names it.
@@ -28,6 +28,8 @@ constexpr LawInfo getLawInfo(Law law) {
     return {"minsi", INT64_MAX};
   case Law::Max:
     return {"maxsi", INT64_MIN};
+  case Law::Xor:
+    return {"xor", 0};
   }
   llvm_unreachable("unknown law");
 }
@@ -110,6 +112,11 @@ inline constexpr auto kFoldKinds = std::to_array<FoldKind>({
      .encoding = Encoding::Packed,
      .law = Law::Max,
      .seed = Seed::Least},
+    {.name = "bit_xor",
+     .sqlNames = "bit_xor",
+     .takes = TypeClass::Integer,
+     .law = Law::Xor,
+     .seed = Seed::Zero},
 });
 
 } // namespace segfold

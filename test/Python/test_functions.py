@@ -56,3 +56,11 @@ def test_abs_clears_the_sign_of_zero():
 def test_a_call_must_have_its_signature(output, code, naming):
     with refused(code, naming):
         ask(f"SELECT max({output}) FROM t", T)
+
+
+@pytest.mark.parametrize("repeats", [1, 1001])
+def test_bit_xor(repeats):
+    folds = "bit_xor(tiny), bit_xor(big), bit_xor(u), bit_xor(big::HUGEINT * 4) FILTER (k > 1)"
+    check(f"SELECT k, {folds} FROM t GROUP BY ROLLUP (k)", {"t": pa.concat_tables([T] * repeats)})
+    with refused("TypeMismatch", "an integer for bit_xor"):
+        ask("SELECT bit_xor(x) FROM t", T)

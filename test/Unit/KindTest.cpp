@@ -78,6 +78,36 @@ TEST(KindTest, AnyAndAll) {
   });
 }
 
+TEST(KindTest, BitXor) {
+  PlanBuilder plan;
+  auto where = plan.mask("keep");
+  auto by = plan.key(plan.lane<uint8_t>("key"), 5);
+  auto value = plan.lane<int32_t>("value");
+  auto over = plan.extent("rows");
+  plan.output(plan.group(Kind::BitXor, {by, where, over}, value));
+  plan.output(plan.group(Kind::BitXor, {.where = where, .over = over}, value));
+
+  Random random(21);
+  auto keys = draw<uint8_t>(kKindRows, 0, 3, random);
+  auto values = drawExtreme<int32_t>(kKindRows, random);
+  Bits keep(kKindRows, 0.8, random);
+  Slots keyed(5), unkeyed(1);
+  for (size_t i = 0; i < kKindRows; ++i) {
+    keyed[keys[i]] ^= keep[i] ? values[i] : 0;
+    unkeyed[0] ^= keep[i] ? values[i] : 0;
+  }
+  forEachStrategy([&](const Engine &engine) {
+    Kernel kernel = engine.compile(plan.text());
+    auto run = [&](Extent rows) {
+      return runSinks(kernel, {keep.in(), keys, values, rows}, {5, 1});
+    };
+    EXPECT_EQ(run({0, kKindRows}), (std::vector{keyed, unkeyed}));
+    auto merged = run({0, 550}), rest = run({550, kKindRows});
+    kernel.merge(0, merged[0], rest[0]);
+    EXPECT_EQ(merged[0], keyed);
+  });
+}
+
 template <typename T>
 static void expectWideSlots() {
   PlanBuilder plan;
