@@ -78,9 +78,9 @@ def Fold_GroupOp : Fold_Op<"group", [Pure, AttrSizedOperandSegments,
     true, or if one of its values is null. Raw plans name the extent with
     `over`.
 
-    `count` takes no value; `any` and `all` take a mask; `sum`, `sum_sym`, `min`
-    and `max` take a lane; `arg_min` and `arg_max` take a payload and one or two
-    lanes to order by.
+    `count` takes no value; `any` and `all` take a mask; `arg_min` and `arg_max`
+    take a payload and one or two lanes to order by. The other
+    [kinds](semantics.md#fold-kinds) take a lane.
 
     ```mlir
     %s = fold.group sum_sym %value by %by where %keep over %rows : !fold.lane<si32>

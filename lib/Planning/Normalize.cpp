@@ -177,13 +177,15 @@ static NormalGrouping normalizeSubplan(Block &body) {
     auto folds = body.getOps<GroupOp>();
     return folds.empty() ? Value() : (*folds.begin()).getBy();
   };
-  for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
-    rewriteAsCall(op.getResult(0));
   gatherKeys(body);
   eraseDeadOps(body);
   Digests digests = deduplicate(body);
   if (!getPairedAddresses(getAddress()).empty())
     countGroups(body, getAddress(), digests);
+  // This comes after the filters are ordered by their digests. A plan with the
+  // other spellings then has the selection that its states of format 1 hold.
+  for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
+    rewriteAsCall(op.getResult(0));
   digests = deduplicate(body);
   eraseDeadOps(body);
 

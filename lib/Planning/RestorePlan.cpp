@@ -18,8 +18,7 @@ using namespace segfold::fold;
 namespace json = llvm::json;
 
 namespace {
-/// Builds whatever the JSON says, and leaves the judging to the
-/// verifier.
+/// Builds whatever the JSON says, and leaves the judging to the verifier.
 class SubplanRestorer {
 public:
   /// `body` has its tables, and no ops.

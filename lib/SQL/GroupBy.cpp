@@ -70,6 +70,17 @@ std::optional<Term> SelectBuilder::findLabel(const Expr &expr) {
   return Term::of(rows.type, b.create<LabelOp>(rows.column.getType(), key));
 }
 
+Value SelectBuilder::findSetsWithout(unsigned key) {
+  if (sets.size() == 1)
+    return b.emitBool(false);
+  SmallVector<Attribute> numbers;
+  for (auto [number, set] : llvm::enumerate(sets))
+    if (!llvm::is_contained(set, key))
+      numbers.push_back(b.getAttribute(Term::constant(kInt64, wide(number))));
+  Term set = Term::of(kInt64, b.create<LabelOp>(b.getColumn(kInt64), by));
+  return b.call("in", set, numbers).column;
+}
+
 /// Each argument gives a bit, which is 1 in the sets that lack that key.
 Term SelectBuilder::buildGrouping(const Expr &call) {
   if (call.operands.empty())
@@ -81,14 +92,9 @@ Term SelectBuilder::buildGrouping(const Expr &call) {
     if (key == keys.end())
       query.fail(ErrorCode::InvalidPlan, operand->at,
                  "expected one of the keys of GROUP BY in grouping");
-    SmallVector<Attribute> lacking;
-    for (auto [number, set] : llvm::enumerate(sets))
-      if (!select.groupsByAll && !llvm::is_contained(set, key - keys.begin()))
-        lacking.push_back(b.getAttribute(Term::constant(kInt64, wide(number))));
-    if (lacking.empty())
-      continue;
-    Term set = Term::of(kInt64, b.create<LabelOp>(b.getColumn(kInt64), by));
-    Value lacks = b.call("in", set, lacking).column;
+    Value &lacks = key->second.isRolledUp;
+    if (!lacks)
+      lacks = findSetsWithout(key - keys.begin());
     Value bit = b.emitInteger(int64_t{1} << place, kInt64);
     bits = b.create<AddOp>(bits, b.create<SelectOp>(lacks, bit, zero));
   }

@@ -84,16 +84,22 @@ const Expr &Scope::resolveAlias(const Expr &expr) const {
                                            : expr;
 }
 
-bool Scope::areSame(const Expr &first, const Expr &second) const {
+bool Scope::areSame(const Expr &first, const Expr &second,
+                    ExprPairs &compared) const {
   const Expr &a = resolveAlias(first), &b = resolveAlias(second);
   if (&a == &b || a.kind != b.kind)
     return &a == &b;
   if (a.kind == Expr::Kind::Column)
     return get(a).field == get(b).field;
+  // Aliases can share an operand many times over. One difference ends the walk,
+  // so a pair that comes up again was the same.
+  if (!compared.insert({&a, &b}).second)
+    return true;
   return StringRef(a.text).equals_insensitive(b.text) &&
          a.isNegated == b.isNegated &&
-         std::ranges::equal(a.operands, b.operands,
-                            [&](Expr *x, Expr *y) { return areSame(*x, *y); });
+         std::ranges::equal(a.operands, b.operands, [&](Expr *x, Expr *y) {
+           return areSame(*x, *y, compared);
+         });
 }
 
 const Expr *Scope::findAlias(const Expr &name, size_t visible) const {

@@ -58,7 +58,10 @@ public:
   /// Whether its result has a row for each group, and not for each row.
   bool groups() const;
   /// Whether two expressions are the same, once their names are bound.
-  bool areSame(const Expr &first, const Expr &second) const;
+  bool areSame(const Expr &first, const Expr &second) const {
+    ExprPairs compared;
+    return areSame(first, second, compared);
+  }
   /// Returns the output that an alias stands for, or else the expression.
   const Expr &resolveAlias(const Expr &expr) const;
 
@@ -69,6 +72,10 @@ private:
     std::optional<size_t> join;
   };
 
+  using ExprPairs = llvm::DenseSet<std::pair<const Expr *, const Expr *>>;
+
+  bool areSame(const Expr &first, const Expr &second,
+               ExprPairs &compared) const;
   void expandStar(const Expr &star);
   void bind(const Expr *expr, const View &view);
   void bindName(const Expr &name, const View &view, Binding &binding);

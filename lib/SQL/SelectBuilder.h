@@ -44,6 +44,8 @@ private:
   struct Key {
     mlir::Value address;
     const Expr *expr;
+    /// The mask of the groups whose set lacks it, once that is needed.
+    mlir::Value isRolledUp = nullptr;
   };
 
   // SelectBuilder.cpp
@@ -63,6 +65,7 @@ private:
   unsigned addKey(const Expr &expr);
   void addKeys();
   std::optional<Term> findLabel(const Expr &expr);
+  mlir::Value findSetsWithout(unsigned key);
   Term buildGrouping(const Expr &call);
 
   GraphBuilder &graph;

@@ -106,3 +106,10 @@ def test_the_most_sets(tmp_path):
 def test_errors(query, naming):
     with refused("InvalidPlan", naming):
         ask(query, T)
+
+
+def test_keys_that_double_at_each_alias_are_compared_at_once():
+    chains = [f"{c}{i} + {c}{i} AS {c}{i + 1}" for c in "ab" for i in range(50)]
+    query = f"""SELECT count(*) FROM (SELECT g AS a0, g AS b0, {", ".join(chains)} FROM t
+                GROUP BY g, ROLLUP (a50, b50))"""
+    assert ask(query, T) == [(9,)]

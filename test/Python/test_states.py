@@ -177,6 +177,22 @@ GOLDEN_GRAPH = """
         SELECT t.sym, arg_max(n, ratio) AS n FROM t LEFT JOIN zones ON t.sym = zones.sym GROUP BY 1)
     SELECT months.*, n, zone FROM months
     LEFT JOIN tops ON months.sym = tops.sym LEFT JOIN d ON months.sym = d.sym ORDER BY ALL"""
+# Each fold has a filter of its own, in the spellings that came before `fold.call`.
+GOLDEN_FILTERS = (
+    """fold.plan @p(%t: !fold.table) {
+      %sym = fold.column %t["sym"] : !fold.lane<!fold.text>
+      %by = fold.key %sym : !fold.lane<!fold.text>"""
+    + "".join(
+        f"""
+      %m{i} = fold.match %sym {test} : !fold.lane<!fold.text>
+      %s{i} = fold.group count by %by where %m{i}
+      %n{i} = fold.finalize %s{i} : !fold.state<count> -> !fold.lane<si64>"""
+        for i, test in enumerate(['in ["OAK"]', 'like ["A%"]', 'less ["P"]', 'greater ["Z"]'])
+    )
+    + "fold.result "
+    + ", ".join(f'"n{i}" = %n{i} : !fold.lane<si64>' for i in range(4))
+    + "}"
+)
 GOLDEN_ZONES = pa.table({"sym": ["ASH"], "zone": ["north"]})
 
 
@@ -199,6 +215,7 @@ def write_golden(folder):
     store.compact(["sym"])
     store.append(golden_rows(2), id="second", split_by="sym")
     fold(GOLDEN_QUERY, t=store, d=GOLDEN_ZONES).save(folder / "1.state")
+    Plan(GOLDEN_FILTERS).fold({"t": golden_rows(1)}).save(folder / "1-filters.state")
 
 
 def write_golden_2(folder):
@@ -234,6 +251,14 @@ def test_a_state_of_format_1_merges_with_a_new_one_and_is_saved_as_format_2():
         saved = pickle.dumps(merge(states))
         assert b'{"format":2' in saved
         assert_rows(pickle.loads(saved).finalize(), duck(GOLDEN_QUERY, tables), ordered=True)
+
+
+def test_a_plan_written_by_hand_keeps_its_identity():
+    states = [
+        State.load(GOLDEN / "1-filters.state"),
+        Plan(GOLDEN_FILTERS).fold({"t": golden_rows(2)}),
+    ]
+    assert sorted(rows(merge(states).finalize())) == [(0, 2, 2, 0), (2, 0, 2, 0)]
 
 
 def test_format_2(tmp_path):
