@@ -209,6 +209,8 @@ Program fold::buildProgram(PlanOp plan) {
   PlanGraph graph(plan);
   for (const PlanGraph::Node &node : graph.nodes) {
     Subplan &subplan = program.subplans.emplace_back(node.phase);
+    if (auto op = dyn_cast<SubplanOp>(node.body->getParentOp()))
+      subplan.name = op.getName();
     for (unsigned table : node.tables) {
       subplan.tables.push_back(table);
       subplan.tableNames.push_back(graph.names[table].str());

@@ -112,6 +112,8 @@ struct Subplan {
   std::vector<ColumnType> getKeyTypes() const;
 
   Phase phase = Phase::Base;
+  /// Empty if the plan's own body is its one subplan.
+  std::string name;
   /// The plan's tables are numbered first, and then the subplans' results.
   std::vector<unsigned> tables;
   std::vector<std::string> tableNames;

@@ -4,8 +4,6 @@
 
 using namespace segfold;
 
-using enum TypeClass;
-
 /// Subtracting from zero also turns -0.0 into 0.0.
 static Formula::Column spellAbs(Formula &f, llvm::ArrayRef<Formula::Column> x) {
   Formula::Column zero = f.constant(0, x[0]);
@@ -14,6 +12,7 @@ static Formula::Column spellAbs(Formula &f, llvm::ArrayRef<Formula::Column> x) {
 }
 
 static std::vector<ScalarFunction> listFunctions() {
+  using enum TypeClass;
   const ColumnType boolean{ColumnType::Kind::Bool};
   const ColumnType int64{ColumnType::Kind::Int, 64};
   auto textTest = [&](llvm::StringLiteral name) -> ScalarFunction {

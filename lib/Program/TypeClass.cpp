@@ -6,8 +6,6 @@
 
 using namespace segfold;
 
-using enum ColumnType::Kind;
-
 namespace {
 struct ClassMembers {
   llvm::StringRef words;
@@ -16,6 +14,7 @@ struct ClassMembers {
 } // namespace
 
 static ClassMembers getMembers(TypeClass typeClass) {
+  using enum ColumnType::Kind;
   switch (typeClass) {
   case TypeClass::Bool:
     return {"a Boolean", {Bool}};

@@ -47,10 +47,10 @@ void SelectBuilder::addFirstTable() {
   Source &source = sources.emplace_back();
   if (!first.select) {
     if (!owner.groups && !graph.plan.getBody()->getNumArguments())
-      query.refuse(
-          select.outputs.front().value->at,
-          "a SELECT of the first table's rows, with no aggregate and no "
-          "GROUP BY,");
+      query.refuse(select.outputs.front().value->at,
+                   "returning or limiting the rows of the fact table '" +
+                       first.name.text +
+                       "', with no aggregate and no GROUP BY,");
     Value fact = owner.groups && owner.mayReadFact ? graph.findFactTable(first)
                                                    : nullptr;
     owner.phase = fact ? Phase::Base : Phase::Joined;

@@ -157,7 +157,7 @@ source:
       $$.name.text.insert(0, "./");
   }
 | OPEN select CLOSE { $$ = {.name = {"unnamed_subquery", $1.at}, .select = $2}; }
-| OPEN no_select { query.refuse($1.at, "a table in parentheses"); }
+| OPEN no_select { query.refuse($1.at, "VALUES, or a table in parentheses,"); }
 | NAME OPEN { query.refuse($1.at, "a table function, in place of a quoted path,"); }
 | NAME DOT { query.refuse($1.at, "a schema, or a path without quotes,"); }
 ;

@@ -11,15 +11,19 @@ using namespace segfold::fold;
 using namespace segfold::sql;
 
 /// As in DuckDB, a second `a` becomes `a_1`.
-static Scope::Names getDistinctNames(const Scope &scope) {
+static Scope::Names makeDistinct(Scope::Names names) {
   llvm::StringMap<unsigned> repeats;
-  Scope::Names names;
-  for (const Output &output : scope.getOutputs()) {
-    std::string given = scope.getName(output), name = given;
-    while (!repeats.try_emplace(StringRef(name).lower()).second)
+  for (std::string &name : names)
+    for (std::string given = name;
+         !repeats.try_emplace(StringRef(name).lower()).second;)
       name = given + "_" + std::to_string(++repeats[StringRef(given).lower()]);
-    names.push_back(name);
-  }
+  return names;
+}
+
+static Scope::Names getOutputNames(const Scope &scope) {
+  Scope::Names names;
+  for (const Output &output : scope.getOutputs())
+    names.push_back(scope.getName(output));
   return names;
 }
 
@@ -31,8 +35,8 @@ SubplanBuilder::SubplanBuilder(GraphBuilder &graph, SubplanOp op,
                                const Select &top, bool mayReadFact)
     : op(op), b(graph.query, graph.catalog, op.getBody(), graph.opCount),
       mayReadFact(mayReadFact), groups(graph.getScope(top).groups()),
-      names(getDistinctNames(graph.getScope(top))), columns(names.size()),
-      isUsed(names.size()) {
+      names(makeDistinct(getOutputNames(graph.getScope(top)))),
+      columns(names.size()), isUsed(names.size()) {
   select = std::make_unique<SelectBuilder>(graph, *this, top);
   select->addResultClauses();
 }
@@ -73,14 +77,14 @@ void SubplanBuilder::finish() {
 Scope::Names GraphBuilder::getColumnNames(const TableRef &table) {
   if (!table.select)
     return catalog.schemas.at(table.number).names;
-  Scope::Names names = getDistinctNames(getScope(*table.select));
+  Scope::Names names = getOutputNames(getScope(*table.select));
   if (table.columns.size() > names.size())
     query.fail(ErrorCode::InvalidPlan, table.name.at,
                "expected at most " + Twine(names.size()) +
                    " names for the columns of '" + table.alias + "', got " +
                    Twine(table.columns.size()));
   llvm::copy(table.columns, names.begin());
-  return names;
+  return makeDistinct(std::move(names));
 }
 
 const Scope &GraphBuilder::getScope(const Select &select) {
@@ -148,9 +152,7 @@ void GraphBuilder::build() {
   const Select &main = query.getMain();
   SubplanBuilder &last = getSubplan(main, "result", /*mayReadFact=*/true);
   last.isUsed.set();
-  for (auto [name, output] :
-       llvm::zip_equal(last.names, getScope(main).getOutputs()))
-    name = getScope(main).getName(output);
+  last.names = getOutputNames(getScope(main));
   auto ops = llvm::to_vector(plan.getOps<SubplanOp>());
   // Readers come first, so that no subplan computes what none of them uses.
   for (SubplanOp op : llvm::reverse(ops)) {

@@ -11,13 +11,14 @@ using namespace segfold::sql;
 unsigned SelectBuilder::addKey(const Expr &item) {
   const Expr &expr = scope.findOutput(item, /*byName=*/false);
   Value column = b.emit(evaluateRows(expr, "GROUP BY"));
-  auto [key, isNew] = keys.insert({column, {nullptr, &expr}});
+  auto [key, isNew] =
+      keys.insert({column, {static_cast<unsigned>(keys.size()), &expr}});
   if (isNew)
     key->second.address = b.create<KeyOp>(column);
   else if (!synonym && !scope.areSame(expr, *key->second.expr))
     synonym = &expr;
   query.checkLimit(keys.size(), kMaxKeys, expr.at, "keys");
-  return key - keys.begin();
+  return key->second.position;
 }
 
 void SelectBuilder::addKeys() {
@@ -43,7 +44,17 @@ void SelectBuilder::addKeys() {
   by = b.create<SetsOp>(addresses, sets);
 }
 
-/// Equal expressions have equal values, which is how a key is recognized.
+/// Equal expressions have equal values, which is how a key is recognized. With
+/// grouping sets that is not enough: a key is null in some sets, and another
+/// expression of its value is not.
+SelectBuilder::Key *SelectBuilder::findKey(const Expr &expr, Value column) {
+  auto *found = keys.find(column);
+  if (found == keys.end() ||
+      (sets.size() > 1 && !scope.areSame(expr, *found->second.expr)))
+    return nullptr;
+  return &found->second;
+}
+
 std::optional<Term> SelectBuilder::findLabel(const Expr &expr) {
   const Binding &binding = scope.get(expr);
   // A constant is itself, unless it is the key that some sets lack.
@@ -64,10 +75,11 @@ std::optional<Term> SelectBuilder::findLabel(const Expr &expr) {
     if (error.code() == ErrorCode::Limit)
       throw;
   }
-  Value key = rows.column ? keys.lookup(rows.column).address : Value();
+  const Key *key = rows.column ? findKey(expr, rows.column) : nullptr;
   if (!key)
     return std::nullopt;
-  return Term::of(rows.type, b.create<LabelOp>(rows.column.getType(), key));
+  return Term::of(rows.type,
+                  b.create<LabelOp>(rows.column.getType(), key->address));
 }
 
 Value SelectBuilder::findSetsWithout(unsigned key) {
@@ -88,13 +100,13 @@ Term SelectBuilder::buildGrouping(const Expr &call) {
   query.checkLimit(call.operands.size(), 63, call.at, "arguments of grouping");
   Value bits = b.emitInteger(0, kInt64), zero = bits;
   for (auto [place, operand] : llvm::enumerate(llvm::reverse(call.operands))) {
-    auto *key = keys.find(b.emit(evaluateRows(*operand, "grouping")));
-    if (key == keys.end())
+    Key *key = findKey(*operand, b.emit(evaluateRows(*operand, "grouping")));
+    if (!key)
       query.fail(ErrorCode::InvalidPlan, operand->at,
                  "expected one of the keys of GROUP BY in grouping");
-    Value &lacks = key->second.isRolledUp;
+    Value &lacks = key->isRolledUp;
     if (!lacks)
-      lacks = findSetsWithout(key - keys.begin());
+      lacks = findSetsWithout(key->position);
     Value bit = b.emitInteger(int64_t{1} << place, kInt64);
     bits = b.create<AddOp>(bits, b.create<SelectOp>(lacks, bit, zero));
   }

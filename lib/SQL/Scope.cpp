@@ -95,7 +95,10 @@ bool Scope::areSame(const Expr &first, const Expr &second,
   // so a pair that comes up again was the same.
   if (!compared.insert({&a, &b}).second)
     return true;
-  return StringRef(a.text).equals_insensitive(b.text) &&
+  // Operators and types have synonyms, such as `<>` and `!=`.
+  bool hasSynonyms =
+      a.kind == Expr::Kind::Compare || a.kind == Expr::Kind::Cast;
+  return (hasSynonyms || StringRef(a.text).equals_insensitive(b.text)) &&
          a.isNegated == b.isNegated &&
          std::ranges::equal(a.operands, b.operands, [&](Expr *x, Expr *y) {
            return areSame(*x, *y, compared);

@@ -57,7 +57,8 @@ public:
   bool isUsed(size_t table) const { return used[table]; }
   /// Whether its result has a row for each group, and not for each row.
   bool groups() const;
-  /// Whether two expressions are the same, once their names are bound.
+  /// Whether two expressions of equal value are also spelt alike, once their
+  /// names are bound.
   bool areSame(const Expr &first, const Expr &second) const {
     ExprPairs compared;
     return areSame(first, second, compared);

@@ -42,8 +42,9 @@ private:
   };
 
   struct Key {
-    mlir::Value address;
+    unsigned position;
     const Expr *expr;
+    mlir::Value address = nullptr;
     /// The mask of the groups whose set lacks it, once that is needed.
     mlir::Value isRolledUp = nullptr;
   };
@@ -64,6 +65,7 @@ private:
   // GroupBy.cpp
   unsigned addKey(const Expr &expr);
   void addKeys();
+  Key *findKey(const Expr &expr, mlir::Value column);
   std::optional<Term> findLabel(const Expr &expr);
   mlir::Value findSetsWithout(unsigned key);
   Term buildGrouping(const Expr &call);

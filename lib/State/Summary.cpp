@@ -6,6 +6,8 @@ using namespace segfold;
 
 static void addGrouping(const Subplan &subplan, const Groups &groups,
                         std::vector<std::string> &lines) {
+  if (!subplan.name.empty())
+    lines.push_back("subplan: " + subplan.name);
   lines.emplace_back("folds:");
   for (const Slot &slot : subplan.grouping->slots)
     lines.push_back("  " + slot.description);

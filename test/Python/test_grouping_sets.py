@@ -31,10 +31,16 @@ FOLDS = "count(*), count(v), sum(v), avg(m), min(x), arg_max(m, x), bool_and(ok)
         "SELECT k, g, max(v) FROM t GROUP BY GROUPING SETS (k, ROLLUP (g), GROUPING SETS ((k, g)))",
         "SELECT g // 2 AS h, x, grouping(g // 2), count(*) FROM t GROUP BY ROLLUP (h, 2)",
         "SELECT g, g + 1, coalesce(g, -1), count(*) FROM t GROUP BY ROLLUP (g, g + 1, g)",
+        # Only what is written as a key is null where that key is.
+        "SELECT h, g + 1 FROM (SELECT g, g + 1 AS h FROM t) GROUP BY g, ROLLUP (h)",
+        "SELECT h, g + 1 FROM (SELECT g, g + 1 AS h FROM t) GROUP BY h, ROLLUP (g)",
+        "SELECT g, g BETWEEN 1 AND 2 FROM t GROUP BY g, ROLLUP (g >= 1 AND g <= 2)",
+        "SELECT g, g IN (2, 1), 1 < g FROM t GROUP BY g, ROLLUP (g IN (1, 2), g > 1)",
+        "SELECT g, g <> 1, v::INT FROM t GROUP BY g, v, CUBE (g != 1, CAST(v AS INTEGER))",
         "SELECT 5 AS c, 6, count(*) FROM t GROUP BY ROLLUP (c)",
         "SELECT k FROM t GROUP BY ROLLUP (k)",
-        "SELECT k, sum(v) FILTER (ok) AS s FROM t GROUP BY CUBE (k) HAVING grouping(k) = 1 OR s > 3 "
-        "ORDER BY 2 DESC, 1 LIMIT 2",
+        "SELECT k, sum(v) FILTER (ok) AS s FROM t GROUP BY CUBE (k) HAVING grouping(k) = 1 "
+        "OR s > 3 ORDER BY 2 DESC, 1 LIMIT 2",
         "SELECT k, grouping(k), count(*) FROM t GROUP BY k",
         # The empty set has its group even with no rows.
         "SELECT k, count(*), sum(v) FROM t WHERE v > 99 GROUP BY ROLLUP (k)",

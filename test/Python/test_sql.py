@@ -108,7 +108,7 @@ REFUSALS = {
         ("SELECT count(*) FROM (SELECT 1)", "without FROM"),
         ("SELECT count(*) FROM (t)", "a table in parentheses"),
         ("SELECT count(*) FROM (FROM t)", "starts with FROM"),
-        ("SELECT count(*) FROM (SELECT i FROM t LIMIT 2)", "the first table's rows"),
+        ("SELECT count(*) FROM (SELECT i FROM t LIMIT 2)", "limiting the rows of the fact table"),
         ("SELECT count(*) FROM t WHERE i IN (SELECT 1)", "1:36: a subquery outside FROM"),
         ("WITH RECURSIVE u AS (SELECT i FROM t) SELECT count(*) FROM u", "WITH RECURSIVE"),
         ("DELETE FROM t", "DELETE"),

@@ -45,6 +45,7 @@ NAMED = f"SELECT name, n * rate FROM {BY_K} a JOIN d ON a.k = d.k"
         f"SELECT * FROM (SELECT k FROM {BY_K} ORDER BY s DESC) LIMIT 1",
         "SELECT * FROM (SELECT k, k, count(*), sum(v) AS K FROM t GROUP BY 1)",
         f"SELECT sym, s FROM {BY_K} q(sym, total) WHERE total = 2",
+        f"SELECT *, n_1 FROM {BY_K} q(n)",
         # A subquery that only filters and computes.
         "SELECT k, sum(w) FROM (SELECT k, v * 2 AS w FROM t WHERE g < 3) WHERE w > 2 GROUP BY k",
         "SELECT g, max(x) FROM (SELECT * FROM (SELECT * FROM t WHERE v > 0) ORDER BY v) GROUP BY 1",
@@ -56,7 +57,7 @@ NAMED = f"SELECT name, n * rate FROM {BY_K} a JOIN d ON a.k = d.k"
         TWO,
         NAMED,
         f"SELECT name, sum(n) FROM {BY_K} a LEFT JOIN d ON a.k = d.k GROUP BY ROLLUP (name)",
-        f"SELECT a.k, m FROM {BY_K} a JOIN (SELECT k, max(rate) m FROM d GROUP BY k) b ON a.k = b.k",
+        f"SELECT a.k, m FROM {BY_K} a JOIN (SELECT k, max(rate) m FROM d GROUP BY k) b ON a.k=b.k",
         "SELECT sum(v * rate) FROM t JOIN (SELECT * FROM d WHERE rate > 2) e ON t.k = e.k",
         "SELECT name, count(*) FROM t JOIN (SELECT * FROM d ORDER BY rate LIMIT 1) e ON t.k = e.k "
         "GROUP BY 1",
@@ -67,7 +68,7 @@ NAMED = f"SELECT name, n * rate FROM {BY_K} a JOIN d ON a.k = d.k"
         f"WITH a AS MATERIALIZED {BY_K} SELECT a.k, a.s - b.mean FROM a "
         "JOIN (SELECT n, avg(s) AS mean FROM a GROUP BY n) b ON a.n = b.n",
         f"WITH a(x, y) AS NOT MATERIALIZED {BY_K} SELECT p.z, q.y FROM A p(z) JOIN a q ON z = q.x",
-        "WITH t AS (SELECT v + 1 AS v FROM t), unused AS (SELECT * FROM nowhere) SELECT sum(v) FROM t",
+        "WITH t AS (SELECT v + 1 AS v FROM t), unused AS (SELECT * FROM no) SELECT sum(v) FROM t",
         "WITH a AS (SELECT v FROM t) SELECT sum(v) FROM (WITH a AS (SELECT -v AS v FROM a) "
         "SELECT * FROM a)",
     ],
@@ -111,7 +112,8 @@ def test_only_what_is_used_can_overflow():
 
 def test_names_that_double_at_each_level_are_computed_once():
     levels = [
-        f"a{i + 1} AS (SELECT p.k, p.n + q.n AS n FROM a{i} p JOIN a{i} q ON p.k = q.k GROUP BY ALL)"
+        f"a{i + 1} AS (SELECT p.k, p.n + q.n AS n FROM a{i} p JOIN a{i} q ON p.k = q.k "
+        "GROUP BY ALL)"
         for i in range(30)
     ]
     query = f"WITH a0 AS {BY_K}, {', '.join(levels)} SELECT max(n) FROM a30"
@@ -168,7 +170,8 @@ def test_a_table_that_is_joined_afterwards_may_change_without_a_refold(tmp_path)
     assert (state.rows_scanned, state.refolded) == (0, [])
     state.save(tmp_path / "s")
     assert sorted(cli("finalize", tmp_path / "s").stdout.split()[-2:]) == ["Alder,8", "Birch,6"]
-    assert "kept: 3 rows of d" in cli("inspect", tmp_path / "s").stdout
+    lines = cli("inspect", tmp_path / "s").stdout.splitlines()
+    assert {"subplan: a", "kept: 3 rows of d"} <= set(lines)
 
 
 def test_the_fact_rows_are_joined_to_a_subquerys_result_in_any_order():
