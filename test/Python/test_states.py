@@ -1,5 +1,6 @@
 """States: their files, their merges, and what they refuse."""
 
+import contextlib
 import itertools
 import pickle
 import shutil
@@ -219,8 +220,10 @@ def write_golden(folder):
 
 
 def write_golden_2(folder):
-    store = Store(GOLDEN / "store-1")
-    fold(GOLDEN_GRAPH, t=store, d=GOLDEN_ZONES).save(folder / "2.state")
+    # A state names its sources by the paths that it was given.
+    with contextlib.chdir(GOLDEN.parent):
+        state = fold(GOLDEN_GRAPH, t=Store("golden/store-1"), d=GOLDEN_ZONES)
+    state.save(folder / "2.state")
 
 
 def test_format_1(tmp_path):
