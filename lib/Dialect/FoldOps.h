@@ -83,6 +83,9 @@ constexpr unsigned kMaxSubplans = 128;
 /// Returns the op at which a plan passes those limits, if it does.
 mlir::Operation *findExcess(PlanOp plan);
 
+/// Whether this is the verifier's report of such an op.
+bool reportsExcess(mlir::Diagnostic &diagnostic);
+
 } // namespace segfold::fold
 
 #endif // SEGFOLD_DIALECT_FOLDOPS_H

@@ -9,6 +9,8 @@ using namespace segfold::fold;
 
 /// The most lanes that one address may combine, counting repeats.
 constexpr unsigned kMaxAddressLanes = 1'000;
+/// The metadata of the diagnostic for a plan that is too large.
+constexpr StringLiteral kExcessTag = "fold.excess";
 
 /// A stage is several times the size of the plan that it came from, so only its
 /// addresses and merges, along which this verifier recurses, are limited.
@@ -50,6 +52,24 @@ static Operation *findExcessOp(PlanOp plan, bool isStage) {
 
 Operation *fold::findExcess(PlanOp plan) {
   return findExcessOp(plan, /*isStage=*/false);
+}
+
+static LogicalResult reportExcess(Operation *excess) {
+  InFlightDiagnostic error =
+      excess->emitOpError("is past the limits of a plan: ")
+      << kMaxArguments << " arguments, " << kMaxSubplans << " subplans, "
+      << kMaxOps << " ops, " << kMaxDepth << " in a chain, and "
+      << kMaxAddressLanes << " parts in an address or a merge";
+  error.getUnderlyingDiagnostic()->getMetadata().emplace_back(kExcessTag);
+  return error;
+}
+
+bool fold::reportsExcess(Diagnostic &diagnostic) {
+  return llvm::any_of(diagnostic.getMetadata(), [](DiagnosticArgument tag) {
+    return tag.getKind() ==
+               DiagnosticArgument::DiagnosticArgumentKind::String &&
+           tag.getAsString() == kExcessTag;
+  });
 }
 
 //===----------------------------------------------------------------------===//
@@ -199,9 +219,6 @@ LogicalResult PlanOp::verifyRegions() {
     return failure();
   if (Operation *excess = findExcessOp(
           *this, takesTables ? isStaged() : getRecord().has_value()))
-    return excess->emitOpError("is past the limits of a plan: ")
-           << kMaxArguments << " arguments, " << kMaxSubplans << " subplans, "
-           << kMaxOps << " ops, " << kMaxDepth << " in a chain, and "
-           << kMaxAddressLanes << " parts in an address or a merge";
+    return reportExcess(excess);
   return takesTables ? verifyTablePlan(*this) : verifyRawPlan(*this);
 }

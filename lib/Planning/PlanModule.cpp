@@ -33,6 +33,8 @@ PlanModule::PlanModule() : context(prepareContext()) {
     // Later errors tend to follow from the first.
     if (!diagnostics.empty())
       return;
+    code = fold::reportsExcess(diagnostic) ? ErrorCode::Limit
+                                           : ErrorCode::InvalidPlan;
     llvm::raw_string_ostream stream(diagnostics);
     printDiagnostic(diagnostic, stream);
     for (Diagnostic &note : diagnostic.getNotes())
@@ -95,10 +97,7 @@ PlanModule::PlanModule(std::string_view text, StringRef name) : PlanModule() {
 }
 
 void PlanModule::verify() {
-  LogicalResult verified = mlir::verify(*module);
-  check(verified, StringRef(diagnostics).contains("is past the limits")
-                      ? ErrorCode::Limit
-                      : ErrorCode::InvalidPlan);
+  check(mlir::verify(*module));
   Block &body = *module->getBody();
   if (!llvm::hasSingleElement(body) || !isa<fold::PlanOp>(body.front()))
     fail(ErrorCode::InvalidPlan, "expected exactly one 'fold.plan'");
@@ -114,7 +113,7 @@ void PlanModule::verify() {
     check(lowered->emitOpError("is made by the passes, and not for plans"));
 }
 
-void PlanModule::check(LogicalResult result, ErrorCode code) {
+void PlanModule::check(LogicalResult result) {
   if (failed(result))
     throw Error(code, std::exchange(diagnostics, ""));
 }

@@ -33,8 +33,7 @@ public:
   void verify();
 
   /// Throws the diagnostics emitted so far, if `result` is a failure.
-  void check(mlir::LogicalResult result,
-             ErrorCode code = ErrorCode::InvalidPlan);
+  void check(mlir::LogicalResult result);
 
   std::string print();
 
@@ -43,6 +42,8 @@ private:
 
   mlir::MLIRContext context;
   std::string diagnostics;
+  /// What `check` throws those as.
+  ErrorCode code = ErrorCode::InvalidPlan;
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 

@@ -89,13 +89,30 @@ def test_timing(files):
     assert {"compile", "fold", "finalize"} <= {line.split()[0] for line in timing.splitlines()}
 
 
+def chain(length, last="fold.not %x0"):
+    steps = "".join(f"%x{i + 1} = fold.not %x{i}\n" for i in range(length))
+    return f"""fold.plan @p(%t: !fold.table) {{
+      %x0 = fold.column %t["x"] : !fold.mask
+      {steps} %last = {last}
+      %count = fold.group count where %last
+      %n = fold.finalize %count : !fold.state<count> -> !fold.lane<si64>
+      fold.result "n" = %n : !fold.lane<si64>
+    }}"""
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("fold.plan @p(%t: !fold.table) {\n  %n = fold.grope\n}", "InvalidPlan: -:2:8"),
         ("[" * 10_000, "Limit"),
+        (chain(1_001), "Limit"),
+        (
+            chain(1, 'fold.call "is past the limits"(%x0) : (!fold.mask) -> !fold.mask'),
+            "InvalidPlan",
+        ),
         ("", "expected exactly one 'fold.plan'"),
     ],
+    ids=["unknown op", "deep", "long", "quoting a limit", "empty"],
 )
 def test_malformed_plans(text, message):
     assert message in cli("run", "-", input=text, status=1).stderr
