@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <arrow/api.h>
+
 #include <gtest/gtest.h>
 
 #include <map>

@@ -7,6 +7,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <arrow/memory_pool.h>
+
 #include <gtest/gtest.h>
 
 using namespace segfold;

@@ -19,7 +19,7 @@ using namespace segfold;
 using namespace segfold::test;
 
 using Method = CompactOptions::Method;
-using Values = std::vector<int64_t>;
+using Numbers = std::vector<int64_t>;
 
 //===----------------------------------------------------------------------===//
 // A store whose column `v` numbers the rows, and whose key `k` is `v % 3`
@@ -37,12 +37,12 @@ static void append(Disk &disk, int64_t first, int64_t end,
                    const AppendOptions &options = {}) {
   ColumnType integer{ColumnType::Kind::Int, 64};
   StoreSchema schema{{"k", "v"}, {integer, integer}};
-  Values keys, values;
+  Numbers keys, values;
   for (int64_t value = first; value < end; ++value) {
     keys.push_back(value % 3);
     values.push_back(value);
   }
-  auto wrap = [](const Values &column) -> std::shared_ptr<arrow::Array> {
+  auto wrap = [](const Numbers &column) -> std::shared_ptr<arrow::Array> {
     return std::make_shared<arrow::Int64Array>(column.size(),
                                                arrow::Buffer::Wrap(column));
   };
@@ -57,8 +57,8 @@ static CompactReport compact(Disk &disk, CompactOptions options = {}) {
   return compactStore(getStore(disk), options);
 }
 
-static Values readValues(const Directory &store, const Contents &contents) {
-  Values values;
+static Numbers readValues(const Directory &store, const Contents &contents) {
+  Numbers values;
   auto add = [&](const ParquetFile &file) {
     for (int group = 0; group < file.getMetadata().num_row_groups(); ++group)
       for (auto next = file.read(group, 1, {}); auto batch = next();) {
@@ -73,23 +73,23 @@ static Values readValues(const Directory &store, const Contents &contents) {
   return values;
 }
 
-static Values readValues(Disk &disk) {
+static Numbers readValues(Disk &disk) {
   Directory store = getStore(disk);
-  return store.readSchema() ? readValues(store, store.read()) : Values();
+  return store.readSchema() ? readValues(store, store.read()) : Numbers();
 }
 
-static Values readValues(const Image &image) {
+static Numbers readValues(const Image &image) {
   Disk disk(image);
   return readValues(disk);
 }
 
-static Values sorted(Values values) {
+static Numbers sorted(Numbers values) {
   std::ranges::sort(values);
   return values;
 }
 
-static Values countTo(int64_t end) {
-  Values values(end);
+static Numbers countTo(int64_t end) {
+  Numbers values(end);
   std::iota(values.begin(), values.end(), 0);
   return values;
 }
@@ -146,12 +146,12 @@ protected:
     return true;
   }
 
-  void expectOldOrNew(const Values &values) const {
+  void expectOldOrNew(const Numbers &values) const {
     EXPECT_TRUE(values == before || values == after)
         << testing::PrintToString(values);
   }
 
-  void expectRerunFinishes(Disk &disk, const Values &want) const {
+  void expectRerunFinishes(Disk &disk, const Numbers &want) const {
     EXPECT_TRUE(run(disk));
     EXPECT_EQ(sorted(readValues(disk)), sorted(want));
     EXPECT_EQ(readValues(disk.loseUnsynced()), readValues(disk));
@@ -161,7 +161,7 @@ protected:
   }
 
   Image start;
-  Values before, after;
+  Numbers before, after;
 };
 } // namespace
 
@@ -212,7 +212,7 @@ TEST_P(StoreFaults, PowerIsCutAfterEachCall) {
     EXPECT_EQ(readValues(disk.cutPower([&] { return random() % 2; })), after);
   EXPECT_EQ(readValues(disk.loseUnsynced()), after);
 
-  std::set<Values> seen;
+  std::set<Numbers> seen;
   for (const Image &image : images) {
     Disk restarted(image);
     seen.insert(readValues(restarted));
@@ -233,7 +233,7 @@ TEST(Store, AFullDiskLosesNothing) {
   Disk disk;
   append(disk, 0, kRows);
   auto retryWithMoreRoom = [&](const std::function<void()> &call) {
-    Values old = readValues(disk);
+    Numbers old = readValues(disk);
     int failures = 0;
     for (disk.freeBytes = 0; auto failure = getFailure(call);
          disk.freeBytes = ++failures * size_t{200'000}) {
@@ -306,7 +306,7 @@ TEST(Store, ACancelledCompactionStopsSoonAndLosesNothing) {
   for (int segment = 0; segment < 12; ++segment)
     grow(5'000);
   Image start = filled.keepUnsynced();
-  Values before = readValues(filled);
+  Numbers before = readValues(filled);
   const CompactOptions options{.memory = 1 << 20};
   int total = 0, commit = 0;
   auto partition = getStore(filled).getPartitionPath();
@@ -317,7 +317,7 @@ TEST(Store, ACancelledCompactionStopsSoonAndLosesNothing) {
   };
   compact(filled, options);
   filled.beforeCall = [] {};
-  Values after = readValues(filled);
+  Numbers after = readValues(filled);
 
   // Calls to the file system stand in for time.
   int cancelled = 0;
@@ -363,7 +363,7 @@ TEST(Store, AReaderPutsOffDeletion) {
     Contents reader = store.read();
     compact(disk);
     EXPECT_EQ(readValues(store, reader), countTo(6));
-    EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5}));
+    EXPECT_EQ(readValues(disk), (Numbers{0, 3, 1, 4, 2, 5}));
   }
   compact(disk);
   EXPECT_TRUE(disk.list(store.getSegmentsPath()).empty());
@@ -378,7 +378,7 @@ TEST(Store, AnAppendDuringACompactionStaysPending) {
     append(disk, 6, 9, {.id = "once"});
   };
   compactStore({disk, getStore(disk).root, options}, {.partedBy = {{"k"}}});
-  EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5, 6, 7, 8}));
+  EXPECT_EQ(readValues(disk), (Numbers{0, 3, 1, 4, 2, 5, 6, 7, 8}));
 }
 
 TEST(Store, AWaitForALockIsCancelled) {
@@ -480,10 +480,10 @@ TEST(Store, ACompactionDoesNotUndoAnotherHosts) {
 //===----------------------------------------------------------------------===//
 
 /// Gives each batch's sizes, and those that go by column as negative.
-static std::vector<Values> getBatches(const Values &sizes,
-                                      const CompactOptions &options) {
+static std::vector<Numbers> getBatches(const Numbers &sizes,
+                                       const CompactOptions &options) {
   Batcher batcher(options);
-  std::vector<Values> batches;
+  std::vector<Numbers> batches;
   for (int64_t size : sizes) {
     auto rows = static_cast<uint64_t>(size);
     auto [startsBatch, isByColumn] = batcher.place({"", rows, 8 * rows});
@@ -495,7 +495,7 @@ static std::vector<Values> getBatches(const Values &sizes,
 }
 
 TEST(StoreBatches, AreGreedyInAppendOrder) {
-  using Batches = std::vector<Values>;
+  using Batches = std::vector<Numbers>;
   EXPECT_EQ(getBatches({}, {}), Batches());
   EXPECT_EQ(getBatches({100, 100, 100}, {.limitRows = 200}),
             (Batches{{100, 100}, {100}}));
@@ -563,5 +563,5 @@ TEST(StoreSizes, DecideTheBatchesButNotTheRows) {
   EXPECT_EQ(report.byColumn.size(), 1U);
   ASSERT_EQ(report.batches.size(), 1U);
   EXPECT_EQ(report.batches[0].at(1).rows, 2U);
-  EXPECT_EQ(readValues(disk), (Values{0, 3, 1, 4, 2, 5}));
+  EXPECT_EQ(readValues(disk), (Numbers{0, 3, 1, 4, 2, 5}));
 }
