@@ -64,7 +64,7 @@ Data segfold::flattenPlain(const Column &column, const ColumnType &type,
       ->data();
 }
 
-Column Collapser::operator()(const Column &column, arrow::MemoryPool *pool) {
+Column Collapser::operator()(Column column, arrow::MemoryPool *pool) {
   if (column.codes.size() <= 1)
     return column;
   Column rest{column.values, {column.codes.begin() + 1, column.codes.end()}};

@@ -74,6 +74,9 @@ struct Column {
   bool operator==(const Column &) const = default;
 };
 
+/// Most stages take few enough columns that passing a batch allocates nothing.
+using ColumnList = llvm::SmallVector<Column, 6>;
+
 /// Returns a column's rows as a plain array.
 Data flatten(const Column &column, arrow::MemoryPool *pool);
 /// Likewise, but text and bytes too get their type's plain layout.
@@ -101,7 +104,7 @@ private:
 /// Leaves a column at most its outermost codes, which is what a kernel takes.
 class Collapser {
 public:
-  Column operator()(const Column &column, arrow::MemoryPool *pool);
+  Column operator()(Column column, arrow::MemoryPool *pool);
 
 private:
   Memo<Column, ValuesPtr> inner;

@@ -11,12 +11,12 @@ Evaluator::Evaluator(const Execution &execution, unsigned domain)
       requested(subplan.getStoredColumns(domain)),
       applied(subplan.columns.size()) {}
 
-void Evaluator::setBatch(Batch next) {
-  batch = std::move(next);
+void Evaluator::setBatch(const Batch &next, llvm::ArrayRef<size_t> places) {
+  batch = {.rows = next.rows, .kept = next.kept, .number = next.number};
   columns.assign(subplan.columns.size(), {});
   outputs.clear();
-  for (auto [index, column] : llvm::zip_equal(requested, batch.columns))
-    columns[index] = column;
+  for (auto [request, index] : llvm::enumerate(requested))
+    columns[index] = next.columns[places.empty() ? request : places[request]];
 }
 
 void Evaluator::setGroups(const Groups &all) {
@@ -99,8 +99,8 @@ Column Evaluator::derive(unsigned index) {
   return wrap(run(column.stage)[column.index]);
 }
 
-std::vector<Column> Evaluator::getInputs(unsigned stage) {
-  std::vector<Column> inputs;
+ColumnList Evaluator::getInputs(unsigned stage) {
+  ColumnList inputs;
   for (unsigned input : subplan.stages[stage].inputs)
     inputs.push_back(get(input));
   return inputs;

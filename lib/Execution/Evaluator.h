@@ -14,12 +14,13 @@ class Evaluator {
 public:
   Evaluator(const Execution &execution, unsigned domain);
 
-  /// The batch has the columns of `Execution::getRequests`.
-  void setBatch(Batch batch);
+  /// The batch has the columns of `Execution::getRequests`: at `places`, or
+  /// else in order.
+  void setBatch(const Batch &batch, llvm::ArrayRef<size_t> places = {});
   void setGroups(const Groups &groups);
 
   const Column &get(unsigned index);
-  std::vector<Column> getInputs(unsigned stage);
+  ColumnList getInputs(unsigned stage);
   /// Throws `Overflow` if any stage over the domain finds one.
   void runChecks();
 
@@ -35,6 +36,7 @@ private:
   const Subplan &subplan;
   unsigned domain;
   std::vector<unsigned> requested;
+  /// The current one, without its columns.
   Batch batch;
   const Groups *groups = nullptr;
   /// A column without values is not yet derived.

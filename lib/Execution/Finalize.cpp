@@ -76,8 +76,8 @@ std::shared_ptr<arrow::Table> segfold::finalize(const Execution &execution,
 }
 
 std::shared_ptr<arrow::Table> segfold::project(const Execution &execution,
-                                               Batch rows) {
+                                               const Batch &rows) {
   Evaluator evaluator(execution, 0);
-  evaluator.setBatch(std::move(rows));
+  evaluator.setBatch(rows);
   return buildResult(execution, evaluator);
 }

@@ -12,7 +12,8 @@ std::shared_ptr<arrow::Table> finalize(const Execution &execution,
                                        const Groups &groups);
 
 /// For a subplan with no folds. `rows` are all those of its first table.
-std::shared_ptr<arrow::Table> project(const Execution &execution, Batch rows);
+std::shared_ptr<arrow::Table> project(const Execution &execution,
+                                      const Batch &rows);
 
 } // namespace segfold
 

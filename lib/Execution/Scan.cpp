@@ -36,7 +36,8 @@ public:
         evaluator(*target.execution, 0),
         stage(*target.execution, grouping.scan) {}
 
-  void fold(Batch batch, Extent rows);
+  /// The target's columns are at `places` in the batch.
+  void fold(const Batch &batch, llvm::ArrayRef<size_t> places, Extent rows);
 
   GroupTable groups;
 
@@ -71,9 +72,9 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
   }
 }
 
-void Accumulator::fold(Batch batch, Extent rows) {
-  int64_t length = batch.rows;
-  evaluator.setBatch(std::move(batch));
+void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
+                       Extent rows) {
+  evaluator.setBatch(batch, places);
   llvm::SmallVector<Column> keys;
   for (unsigned key : grouping.keys)
     keys.push_back(evaluator.get(key));
@@ -87,7 +88,7 @@ void Accumulator::fold(Batch batch, Extent rows) {
   GroupTable::Addressing addressing = groups.findOrCreateGroups(
       keys,
       selected ? static_cast<const uint8_t *>(selected->values) : nullptr);
-  stage.scan(length, rows, evaluator.getInputs(grouping.scan), addressing,
+  stage.scan(batch.rows, rows, evaluator.getInputs(grouping.scan), addressing,
              groups);
 }
 
@@ -121,14 +122,6 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
   using Worker = std::deque<Accumulator>;
   std::vector<std::optional<Worker>> workers(
       countThreads(options, table, extent));
-  auto foldBatch = [&](Worker &worker, const Batch &batch, Extent rows) {
-    for (auto [accumulator, places] : llvm::zip_equal(worker, shared.places)) {
-      Batch own{batch.rows, {}, batch.kept, batch.number};
-      for (size_t place : places)
-        own.columns.push_back(batch.columns[place]);
-      accumulator.fold(std::move(own), rows);
-    }
-  };
   auto work = [&](unsigned index) {
     Worker &worker = workers[index].emplace(targets.begin(), targets.end());
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
@@ -139,7 +132,8 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
         Extent rows = clip(task->rows, start, start + batch.rows);
         start += batch.rows;
         if (rows.lo < rows.hi)
-          foldBatch(worker, batch, rows);
+          for (auto [own, places] : llvm::zip_equal(worker, shared.places))
+            own.fold(batch, places, rows);
         dispatcher.record(*task, rows.hi - rows.lo);
         if (!index)
           poll();

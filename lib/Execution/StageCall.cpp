@@ -51,8 +51,9 @@ void StageCall::selectKernel(Arguments &arguments, unsigned groupClass) {
   const std::vector<Need> &needs = stage.signature.inputs;
   collapsers.resize(arguments.columns.size());
   Shape needed{groupClass};
+  needed.inputs.reserve(arguments.columns.size());
   for (auto [index, column] : llvm::enumerate(arguments.columns)) {
-    column = collapsers[index](column, execution.pool);
+    column = collapsers[index](std::move(column), execution.pool);
     needed.inputs.push_back(
         getShape(column, index < needs.size() ? needs[index] : Need::Values));
   }
@@ -130,7 +131,7 @@ void StageCall::call(const Arguments &arguments) {
       failOverflow(expression);
 }
 
-std::vector<Data> StageCall::run(int64_t rows, std::vector<Column> inputs,
+std::vector<Data> StageCall::run(int64_t rows, ColumnList inputs,
                                  const Groups *groups) {
   Arguments arguments{.rows = rows,
                       .extent = {0, static_cast<uint64_t>(rows)},
@@ -150,7 +151,7 @@ std::vector<Data> StageCall::run(int64_t rows, std::vector<Column> inputs,
   return std::move(arguments.outputs);
 }
 
-void StageCall::scan(int64_t rows, Extent extent, std::vector<Column> inputs,
+void StageCall::scan(int64_t rows, Extent extent, ColumnList inputs,
                      const GroupTable::Addressing &addressing,
                      GroupTable &table) {
   for (const GroupTable::Addressing::Key &key : addressing.keys)

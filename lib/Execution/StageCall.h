@@ -17,12 +17,11 @@ public:
       : execution(execution), stage(execution.subplan.stages[stage]) {}
 
   /// Returns the stage's outputs for all the rows, which may be `groups`.
-  std::vector<Data> run(int64_t rows, std::vector<Column> inputs,
-                        const Groups *groups);
+  std::vector<Data> run(int64_t rows, ColumnList inputs, const Groups *groups);
 
   /// Folds an extent of a batch's rows into the groups that `table` has just
   /// found for them.
-  void scan(int64_t rows, Extent extent, std::vector<Column> inputs,
+  void scan(int64_t rows, Extent extent, ColumnList inputs,
             const GroupTable::Addressing &addressing, GroupTable &table);
 
 private:
@@ -30,7 +29,7 @@ private:
     int64_t rows;
     Extent extent;
     /// The inputs, and then the keys.
-    std::vector<Column> columns;
+    ColumnList columns;
     const void *records = nullptr;
     uint64_t groups = 0;
     const GroupTable::Addressing *addressing = nullptr;

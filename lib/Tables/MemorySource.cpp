@@ -54,6 +54,7 @@ public:
 
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
     Batch batch{source.pieces[piece].rows, {}, source.kept.get(), piece};
+    batch.columns.reserve(columns);
     for (size_t i = 0; i < columns; ++i)
       batch.columns.push_back(kept.empty() ? load(i, piece)
                                            : (*kept[i])[piece]);
