@@ -41,6 +41,10 @@ public:
   std::string emit(const AnalyzedPlan &plan, const std::string &cpu,
                    EmitStage stage);
 
+  /// Empties the cache, and returns how many kernels it held. That is for
+  /// measuring the compiler.
+  size_t forgetKernels() { return kernels.clear(); }
+
 private:
   std::shared_ptr<Compiler> getCompiler(const std::string &cpu,
                                         bool optimizes = true);

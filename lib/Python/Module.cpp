@@ -1,6 +1,7 @@
 // The extension module under the Python package, which checks the arguments.
 
 #include "Columns/ArrowErrors.h"
+#include "Execution/Context.h"
 #include "Python/Interpreter.h"
 #include "Tables/AppendTable.h"
 #include "Tables/Paths.h"
@@ -259,6 +260,8 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(raise);
   stopCallsAtExit();
   module.attr("version") = SEGFOLD_VERSION;
+  module.def("forget_kernels",
+             [] { return getTableCompiler().forgetKernels(); });
   defineTables(module);
   definePlans(module);
   defineStates(module);

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 namespace segfold {
 
@@ -27,6 +28,13 @@ public:
     if (!entry->value)
       entry->value = make();
     return entry->value;
+  }
+
+  /// Drops every value, and returns how many there were.
+  size_t clear() {
+    std::lock_guard lock(mutex);
+    index.clear();
+    return std::exchange(entries, {}).size();
   }
 
 private:

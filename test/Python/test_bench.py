@@ -58,6 +58,19 @@ def test_suites_and_chart(tmp_path):
     assert {*GRID, *H2O} < set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
 
 
+def test_a_cold_run_finds_no_kernel_in_the_cache():
+    script = """
+import segfold, suites
+few = suites.FEW.make(1)
+for earlier in ("SELECT min(a), max(v) FROM t", suites.HALF):
+    segfold.sql(earlier, few)
+    suites._compile_and_run(suites.HALF, few["t"], 1)
+    print(segfold._core.forget_kernels())"""
+    done = python("-c", script)
+    after_another, after_itself = map(int, done.stdout.split())
+    assert after_another == after_itself > 0
+
+
 @pytest.mark.parametrize(
     "spoil",
     [

@@ -14,6 +14,7 @@ import peers
 import pyarrow as pa
 import pyarrow.parquet as pq
 import segfold
+import segfold._core
 from queries import GRID, HALF, WARM, Data, Query, grid_data
 from timing import Job, Run, timed
 from worker import Worker
@@ -103,7 +104,8 @@ _names = itertools.count()
 
 
 def _compile_and_run(sql: str, source: pa.Table | Path, threads: int) -> pa.Table:
-    """An output's name that no cache has seen has the plan translated and compiled again."""
+    """A new name for an output has the query translated again. Its kernels would be the same."""
+    segfold._core.forget_kernels()
     return segfold.sql(
         sql.replace(" AS r0", f" AS r0_{next(_names)}"), {"t": source}, threads=threads
     )

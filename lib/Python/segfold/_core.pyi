@@ -5,6 +5,8 @@ from typing import Any
 
 version: str
 
+def forget_kernels() -> int: ...
+
 class CsvOptions: ...
 
 class TableOptions:
