@@ -74,9 +74,6 @@ struct Column {
   bool operator==(const Column &) const = default;
 };
 
-/// Most stages take few enough columns that passing a batch allocates nothing.
-using ColumnList = llvm::SmallVector<Column, 6>;
-
 /// Returns a column's rows as a plain array.
 Data flatten(const Column &column, arrow::MemoryPool *pool);
 /// Likewise, but text and bytes too get their type's plain layout.

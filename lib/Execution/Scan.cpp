@@ -75,7 +75,7 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
 void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
                        Extent rows) {
   evaluator.setBatch(batch, places);
-  llvm::SmallVector<Column> keys;
+  ColumnList keys;
   for (unsigned key : grouping.keys)
     keys.push_back(evaluator.get(key));
   // Labels that only unselected rows have would cost time and memory.

@@ -9,6 +9,10 @@
 
 namespace segfold {
 
+/// A stage's inputs or keys, which are listed anew for each batch. Most such
+/// lists are short enough to need no allocation.
+using ColumnList = llvm::SmallVector<Column, 6>;
+
 /// Fills a stage's frame. The shape only ever widens, so few batches need a new
 /// kernel. A call throws `Overflow` if a check counts a row.
 class StageCall {
