@@ -14,6 +14,8 @@ TINY = ["--scale", "0.001", "--rounds", "1"]
 GRID = [f"K={k}, {p}%" for k in (4, 100, 10_000, 1_000_000) for p in (1, 50, 100)]
 SHAPES = ["via", "pair", "four folds", "5% nulls", "zipf keys", "sorted keys"]
 H2O = ["q1", "q2", "q3", "q4", "q5", "q7", "q10"]
+ON_FILES = [*H2O, "Q1", "Q6", "Q12", "by symbol", "by minute", "minute bars"]
+WRITERS = ["pyarrow", "DuckDB", "store"]
 MEAN = "geometric mean"
 
 pytestmark = pytest.mark.skipif(not shutil.which("segfold-bench"), reason="built only for x86-64")
@@ -48,6 +50,11 @@ def test_suites_and_chart(tmp_path):
         "shapes": [*SHAPES, MEAN],
         "h2o": [*H2O, MEAN],
         "tpch": ["Q1", "Q6", "Q12", MEAN],
+        "files": [f"{name}, {writer}" for name in ON_FILES for writer in WRITERS] + [MEAN],
+        "skipping": ["one symbol, store", "ten minutes, pyarrow", "ten minutes, DuckDB"]
+        + [*(f"count, {writer}" for writer in WRITERS), MEAN],
+        "text": [f"{name}, {form}" for name in ("q1", "q3", "q4") for form in ("CSV", "JSON lines")]
+        + ["by symbol, CSV", "by minute, CSV", MEAN],
         "cold": [*(f"{name}, {form}" for form in ("Arrow", "Parquet") for name in H2O), MEAN],
         "store": ["compact", "refresh after 1%"],
         "compiling": ["compile", "first compile of a process", "cache hit"],

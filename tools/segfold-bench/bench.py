@@ -28,8 +28,8 @@ def describe_machine() -> str:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("tools/dev bench", description=__doc__)
-    suites = "grid, shapes, h2o, tpch, cold, store, compiling, threads, memory; default all"
-    parser.add_argument("suite", nargs="*", help=suites)
+    suites = "grid, shapes, h2o, tpch, files, skipping, text, cold, store, compiling, threads"
+    parser.add_argument("suite", nargs="*", help=f"{suites}, memory; default all")
     parser.add_argument("--cell", default="", metavar="REGEX", help="only cells that this finds")
     parser.add_argument("--threads", type=int, default=1, help="for every system; default 1")
     parser.add_argument("--rounds", type=int, default=3, help="after the first; default 3")

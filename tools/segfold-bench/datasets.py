@@ -103,3 +103,21 @@ def trades(rows: int, seed: int) -> pa.Table:
             "size": _integers(random, 1, 1000, rows),
         }
     )
+
+
+def day(rows: int, symbols: int = 2000) -> Tables:
+    """A trading day in the order of time. A symbol's share of the trades falls with its rank."""
+    random, seconds = np.random.default_rng(3), 390 * 60
+    shares = 1 / np.arange(10, symbols + 10)
+    symbol = random.choice(symbols, rows, p=shares / shares.sum())
+    # No two trades share a time, so a bar has one first and one last.
+    gap = seconds * 10**6 // rows
+    elapsed = np.arange(rows) * gap + random.integers(0, gap, rows)
+    price = random.uniform(5, 500, symbols)[symbol] * random.normal(1, 0.002, rows)
+    columns = {
+        "ts": np.datetime64("2026-03-02T09:30", "us") + elapsed,
+        "sym": pa.array([f"S{i:04}" for i in random.permutation(symbols)]).take(symbol),
+        "price": price.round(2),
+        "size": 100 * random.geometric(0.3, rows).astype(np.int32),
+    }
+    return {"t": pa.table(columns)}

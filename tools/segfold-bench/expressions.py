@@ -1,7 +1,7 @@
 """The queries in Polars' expression API. Its SQL adds a count to each sum, and is slower."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 
 import polars as pl
@@ -73,6 +73,31 @@ def _q12(frames: Frames) -> pl.LazyFrame:
     return _fold(rows, "l_shipmode", is_high.sum(), (~is_high).sum()).sort("l_shipmode")
 
 
+def _totals() -> list[pl.Expr]:
+    return [pl.len(), col("size").cast(pl.Int64).sum(), (col("price") * col("size")).sum()]
+
+
+def _with_minutes(frames: Frames) -> pl.LazyFrame:
+    return frames["t"].with_columns(minute=col("ts").dt.truncate("1m"))
+
+
+def _bars(frames: Frames) -> pl.LazyFrame:
+    # Each symbol's rows are in the order of time, and `first` is faster than `min_by`.
+    price = col("price")
+    folds = price.first(), price.max(), price.min(), price.last(), col("size").sum()
+    return _fold(_with_minutes(frames), "sym, minute", *folds)
+
+
+def _one_symbol(frames: Frames) -> pl.LazyFrame:
+    rows = frames["t"].filter(col("sym") == "S1000")
+    return rows.select(fold.alias(f"r{i}") for i, fold in enumerate(_totals()))
+
+
+def _ten_minutes(frames: Frames) -> pl.LazyFrame:
+    start, end = datetime(2026, 3, 2, 12), datetime(2026, 3, 2, 12, 10)
+    return _fold(frames["t"].filter(col("ts").is_between(start, end, "left")), "sym", *_totals())
+
+
 BY_SQL: dict[str, Callable[[Frames], pl.LazyFrame]] = {
     **{queries.GRID.format(percent): partial(_grid, percent) for percent in (1, 50, 100)},
     **{query.sql: partial(_h2o, query.name) for query in queries.WARM["h2o"]},
@@ -84,4 +109,10 @@ BY_SQL: dict[str, Callable[[Frames], pl.LazyFrame]] = {
     queries.Q1: _q1,
     queries.Q6: _q6,
     queries.Q12: _q12,
+    queries.BY_SYMBOL.sql: lambda frames: _fold(frames["t"], "sym", *_totals()),
+    queries.BY_MINUTE.sql: lambda frames: _fold(_with_minutes(frames), "minute", *_totals()),
+    queries.BARS.sql: _bars,
+    queries.ONE_SYMBOL.sql: _one_symbol,
+    queries.TEN_MINUTES.sql: _ten_minutes,
+    queries.ALL_ROWS.sql: lambda frames: frames["t"].select(pl.len()),
 }

@@ -105,6 +105,26 @@ def load_chdb(tables: Tables, threads: int) -> Loaded:
     return lambda query: {"chDB": timed(lambda: run(query.sql), query.keys)}
 
 
+def run_on_files(query: Query, files: dict[str, Path], threads: int) -> dict[str, Run]:
+    """Each run opens the files anew, and infers the types of text."""
+    db = connect(threads)
+    for name, file in files.items():
+        db.execute(f"CREATE VIEW {name} AS FROM '{file}'")
+
+    def scan(file: Path) -> pl.LazyFrame:
+        if file.suffix == ".parquet":
+            return pl.scan_parquet(file).with_columns(pl.selectors.decimal().cast(pl.Float64))
+        if file.suffix == ".csv":
+            return pl.scan_csv(file, try_parse_dates=True)
+        return pl.scan_ndjson(file)
+
+    def plan_polars() -> pl.LazyFrame:
+        return BY_SQL[query.sql]({name: scan(file) for name, file in files.items()})
+
+    duck = timed(lambda: db.execute(query.sql).to_arrow_table(), query.keys)
+    return {"DuckDB": duck} | _in_both_engines(plan_polars, query.keys)
+
+
 def run_cold(query: Query, source: pa.Table | Path, threads: int) -> dict[str, Run]:
     """Each run starts from the plain table or the file."""
     db = connect(threads)

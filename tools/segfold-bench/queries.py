@@ -1,4 +1,4 @@
-"""The queries of the four warm suites, and the data of each."""
+"""The suites' queries, and the data of each."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -92,3 +92,24 @@ WARM = {
     "h2o": [_h2o(name, *parts) for name, parts in H2O.items()],
     "tpch": [Query("Q1", TPCH, Q1, 2), Query("Q6", TPCH, Q6, 0), Query("Q12", TPCH, Q12)],
 }
+
+DAY = Data(datasets.day, 10_000_000)
+MINUTE = "time_bucket(INTERVAL 1 MINUTE, ts) AS minute"
+TOTALS = "count(*) AS r0, sum(size) AS r1, sum(price * size) AS r2"
+BY_SYMBOL = Query("by symbol", DAY, f"SELECT sym, {TOTALS} FROM t GROUP BY sym")
+BY_MINUTE = Query("by minute", DAY, f"SELECT {MINUTE}, {TOTALS} FROM t GROUP BY minute")
+BARS = Query(
+    "minute bars",
+    DAY,
+    f"""SELECT sym, {MINUTE}, arg_min(price, ts) AS r0, max(price) AS r1, min(price) AS r2,
+    arg_max(price, ts) AS r3, sum(size) AS r4 FROM t GROUP BY sym, minute""",
+    2,
+)
+ONE_SYMBOL = Query("one symbol", DAY, f"SELECT {TOTALS} FROM t WHERE sym = 'S1000'", 0)
+TEN_MINUTES = Query(
+    "ten minutes",
+    DAY,
+    f"""SELECT sym, {TOTALS} FROM t WHERE ts >= TIMESTAMP '2026-03-02 12:00:00'
+    AND ts < TIMESTAMP '2026-03-02 12:10:00' GROUP BY sym""",
+)
+ALL_ROWS = Query("count", DAY, "SELECT count(*) AS r0 FROM t", 0)

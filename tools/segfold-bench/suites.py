@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import shutil
+import tempfile
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,11 +14,13 @@ import newest
 import peers
 import pyarrow as pa
 import pyarrow.parquet as pq
+import queries
 import segfold
 import segfold._core
 from queries import GRID, HALF, WARM, Data, Query, grid_data
 from timing import Job, Run, timed
 from worker import Worker
+from writers import WRITERS
 
 # A stage of at most 2,048 rows is not optimized. Folding this many takes microseconds.
 FEW = grid_data(100, rows=4096)
@@ -30,6 +33,7 @@ class Held:
 
     tables: datasets.Tables
     bench: "Bench"
+    files: dict[str, dict[str, Path]] = dataclasses.field(default_factory=dict)
 
     @cached_property
     def ours(self) -> dict[str, segfold.Table]:
@@ -47,9 +51,16 @@ class Held:
         return loaded
 
     @cached_property
-    def file(self) -> Path:
-        pq.write_table(self.tables["t"], file := self.bench.folder / "t.parquet")
-        return file
+    def folder(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(dir=self.bench.folder)
+
+    def write(self, writer: str) -> dict[str, Path]:
+        if writer not in self.files:
+            self.files[writer] = {
+                name: WRITERS[writer](table, Path(self.folder.name, f"{name} {writer}"))
+                for name, table in self.tables.items()
+            }
+        return self.files[writer]
 
     def run(self, query: Query, threads: int) -> Run:
         plan = segfold.Plan.from_sql(query.sql, self.ours)
@@ -113,9 +124,26 @@ def _compile_and_run(sql: str, source: pa.Table | Path, threads: int) -> pa.Tabl
 
 def cold(query: Query, form: str, bench: Bench) -> Job:
     held = bench.hold(query.data)
-    source = held.file if form == "Parquet" else held.tables["t"]
+    source = held.write("pyarrow")["t"] if form == "Parquet" else held.tables["t"]
     ours = timed(partial(_compile_and_run, query.sql, source, bench.threads), query.keys)
     return Job({"segfold": ours} | peers.run_cold(query, source, bench.threads))
+
+
+def on_files(query: Query, writer: str, bench: Bench) -> Job:
+    files = bench.hold(query.data).write(writer)
+    ours = {name: file.parent if writer == "store" else file for name, file in files.items()}
+    run = timed(lambda: segfold.sql(query.sql, ours, threads=bench.threads), query.keys)
+    return Job({"segfold": run} | peers.run_on_files(query, files, bench.threads), is_warm=True)
+
+
+def _list_files(
+    chosen: list[Query], writers: tuple[str, ...] = ("pyarrow", "DuckDB", "store")
+) -> dict[str, Callable[[Bench], Job]]:
+    return {
+        f"{query.name}, {writer}": partial(on_files, query, writer)
+        for query in chosen
+        for writer in writers
+    }
 
 
 def compact(bench: Bench) -> Job:
@@ -174,7 +202,7 @@ def threads(query: Query, scale: float | None, bench: Bench) -> Job:
 
 def memory(data: Data, form: str, bench: Bench) -> Job:
     held, sql = bench.hold(data), GRID.format(100)
-    source = held.file if form == "Parquet" else held.tables["t"]
+    source = held.write("pyarrow")["t"] if form == "Parquet" else held.tables["t"]
     ours = fresh.in_new_process(fresh.peak_growth, sql, source, form == "warm Table", bench.threads)
     return Job({"segfold": ours}, held.reference(sql), repeats=False)
 
@@ -185,6 +213,11 @@ def many_plans(bench: Bench) -> Job:
 
 
 _BUSY = ("K=10000, 100%", "four folds", "q2", "q3", "q4", "Q1")
+_FROM_TEXT = [
+    dataclasses.replace(query, data=dataclasses.replace(query.data, rows=3_000_000))
+    for query in (*WARM["h2o"], queries.BY_SYMBOL, queries.BY_MINUTE)
+    if query.name in ("q1", "q3", "q4", "by symbol", "by minute")
+]
 
 SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
     **{suite: {query.name: partial(warm, query) for query in WARM[suite]} for suite in WARM},
@@ -193,6 +226,14 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
         for form in ("Arrow", "Parquet")
         for query in WARM["h2o"]
     },
+    "files": _list_files(
+        [*WARM["h2o"], *WARM["tpch"], queries.BY_SYMBOL, queries.BY_MINUTE, queries.BARS]
+    ),
+    "skipping": _list_files([queries.ONE_SYMBOL], ("store",))
+    | _list_files([queries.TEN_MINUTES], ("pyarrow", "DuckDB"))
+    | _list_files([queries.ALL_ROWS]),
+    "text": _list_files(_FROM_TEXT[:3], ("CSV", "JSON lines"))
+    | _list_files(_FROM_TEXT[3:], ("CSV",)),
     "store": {"compact": compact, "refresh after 1%": refresh},
     "compiling": {
         "compile": partial(compile_plan, False),

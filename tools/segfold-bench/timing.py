@@ -38,6 +38,8 @@ class WrongResultError(Exception):
 
 
 def _hash(column: pa.Array) -> npt.NDArray[np.uint64]:
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us")).cast(pa.int64())
     if pa.types.is_integer(column.type):
         return np.asarray(column.cast(pa.int64()).fill_null(-1)).view(np.uint64)
     coded = column.dictionary_encode()
