@@ -3,7 +3,9 @@
 #include "Columns/Column.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Runs.h"
 #include "Columns/Types.h"
+#include "Columns/Vectors.h"
 #include "Columns/Visit.h"
 
 #include <arrow/compute/api.h>
@@ -17,6 +19,10 @@ BufferPtr segfold::allocateBytes(int64_t bytes, arrow::MemoryPool *pool) {
   BufferPtr buffer = check(arrow::AllocateBuffer(bytes, pool));
   preferHugePages(*buffer);
   return buffer;
+}
+
+BufferPtr segfold::allocatePadded(int64_t bytes, arrow::MemoryPool *pool) {
+  return allocateBytes(bytes + kPaddingBytes, pool);
 }
 
 void segfold::preferHugePages(const arrow::Buffer &buffer) {
@@ -114,6 +120,8 @@ const Values::Lane &Values::getLane() const {
     lane.storage = getColumnType(*data->type)
                        .value_or(ColumnType{ColumnType::Kind::Binary})
                        .getStorage();
+    if (arrow::is_decimal(data->type->id()))
+      lane.storage.bits = data->type->bit_width();
     if (data->GetNullCount())
       lane.validity = getWords(data->buffers[0]);
     if (lane.storage.kind == Storage::Kind::Bit)
@@ -143,7 +151,7 @@ Storage Range::getStorage() const {
 }
 
 template <typename T>
-[[gnu::always_inline]] static inline Range
+SEGFOLD_INLINE static inline Range
 measure(const T *values, const uint8_t *validity, int64_t length) {
   constexpr T least = std::numeric_limits<T>::min();
   constexpr T greatest = std::numeric_limits<T>::max();
@@ -167,24 +175,18 @@ measure(const T *values, const uint8_t *validity, int64_t length) {
   return lo > hi ? Range() : Range{lo, hi};
 }
 
-#ifdef __x86_64__
-/// The baseline CPU has no vector comparison of 64-bit integers.
-template <typename T>
-[[gnu::target("avx2")]] static Range
-measureWithAvx2(const T *values, const uint8_t *validity, int64_t length) {
-  return measure(values, validity, length);
+Values::Values(Data data, Range whole, arrow::MemoryPool *pool)
+    : Values(std::move(data), pool) {
+  std::call_once(hasRange, [&] { range = whole; });
 }
-#endif
 
 Range Values::getRange() const {
   std::call_once(hasRange, [&] {
     range = visitIntegers(getLane(), [&]<typename Reader>(Reader values) {
       if constexpr (std::is_pointer_v<Reader>) {
-#ifdef __x86_64__
-        if (__builtin_cpu_supports("avx2"))
-          return measureWithAvx2(values, lane.validity, data->length);
-#endif
-        return measure(values, lane.validity, data->length);
+        return runAtLevel(getVectorLevel(), [&](auto) SEGFOLD_INLINE {
+          return measure(values, lane.validity, data->length);
+        });
       } else {
         return Range{0, 1};
       }
@@ -193,9 +195,13 @@ Range Values::getRange() const {
   return range;
 }
 
+const std::vector<uint32_t> &Values::getRunStarts() const {
+  std::call_once(hasRuns, [&] { runStarts = findRunStarts(*this); });
+  return runStarts;
+}
+
 ValuesPtr Values::narrowTo(Range whole) const {
-  auto narrow = std::make_shared<Values>(data, pool);
-  std::call_once(narrow->hasRange, [&] { narrow->range = whole; });
+  auto narrow = std::make_shared<Values>(data, whole, pool);
   std::call_once(narrow->hasLane, [&] {
     Lane &result = narrow->lane = getLane();
     narrow->copies = copies;

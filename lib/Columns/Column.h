@@ -21,6 +21,8 @@ class Values {
 public:
   Values(Data data, arrow::MemoryPool *pool)
       : data(std::move(data)), pool(pool) {}
+  /// For integers that are known to lie in `whole`, which is then their range.
+  Values(Data data, Range whole, arrow::MemoryPool *pool);
 
   /// The array as a kernel takes it.
   struct Lane {
@@ -47,6 +49,9 @@ public:
   /// with a lane of the narrowest integers that hold that.
   std::shared_ptr<const Values> narrowTo(Range whole) const;
 
+  /// See `findRunStarts`.
+  const std::vector<uint32_t> &getRunStarts() const;
+
   int64_t getLength() const { return data->length; }
 
   const Data data;
@@ -56,9 +61,10 @@ private:
   void narrowDecimals() const;
 
   arrow::MemoryPool *pool;
-  mutable std::once_flag hasLane, hasRange;
+  mutable std::once_flag hasLane, hasRange, hasRuns;
   mutable Lane lane;
   mutable Range range;
+  mutable std::vector<uint32_t> runStarts;
   mutable llvm::SmallVector<BufferPtr, 2> copies;
 };
 
@@ -70,6 +76,10 @@ using ValuesPtr = std::shared_ptr<const Values>;
 struct Column {
   ValuesPtr values;
   llvm::SmallVector<ValuesPtr, 2> codes = {};
+
+  /// Returns the array that has an entry for each row.
+  ValuesPtr &getRows() { return codes.empty() ? values : codes[0]; }
+  const ValuesPtr &getRows() const { return codes.empty() ? values : codes[0]; }
 
   bool operator==(const Column &) const = default;
 };
@@ -108,6 +118,8 @@ private:
 };
 
 BufferPtr allocateBytes(int64_t bytes, arrow::MemoryPool *pool);
+/// Allocates `kPaddingBytes` more.
+BufferPtr allocatePadded(int64_t bytes, arrow::MemoryPool *pool);
 /// Spares a large buffer most of its page faults, and its misses of the TLB.
 void preferHugePages(const arrow::Buffer &buffer);
 /// Allocates a bitmap of whole words, with every bit clear.

@@ -15,8 +15,7 @@ using arrow::Type;
 using Kind = ColumnType::Kind;
 using TypePtr = std::shared_ptr<arrow::DataType>;
 
-/// Looks through the types that only encode or annotate another.
-static const arrow::DataType &getValueType(const arrow::DataType &type) {
+const arrow::DataType &segfold::getValueType(const arrow::DataType &type) {
   if (const auto *coded = dynamic_cast<const arrow::DictionaryType *>(&type))
     return getValueType(*coded->value_type());
   if (const auto *runs = dynamic_cast<const arrow::RunEndEncodedType *>(&type))

@@ -9,6 +9,9 @@
 
 namespace segfold {
 
+/// Looks through the types that only encode or annotate another.
+const arrow::DataType &getValueType(const arrow::DataType &type);
+
 /// Returns what a type's values mean, or nothing for one that no plan can use.
 /// A column of the null type reads as `int32`.
 std::optional<ColumnType> getColumnType(const arrow::DataType &type);

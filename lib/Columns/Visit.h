@@ -46,6 +46,37 @@ auto visitIntegers(const Values::Lane &lane, Visit visit) {
   }
 }
 
+/// Calls `visit` with an unsigned integer of 1, 2, 4 or 8 bytes.
+template <typename Visit>
+auto visitWord(int64_t bytes, Visit visit) {
+  switch (bytes) {
+  case 1:
+    return visit(uint8_t());
+  case 2:
+    return visit(uint16_t());
+  case 4:
+    return visit(uint32_t());
+  default:
+    return visit(uint64_t());
+  }
+}
+
+/// Calls `visit` with a count of bytes. The usual ones are constants, so that a
+/// copy of that many needs no call.
+template <typename Visit>
+void visitWidth(int64_t bytes, Visit visit) {
+  switch (bytes) {
+  case 4:
+    return visit(std::integral_constant<int64_t, 4>());
+  case 8:
+    return visit(std::integral_constant<int64_t, 8>());
+  case 16:
+    return visit(std::integral_constant<int64_t, 16>());
+  default:
+    return visit(bytes);
+  }
+}
+
 /// Calls `visit` with a function from a valid row to its bytes, for text and
 /// bytes in any layout, and for other values of whole bytes.
 template <typename Visit>

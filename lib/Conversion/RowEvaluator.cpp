@@ -103,6 +103,34 @@ Value RowEvaluator::apply(Operation *op) {
              : e.binary<IntegerOp>(lhs, rhs);
 }
 
+/// No CPU has the high half of a 64-bit product in vectors, so LLVM would take
+/// each row by itself. This builds it from the products of 32-bit halves.
+static Value multiplyHigh(Emitter &e, Value lhs, uint64_t rhs) {
+  constexpr int64_t kHalf = UINT32_MAX;
+  Value low = e.bitAnd(lhs, kHalf), high = e.lshr(lhs, 32);
+  auto rhsLow = static_cast<int64_t>(rhs & kHalf);
+  auto rhsHigh = static_cast<int64_t>(rhs >> 32);
+  Value carried = e.lshr(e.mul(low, rhsLow), 32);
+  Value middle = e.add(e.mul(high, rhsLow), carried);
+  Value other = e.mul(low, rhsHigh);
+  other = e.lshr(e.add(other, e.bitAnd(middle, kHalf)), 32);
+  Value top = e.mul(high, rhsHigh);
+  top = e.add(top, e.lshr(middle, 32));
+  return e.add(top, other);
+}
+
+/// Multiplies the magnitudes by the divisor's reciprocal, rounded up. Its error
+/// is too small to reach the quotient of anything up to 2^63.
+static Value divideVector(Emitter &e, Value dividends, uint64_t divisor) {
+  unsigned bits = llvm::Log2_64_Ceil(divisor);
+  auto reciprocal = static_cast<uint64_t>(
+      ((static_cast<unsigned __int128>(1) << (63 + bits)) - 1) / divisor + 1);
+  Value signs = e.ashr(dividends, 63);
+  auto applySigns = [&](Value x) { return e.sub(e.bitXor(x, signs), signs); };
+  return applySigns(
+      e.lshr(multiplyHigh(e, applySigns(dividends), reciprocal), bits - 1));
+}
+
 Value RowEvaluator::divide(Operation *op) {
   Value lhs = (*this)(op->getOperand(0)), rhs = (*this)(op->getOperand(1));
   Type element = getElementType(op->getResult(0));
@@ -115,6 +143,11 @@ Value RowEvaluator::divide(Operation *op) {
     return isQuotient
                ? e.select(isSafe, e.binary<arith::DivUIOp>(lhs, divisor), 0)
                : e.binary<arith::RemUIOp>(lhs, divisor);
+  }
+  if (std::optional<uint64_t> fixed = getFixedDivisor(op->getOperand(1));
+      fixed && width > 1 && element.isInteger(64)) {
+    Value quotient = divideVector(e, lhs, *fixed);
+    return isQuotient ? quotient : e.sub(lhs, e.mul(quotient, rhs));
   }
   // 0 and -1 can trap. For both the quotient is the product, and nothing
   // remains.

@@ -192,7 +192,7 @@ def Fold_DivOp : Fold_BinaryOp<"div", Fold_NumberLane> {
   let hasVerifier = 1;
   let range = "operands[0] / operands[1]";
   let overflows = Fold_UnlessFloat;
-  let cheap = Fold_IsFloat;
+  let cheap = Fold_IsFloat # " || getFixedDivisor(getRhs())";
   let needs = "Need::Range";
 }
 
@@ -207,7 +207,7 @@ def Fold_RemOp : Fold_BinaryOp<"rem", Fold_NumberLane> {
   }];
   let range = "operands[0] % operands[1]";
   let overflows = "false";
-  let cheap = "false";
+  let cheap = "getFixedDivisor(getRhs()).has_value()";
   let needs = "Need::Range";
 }
 

@@ -78,7 +78,8 @@ def Fold_InputAttr : Fold_Attr<"Input", "input"> {
     `values` is the type of the stored values: an integer, a float, or `i1` for
     bits. It is absent if only validity is needed. If `codes` is present the
     rows hold codes of that type, which index the values. `fits` names a
-    narrower integer type that was measured to hold every value.
+    narrower integer type that was measured to hold every value. It may have any
+    width from 8 bits, such as `si63`.
 
     ```mlir
     #fold.input<values = si64, fits = si32, null_values = true>

@@ -41,6 +41,15 @@ bool fold::isConstant(Value mask, bool value) {
          constant.getValue() == value;
 }
 
+std::optional<uint64_t> fold::getFixedDivisor(Value lane) {
+  IntegerAttr constant;
+  if (!matchPattern(lane, m_Constant(&constant)) ||
+      !constant.getType().isSignedInteger() ||
+      constant.getValue().getBitWidth() > 64 || constant.getSInt() <= 1)
+    return std::nullopt;
+  return constant.getSInt();
+}
+
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
 OpFoldResult AddOp::fold(FoldAdaptor adaptor) {

@@ -69,6 +69,10 @@ mlir::LogicalResult verifyStoredValue(mlir::Operation *op,
                                       mlir::Attribute value,
                                       mlir::Type element);
 
+/// Returns a constant above 1 in a signed lane of up to 64 bits. Vectors can
+/// divide by that with products.
+std::optional<uint64_t> getFixedDivisor(mlir::Value lane);
+
 /// Whether `mask` is the constant `value`.
 bool isConstant(mlir::Value mask, bool value);
 

@@ -145,7 +145,8 @@ LogicalResult InputAttr::verify(EmitError emitError, Type values,
   if (values && !isInteger(values) && !isFloat(values) &&
       !values.isSignlessInteger(1))
     return emitError() << "expected integers, floats or bits, got " << values;
-  if (fits && !(values && isInteger(values) && isInteger(fits)))
+  if (fits && !(values && isInteger(values) && !fits.isSignless() &&
+                fits.getWidth() >= 8))
     return emitError() << "expected 'fits' and 'values' to be integer types";
   if (codes ? !isInteger(codes) : nullCodes)
     return emitError() << "expected 'codes' to be an integer type";

@@ -114,8 +114,11 @@ Exact StageBinder::readInput(unsigned index) {
   column = b.createOrFold<NullIfOp>(column, b.negate(valid));
   if (!isInteger(getElementType(column)))
     return {column};
-  Type narrow = input.getFits() ? input.getFits() : input.getValues();
-  return {b.cast(column, narrow), Interval::of(narrow), column};
+  auto fits =
+      cast<IntegerType>(input.getFits() ? input.getFits() : input.getValues());
+  Type narrow = IntegerType::get(
+      b.getContext(), llvm::bit_ceil(fits.getWidth()), fits.getSignedness());
+  return {b.cast(column, narrow), Interval::of(fits), column};
 }
 
 /// The runtime sees to it that each group's number lies below K, which is at
@@ -280,8 +283,9 @@ static LogicalResult verifyShape(StageOp stage, const StageSignature &signature,
   ArrayRef<BlockArgument> columns = stage.getInputs();
   ArrayRef<InputAttr> inputs = shape.getInputs();
   size_t keys = stage.getKeys();
-  if (inputs.size() != columns.size() + keys &&
-      inputs.size() != columns.size() + std::min<size_t>(keys, 1))
+  // The runtime may number the groups itself, or fold into just one.
+  if (!llvm::is_contained({keys, std::min<size_t>(keys, 1), size_t{0}},
+                          inputs.size() - columns.size()))
     return stage.emitOpError("expected a shape of ")
            << columns.size() + keys << " inputs, got " << inputs.size();
   for (auto [i, input] : llvm::enumerate(inputs)) {

@@ -1,5 +1,6 @@
 segfold_add_layer(SegfoldExecution
   SOURCES
+    Accumulator.cpp
     Call.cpp
     Context.cpp
     Dispatcher.cpp

@@ -58,7 +58,7 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
       if (task.rows.lo >= task.rows.hi)
         continue;
       Piece known = reader->describe(task.piece);
-      if (!known.rows || !scan.excludes(known))
+      if (!known.rows || known.skip == Skip::None)
         return task;
       // Its rows count as folded, though they are not read.
       addRows(task.source, std::min(task.rows.hi, *known.rows) - task.rows.lo);

@@ -4,6 +4,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Columns/Digest.h"
+#include "Execution/Context.h"
 #include "Execution/Evaluator.h"
 #include "Execution/Sort.h"
 #include "Support/Cancellation.h"
@@ -16,7 +17,9 @@ using namespace segfold;
 Execution::Execution(const Subplan &subplan, CompileStage compile,
                      const RunOptions &options)
     : subplan(subplan), compile(std::move(compile)), options(options),
-      pool(getPool(options)), prepared(subplan.columns.size()) {
+      pool(getPool(options)),
+      level(getVectorLevel(getTableCompiler().getVectorBits(options.cpu))),
+      prepared(subplan.columns.size()) {
   initializeArrow();
   for (auto [column, ready] : llvm::zip_equal(subplan.columns, prepared))
     if (column.kind == RuntimeColumn::Kind::Call)

@@ -49,6 +49,8 @@ struct Execution {
   CompileStage compile;
   const RunOptions &options;
   arrow::MemoryPool *pool;
+  /// The runtime's own loops keep to the CPU that the kernels are for.
+  VectorLevel level;
   std::vector<Prepared> prepared;
 
 private:

@@ -2,8 +2,8 @@
 
 #include "Execution/Scan.h"
 
+#include "Execution/Accumulator.h"
 #include "Execution/Dispatcher.h"
-#include "Execution/Evaluator.h"
 #include "Execution/Workers.h"
 #include "Support/Cancellation.h"
 #include "llvm/Support/Threading.h"
@@ -21,35 +21,15 @@ namespace {
 struct SharedRequest {
   explicit SharedRequest(llvm::ArrayRef<ScanTarget> targets);
 
-  ScanRequest scan{.predicate = {}};
+  ScanRequest scan;
   /// For each target, the places of its own columns in that.
   std::vector<std::vector<size_t>> places;
-};
-
-/// One thread's groups of one target.
-class Accumulator {
-public:
-  explicit Accumulator(const ScanTarget &target)
-      : groups(target.execution->subplan.getKeyTypes(), target.record,
-               target.execution->pool, target.execution->options.groupMemory),
-        grouping(*target.execution->subplan.grouping),
-        evaluator(*target.execution, 0),
-        stage(*target.execution, grouping.scan) {}
-
-  /// The target's columns are at `places` in the batch.
-  void fold(const Batch &batch, llvm::ArrayRef<size_t> places, Extent rows);
-
-  GroupTable groups;
-
-private:
-  const Grouping &grouping;
-  Evaluator evaluator;
-  StageCall stage;
 };
 } // namespace
 
 SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
   std::vector<ColumnRequest> &requests = scan.columns;
+  std::vector<RowFilter> filters;
   for (const ScanTarget &target : targets) {
     std::vector<size_t> &own = places.emplace_back();
     for (const ColumnRequest &request : target.execution->getRequests(0)) {
@@ -65,31 +45,15 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
     }
     const Subplan &subplan = target.execution->subplan;
     std::vector<unsigned> stored = subplan.getStoredColumns(0);
-    scan.predicate.emplace_back();
-    for (auto [column, lo, hi] : subplan.grouping->bounds)
-      scan.predicate.back().push_back(
-          {own[llvm::find(stored, column) - stored.begin()], {lo, hi}});
+    filters.push_back(
+        subplan.grouping->filter.replaceTests([&](RowFilter::Test test) {
+          test.column = own[llvm::find(stored, test.column) - stored.begin()];
+          return RowFilter(std::move(test));
+        }));
   }
-}
-
-void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
-                       Extent rows) {
-  evaluator.setBatch(batch, places);
-  ColumnList keys;
-  for (unsigned key : grouping.keys)
-    keys.push_back(evaluator.get(key));
-  // Labels that only unselected rows have would cost time and memory.
-  Column selection;
-  if (grouping.selection && groups.wantsSelection())
-    selection = evaluator.get(*grouping.selection);
-  const Values::Lane *selected = selection.values && selection.codes.empty()
-                                     ? &selection.values->getLane()
-                                     : nullptr;
-  GroupTable::Addressing addressing = groups.findOrCreateGroups(
-      keys,
-      selected ? static_cast<const uint8_t *>(selected->values) : nullptr);
-  stage.scan(batch.rows, rows, evaluator.getInputs(grouping.scan), addressing,
-             groups);
+  scan.filter = RowFilter::anyOf(std::move(filters));
+  scan.isFolded = true;
+  scan.level = targets[0].execution->level;
 }
 
 static unsigned countThreads(const RunOptions &options, const Snapshot &table,
@@ -131,7 +95,7 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
         checkCancelled(abandoned.get_token());
         Extent rows = clip(task->rows, start, start + batch.rows);
         start += batch.rows;
-        if (rows.lo < rows.hi)
+        if (rows.lo < rows.hi && batch.skip == Skip::None)
           for (auto [own, places] : llvm::zip_equal(worker, shared.places))
             own.fold(batch, places, rows);
         dispatcher.record(*task, rows.hi - rows.lo);

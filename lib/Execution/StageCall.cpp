@@ -20,8 +20,14 @@ static Storage measure(const Values &values) {
     return {};
   // A range that reaches below 0 gets a signed storage, which any later and
   // wider one includes.
-  Storage fits = values.getRange().join({-1, 0}).getStorage();
-  return fits.bits < bits ? fits : Storage();
+  Range range = values.getRange().join({-1, 0});
+  if (Storage fits = range.getStorage(); fits.bits < bits)
+    return fits;
+  // With one bit to spare, as timestamps have, a sum needs no wider lane.
+  constexpr int64_t kHalf = int64_t{1} << 62;
+  return bits == 64 && range.lo >= -kHalf && range.hi < kHalf
+             ? Storage{Storage::Kind::Signed, 63}
+             : Storage();
 }
 
 static InputShape getShape(const Column &column, Need need) {
@@ -49,13 +55,14 @@ static void widenInput(InputShape &shape, const InputShape &earlier) {
 
 void StageCall::selectKernel(Arguments &arguments, unsigned groupClass) {
   const std::vector<Need> &needs = stage.signature.inputs;
-  collapsers.resize(arguments.columns.size());
+  while (expanders.size() < arguments.columns.size())
+    expanders.emplace_back(execution.level, execution.pool);
   Shape needed{groupClass};
   needed.inputs.reserve(arguments.columns.size());
   for (auto [index, column] : llvm::enumerate(arguments.columns)) {
-    column = collapsers[index](std::move(column), execution.pool);
-    needed.inputs.push_back(
-        getShape(column, index < needs.size() ? needs[index] : Need::Values));
+    Need need = index < needs.size() ? needs[index] : Need::Values;
+    column = expanders[index](std::move(column), need != Need::Validity);
+    needed.inputs.push_back(getShape(column, need));
   }
   for (auto [input, earlier] : llvm::zip(needed.inputs, shape.inputs))
     widenInput(input, earlier);
@@ -73,8 +80,7 @@ static segfold_rt_slot viewBuffer(const void *data, uint64_t length) {
   return {reinterpret_cast<uintptr_t>(data), length};
 }
 
-void StageCall::call(const Arguments &arguments) {
-  std::vector<BufferPtr> allValid;
+void StageCall::fillFrame(Arguments &arguments) {
   auto viewValues = [](const Values &values) {
     return viewBuffer(values.getLane().values, values.getLength());
   };
@@ -82,12 +88,12 @@ void StageCall::call(const Arguments &arguments) {
   auto viewValidity = [&](const Values &values) {
     if (const uint8_t *validity = values.getLane().validity)
       return viewBuffer(validity, values.getLength());
-    BufferPtr &ones =
-        allValid.emplace_back(allocateBits(values.getLength(), execution.pool));
+    BufferPtr &ones = arguments.allValid.emplace_back(
+        allocateBits(values.getLength(), execution.pool));
     std::fill_n(ones->mutable_data(), ones->size(), 0xFF);
     return viewBuffer(ones->data(), values.getLength());
   };
-  llvm::SmallVector<uint64_t> overflows(stage.checks.size());
+  arguments.overflows.resize(stage.checks.size());
   auto fill = [&](FrameEntry entry) -> segfold_rt_slot {
     using Role = FrameEntry::Role;
     unsigned index = entry.index;
@@ -119,16 +125,25 @@ void StageCall::call(const Arguments &arguments) {
       return viewBuffer(arguments.outputs[index]->buffers[0]->data(),
                         arguments.rows);
     case Role::Overflows:
-      return viewBuffer(&overflows[index], 1);
+      return viewBuffer(&arguments.overflows[index], 1);
     }
     llvm_unreachable("unknown role");
   };
   frame.clear();
   llvm::transform(entries, std::back_inserter(frame), fill);
-  kernel.run(frame.data());
-  for (auto [count, expression] : llvm::zip_equal(overflows, stage.checks))
+}
+
+void StageCall::checkOverflows(const Arguments &arguments) const {
+  for (auto [count, expression] :
+       llvm::zip_equal(arguments.overflows, stage.checks))
     if (count)
       failOverflow(expression);
+}
+
+void StageCall::call(Arguments &arguments) {
+  fillFrame(arguments);
+  kernel.run(frame.data());
+  checkOverflows(arguments);
 }
 
 std::vector<Data> StageCall::run(int64_t rows, ColumnList inputs,
@@ -164,6 +179,32 @@ void StageCall::scan(int64_t rows, Extent extent, ColumnList inputs,
                       .addressing = &addressing};
   selectKernel(arguments, table.getGroupClass());
   call(arguments);
+}
+
+void StageCall::scanRuns(int64_t rows, Extent extent, ColumnList inputs,
+                         const KeyRuns &runs, llvm::ArrayRef<uint32_t> groups,
+                         GroupTable &table) {
+  Arguments arguments{.rows = rows, .columns = std::move(inputs)};
+  selectKernel(arguments, /*groupClass=*/0);
+  fillFrame(arguments);
+  auto getSlot = [&](FrameEntry::Role role) -> segfold_rt_slot & {
+    return frame[std::ranges::find(entries, role, &FrameEntry::role) -
+                 entries.begin()];
+  };
+  segfold_rt_slot &folded = getSlot(FrameEntry::Role::Extent);
+  segfold_rt_slot &record = getSlot(FrameEntry::Role::Records);
+  const auto *records = static_cast<const uint8_t *>(table.getRecords());
+  uint64_t recordBytes = execution.subplan.grouping->recordBytes;
+  for (auto [run, group] : llvm::enumerate(groups)) {
+    uint64_t lo = std::max<uint64_t>(runs.getStart(run), extent.lo);
+    uint64_t hi = std::min<uint64_t>(runs.getEnd(run), extent.hi);
+    if (lo >= hi)
+      continue;
+    folded = {lo, hi};
+    record = viewBuffer(records + group * recordBytes, 1);
+    kernel.run(frame.data());
+  }
+  checkOverflows(arguments);
 }
 
 void segfold::failOverflow(const std::string &expression) {

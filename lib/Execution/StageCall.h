@@ -3,6 +3,8 @@
 #ifndef SEGFOLD_EXECUTION_STAGECALL_H
 #define SEGFOLD_EXECUTION_STAGECALL_H
 
+#include "Columns/Expander.h"
+#include "Columns/Runs.h"
 #include "Execution/Execution.h"
 #include "Grouping/GroupTable.h"
 #include "segfold/Extent.h"
@@ -27,6 +29,11 @@ public:
   /// found for them.
   void scan(int64_t rows, Extent extent, ColumnList inputs,
             const GroupTable::Addressing &addressing, GroupTable &table);
+  /// Likewise, but calls a kernel with no key for each run, on the record of
+  /// that run's group.
+  void scanRuns(int64_t rows, Extent extent, ColumnList inputs,
+                const KeyRuns &runs, llvm::ArrayRef<uint32_t> groups,
+                GroupTable &table);
 
 private:
   struct Arguments {
@@ -38,10 +45,15 @@ private:
     uint64_t groups = 0;
     const GroupTable::Addressing *addressing = nullptr;
     std::vector<Data> outputs = {};
+    /// What else the frame points to.
+    std::vector<BufferPtr> allValid = {};
+    llvm::SmallVector<uint64_t> overflows = {};
   };
 
   void selectKernel(Arguments &arguments, unsigned groupClass);
-  void call(const Arguments &arguments);
+  void fillFrame(Arguments &arguments);
+  void checkOverflows(const Arguments &arguments) const;
+  void call(Arguments &arguments);
 
   const Execution &execution;
   const Stage &stage;
@@ -51,7 +63,7 @@ private:
   StageKernel kernel;
   std::vector<FrameEntry> entries;
   std::vector<segfold_rt_slot> frame;
-  std::vector<Collapser> collapsers;
+  std::vector<Expander> expanders;
 };
 
 [[noreturn]] void failOverflow(const std::string &expression);

@@ -1,5 +1,6 @@
 segfold_add_layer(SegfoldFormats
   SOURCES
+    BatchFilter.cpp
     Csv/CsvHeader.cpp
     Csv/CsvQuotes.cpp
     Csv/CsvRows.cpp
@@ -9,15 +10,22 @@ segfold_add_layer(SegfoldFormats
     Ipc/IpcSource.cpp
     Json/JsonLines.cpp
     Json/JsonSource.cpp
+    Parquet/ChunkPages.cpp
+    Parquet/HybridDecoder.cpp
+    Parquet/PageDecoder.cpp
     Parquet/ParquetColumn.cpp
     Parquet/ParquetFile.cpp
+    Parquet/ParquetReader.cpp
     Parquet/ParquetSource.cpp
-    ScanRequest.cpp
+    Parquet/PhysicalValues.cpp
+    Parquet/Snappy.cpp
+    Parquet/Spread.cpp
+    Parquet/Statistics.cpp
     Source.cpp
     Text/CsvValues.cpp
     Text/TextColumn.cpp
     Text/TextSource.cpp
     Text/TextTypes.cpp
     Text/TextWindow.cpp
-  USES SegfoldColumns Parquet::parquet_shared
+  USES SegfoldColumns SegfoldProgram Parquet::parquet_shared
   HEADERS Arrow)

@@ -3,10 +3,8 @@
 #ifndef SEGFOLD_FORMATS_SCANREQUEST_H
 #define SEGFOLD_FORMATS_SCANREQUEST_H
 
-#include "Columns/Range.h"
-
-#include <map>
-#include <vector>
+#include "Columns/Vectors.h"
+#include "Program/RowFilter.h"
 
 namespace segfold {
 
@@ -19,28 +17,33 @@ struct ColumnRequest {
   bool isForStore = false;
 };
 
+struct ScanRequest {
+  std::vector<ColumnRequest> columns;
+  /// A source may skip the rows that fail this. Its columns are places in
+  /// `columns`.
+  RowFilter filter = {};
+  /// Whether each batch is folded, and none is kept. Numbers may then come as
+  /// codes, and decimals whose labels are not wanted in 32 or 64 bits.
+  bool isFolded = false;
+  VectorLevel level = getVectorLevel();
+};
+
+/// What has shown that some rows fail a request's filter.
+enum class Skip {
+  None,
+  /// The names of their file's folders.
+  Folder,
+  /// Their row group's statistics.
+  Statistics,
+  PageIndex,
+  /// The columns that the filter tests. The others were not read.
+  Values,
+};
+
 /// A run of a source's rows, as far as it is known without reading them.
 struct Piece {
   std::optional<uint64_t> rows;
-  /// For some of the requested columns, by their places: a range that holds all
-  /// their stored integers.
-  std::map<size_t, Range> ranges = {};
-};
-
-struct ScanRequest {
-  /// Holds where a column's stored integer lies in a range, and not for null.
-  struct Bound {
-    size_t column;
-    Range values;
-  };
-
-  /// Whether the piece is known to have no row that passes the predicate.
-  bool excludes(const Piece &piece) const;
-
-  std::vector<ColumnRequest> columns;
-  /// A row matters only if all the bounds of one of these hold. A source may
-  /// give other rows too, since the kernels filter in any case.
-  std::vector<std::vector<Bound>> predicate = {{}};
+  Skip skip = Skip::None;
 };
 
 } // namespace segfold

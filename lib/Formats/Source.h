@@ -25,7 +25,9 @@ constexpr const char *kBeyondNanoseconds = "segfold.beyond_nanoseconds";
 struct Batch {
   int64_t rows = 0;
   /// One for each request.
-  std::vector<Column> columns;
+  std::vector<Column> columns = {};
+  /// Rows that are skipped come in their turn too, but with no columns.
+  Skip skip = Skip::None;
   /// If the table keeps what is derived from its batches: where, and under
   /// which number.
   KeptColumns *kept = nullptr;
@@ -40,6 +42,8 @@ public:
 
   virtual size_t countPieces() const = 0;
   virtual Piece describe(size_t piece) const { return {}; }
+  /// Returns how many rows `read` will skip by the page index.
+  virtual uint64_t countExcludedRows(size_t piece) const { return 0; }
   virtual void read(size_t piece, llvm::function_ref<void(Batch)> consume) = 0;
   /// Reads the piece, unless `describe` says how long it is.
   virtual uint64_t countRows(size_t piece);

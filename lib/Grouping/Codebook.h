@@ -27,9 +27,10 @@ public:
   Data copyLabels() const;
 
   bool isHashed() const { return labels.has_value(); }
+  bool hashesEachRow() const { return hashesRows && labels; }
   /// Whether it hashes each row, and has many labels.
   bool hashesManyLabels() const {
-    return hashesRows && labels && labels->size() > 4096;
+    return hashesEachRow() && labels->size() > 4096;
   }
   /// Whether the layout has a code for all that was seen.
   bool hasRoom() const;

@@ -35,6 +35,11 @@ GroupTable::GroupTable(ArrayRef<ColumnType> keys, RecordType record,
 
 unsigned GroupTable::getGroupClass() const { return getClass(capacity); }
 
+bool GroupTable::hashesRows() const {
+  return tuples ||
+         llvm::any_of(codebooks, std::mem_fn(&Codebook::hashesEachRow));
+}
+
 bool GroupTable::wantsSelection() const {
   return tuples ||
          llvm::any_of(codebooks, std::mem_fn(&Codebook::hashesManyLabels));
@@ -179,9 +184,8 @@ GroupTable::Addressing GroupTable::findOrCreateGroups(ArrayRef<Column> keys,
     encoded = encode(keys, selected);
   }
   if (tuples)
-    return {{{{std::make_shared<Values>(insertTuples(encoded, selected), pool)},
-              0,
-              1}}};
+    return Addressing::of(
+        {std::make_shared<Values>(insertTuples(encoded, selected), pool)});
 
   Addressing addressing;
   uint64_t stride = getProduct(&Codebook::getSize);
@@ -194,6 +198,20 @@ GroupTable::Addressing GroupTable::findOrCreateGroups(ArrayRef<Column> keys,
   return addressing;
 }
 
+std::vector<uint32_t>
+GroupTable::getNumbers(const Addressing &addressing) const {
+  const Values &first = *addressing.keys[0].column.getRows();
+  std::vector<uint32_t> numbers(first.getLength());
+  if (tuples)
+    std::copy_n(first.data->GetValues<uint32_t>(1), numbers.size(),
+                numbers.begin());
+  else
+    for (auto [codebook, key] : llvm::zip_equal(codebooks, addressing.keys))
+      for (auto [row, code] : llvm::enumerate(codebook.getCodes(key.column)))
+        numbers[row] += code * key.stride;
+  return numbers;
+}
+
 //===----------------------------------------------------------------------===//
 // Groups in and out
 //===----------------------------------------------------------------------===//
@@ -201,16 +219,10 @@ GroupTable::Addressing GroupTable::findOrCreateGroups(ArrayRef<Column> keys,
 void GroupTable::merge(const Groups &groups) {
   if (!groups.count)
     return;
-  Addressing addressing =
-      findOrCreateGroups(wrap(groups.labels), nullptr, groups.count);
   std::vector<uint32_t> map(groups.count);
-  if (tuples)
-    std::copy_n(addressing.keys[0].column.values->data->GetValues<uint32_t>(1),
-                groups.count, map.begin());
-  else
-    for (auto [codebook, key] : llvm::zip_equal(codebooks, addressing.keys))
-      for (auto [group, code] : llvm::enumerate(codebook.getCodes(key.column)))
-        map[group] += code * key.stride;
+  if (!codebooks.empty())
+    map = getNumbers(
+        findOrCreateGroups(wrap(groups.labels), nullptr, groups.count));
   record.merge(getRecords(), groups.records->data(), map.data(), groups.count);
 }
 

@@ -23,6 +23,11 @@ public:
       Column column;
       uint64_t null, stride;
     };
+    /// For a column that has the number of each row's group.
+    static Addressing of(Column numbers) {
+      return {{{std::move(numbers), 0, 1}}};
+    }
+
     llvm::SmallVector<Key> keys;
     uint64_t origin = 0;
   };
@@ -33,6 +38,11 @@ public:
     return findOrCreateGroups(keys, selected, 0);
   }
 
+  /// Returns the group of each row that the last call has found one for.
+  std::vector<uint32_t> getNumbers(const Addressing &addressing) const;
+
+  /// Whether the last call hashed each row, and not only a dictionary's labels.
+  bool hashesRows() const;
   /// Whether it pays to tell `findOrCreateGroups` which rows are selected.
   bool wantsSelection() const;
 

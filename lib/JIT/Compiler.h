@@ -35,6 +35,7 @@ public:
   std::shared_ptr<const Code> compile(PlanModule &plan);
   std::string emit(PlanModule &plan, EmitStage stage);
 
+  unsigned getVectorBits() const { return target.vectorBits; }
   /// Stands for the resolved CPU and its features, and for the options.
   const std::string &getTargetDigest() const { return targetDigest; }
 

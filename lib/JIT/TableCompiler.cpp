@@ -81,3 +81,7 @@ std::string TableCompiler::emit(const AnalyzedPlan &plan,
   PlanModule module(plan.text);
   return getCompiler(cpu)->emit(module, stage);
 }
+
+unsigned TableCompiler::getVectorBits(const std::string &cpu) {
+  return getCompiler(cpu)->getVectorBits();
+}

@@ -40,6 +40,8 @@ public:
                            const std::string &cpu, bool optimizes);
   std::string emit(const AnalyzedPlan &plan, const std::string &cpu,
                    EmitStage stage);
+  /// Returns the width of the vectors that kernels use on a CPU.
+  unsigned getVectorBits(const std::string &cpu);
 
   /// Empties the cache, and returns how many kernels it held. That is for
   /// measuring the compiler.

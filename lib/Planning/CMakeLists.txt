@@ -1,7 +1,6 @@
 segfold_add_layer(SegfoldPlanning
   SOURCES
     AnalyzedPlan.cpp
-    Bounds.cpp
     Describe.cpp
     Formulas.cpp
     Normalize.cpp
@@ -9,6 +8,7 @@ segfold_add_layer(SegfoldPlanning
     ProgramBuilder.cpp
     RestorePlan.cpp
     RuntimeColumns.cpp
+    ScanFilter.cpp
     Staging.cpp
     StoredPlan.cpp
   USES SegfoldDialect MLIRAsmParser

@@ -5,7 +5,7 @@
 #include "Dialect/FoldStates.h"
 #include "Dialect/PlanGraph.h"
 #include "Dialect/TypeBridge.h"
-#include "Planning/Bounds.h"
+#include "Planning/ScanFilter.h"
 #include "Planning/Staging.h"
 #include "Support/TextDigest.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -113,11 +113,9 @@ void SubplanReader::readGrouping(RunOp run, StageOp scan) {
     grouping.selection = numbers.at(run.getWhere());
   if (Value by = run.getBy(); by && by.getDefiningOp<SetsOp>())
     grouping.sets = by.getDefiningOp<SetsOp>().getPositions();
-  for (Grouping::Bound bound : findBounds(scan)) {
-    bound.column = numbers.at(run.getInputs()[bound.column]);
-    if (subplan.columns[bound.column].kind == RuntimeColumn::Kind::Stored)
-      grouping.bounds.push_back(bound);
-  }
+  auto inputs = llvm::map_to_vector(
+      run.getInputs(), [&](Value input) { return numbers.at(input); });
+  grouping.filter = findScanFilter(scan, inputs, subplan.columns);
   for (Value fold : scan.getBody()->getTerminator()->getOperands()) {
     auto state = cast<StateType>(fold.getType());
     grouping.slots.push_back(

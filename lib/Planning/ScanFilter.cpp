@@ -1,63 +1,164 @@
-// Finds what a scan's filters say of the values of its inputs.
+// Finds what a scan's filters say of the stored columns.
 
-#include "Planning/Bounds.h"
+#include "Planning/ScanFilter.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-/// Returns `mask` and, if it is a conjunction, all its terms.
-static SetVector<Value> getConjuncts(Value mask) {
-  SetVector<Value> terms;
-  if (mask)
-    terms.insert(mask);
-  for (size_t i = 0; i < terms.size(); ++i)
-    if (auto both = terms[i].getDefiningOp<AndOp>())
-      terms.insert_range(both->getOperands());
-  return terms;
+namespace {
+/// What it does not understand lets every row pass.
+class FilterReader {
+public:
+  FilterReader(ArrayRef<unsigned> inputs, ArrayRef<RuntimeColumn> columns)
+      : inputs(inputs), columns(columns) {}
+
+  /// Returns a filter for the rows where `mask` is `wanted`, and so not null.
+  RowFilter read(Value mask, bool wanted);
+
+private:
+  std::optional<size_t> findStored(Value input) const;
+  RowFilter readInput(BlockArgument input, bool wanted) const;
+  RowFilter readComparison(CompareOp op, bool wanted) const;
+
+  ArrayRef<unsigned> inputs;
+  ArrayRef<RuntimeColumn> columns;
+  /// Masks share their operands, so a small plan can spell a huge filter.
+  int opsLeft = 1 << 12;
+};
+} // namespace
+
+static RowFilter testValues(size_t column, const ValueSet &values,
+                            bool wanted) {
+  return RowFilter({column, wanted ? values : ~values});
 }
 
-static std::optional<Grouping::Bound> readBound(Value term) {
-  auto compare = term.getDefiningOp<CompareOp>();
-  auto input = compare ? dyn_cast<BlockArgument>(compare.getLhs()) : nullptr;
-  IntegerAttr constant;
-  if (!input || !matchPattern(compare.getRhs(), m_Constant(&constant)) ||
-      !constant.getType().isSignedInteger() ||
-      constant.getValue().getBitWidth() > 64)
+static std::optional<SortKey> readConstant(Value column) {
+  Attribute constant;
+  if (!matchPattern(column, m_Constant(&constant)))
     return std::nullopt;
-  unsigned column = input.getArgNumber();
-  __int128 value = constant.getSInt();
-  switch (compare.getPredicate()) {
+  if (auto real = dyn_cast<FloatAttr>(constant))
+    return getFloatKey(real.getValueAsDouble());
+  APSInt integer = cast<IntegerAttr>(constant).getAPSInt().extend(256);
+  // The next integer must be a key too.
+  if (!(integer + APSInt(APInt(256, 1), integer.isUnsigned()))
+           .isSignedIntN(128))
+    return std::nullopt;
+  __int128 key;
+  std::memcpy(&key, integer.getRawData(), sizeof(key));
+  return key;
+}
+
+std::optional<size_t> FilterReader::findStored(Value input) const {
+  auto argument = dyn_cast<BlockArgument>(input);
+  if (!argument)
+    return std::nullopt;
+  size_t column = inputs[argument.getArgNumber()];
+  if (columns[column].kind != RuntimeColumn::Kind::Stored)
+    return std::nullopt;
+  return column;
+}
+
+RowFilter FilterReader::readComparison(CompareOp op, bool wanted) const {
+  Value operand = op.getLhs();
+  // Floats of either width have the same keys.
+  if (auto cast = operand.getDefiningOp<CastOp>();
+      cast && getElementType(operand).isF64() &&
+      getElementType(cast.getInput()).isF32())
+    operand = cast.getInput();
+  std::optional<size_t> column = findStored(operand);
+  std::optional<SortKey> key =
+      column ? readConstant(op.getRhs()) : std::nullopt;
+  if (!column || !key)
+    return {};
+  Predicate predicate = op.getPredicate();
+  switch (predicate) {
   case Predicate::Eq:
-    return {{column, value, value}};
   case Predicate::Ne:
-    return std::nullopt;
-  case Predicate::Lt:
-    return {{column, INT64_MIN, value - 1}};
-  case Predicate::Le:
-    return {{column, INT64_MIN, value}};
+    return testValues(*column, ValueSet::of({*key}),
+                      wanted == (predicate == Predicate::Eq));
   case Predicate::Gt:
-    return {{column, value + 1, INT64_MAX}};
+  case Predicate::Le:
+    return testValues(*column, ValueSet::above(*key),
+                      wanted == (predicate == Predicate::Gt));
   case Predicate::Ge:
-    return {{column, value, INT64_MAX}};
+  case Predicate::Lt:
+    return testValues(*column, ValueSet::atLeast(*key),
+                      wanted == (predicate == Predicate::Ge));
   }
   llvm_unreachable("unknown predicate");
 }
 
-std::vector<Grouping::Bound> fold::findBounds(StageOp scan) {
-  SetVector<Value> filters;
+static RowFilter readCall(size_t column, const FunctionCall &call,
+                          bool wanted) {
+  StringRef name = call.function->name;
+  if (name == "in") {
+    std::vector<SortKey> members;
+    for (size_t i = 0; i < call.literals.size(); ++i)
+      members.push_back(readSortKey(call.getText(i), call.operand));
+    return testValues(column, ValueSet::of(std::move(members)), wanted);
+  }
+  if (name == "less")
+    return testValues(column, ~ValueSet::atLeast(call.getText(0)), wanted);
+  if (name == "greater")
+    return testValues(column, ValueSet::above(call.getText(0)), wanted);
+  if (name != "like")
+    return {};
+  StringRef pattern = call.getText(0);
+  StringRef prefix = pattern.substr(0, pattern.find_first_of("%_"));
+  if (!wanted && pattern.drop_front(prefix.size()) != "%")
+    return {};
+  return testValues(column, ValueSet::startingWith(prefix.str()), wanted);
+}
+
+RowFilter FilterReader::readInput(BlockArgument input, bool wanted) const {
+  if (std::optional<size_t> stored = findStored(input))
+    return testValues(*stored, ValueSet::atLeast(1), wanted);
+  const RuntimeColumn &column = columns[inputs[input.getArgNumber()]];
+  if (column.kind != RuntimeColumn::Kind::Call ||
+      columns[column.operands[0]].kind != RuntimeColumn::Kind::Stored)
+    return {};
+  return readCall(column.operands[0], column.call, wanted);
+}
+
+RowFilter FilterReader::read(Value mask, bool wanted) {
+  if (!mask || --opsLeft < 0)
+    return {};
+  if (auto input = dyn_cast<BlockArgument>(mask))
+    return readInput(input, wanted);
+  return TypeSwitch<Operation *, RowFilter>(mask.getDefiningOp())
+      .Case<AndOp, OrOp>([&](auto op) {
+        std::vector sides = {read(op.getLhs(), wanted),
+                             read(op.getRhs(), wanted)};
+        return isa<AndOp>(op) == wanted ? RowFilter::allOf(std::move(sides))
+                                        : RowFilter::anyOf(std::move(sides));
+      })
+      .Case([&](NotOp op) { return read(op.getInput(), !wanted); })
+      .Case([&](NullIfOp op) { return read(op.getInput(), wanted); })
+      .Case([&](CompareOp op) { return readComparison(op, wanted); })
+      .Case([&](IsValidOp op) {
+        std::optional<size_t> column = findStored(op.getInput());
+        return column ? RowFilter({.column = *column,
+                                   .values = wanted ? ~ValueSet() : ValueSet(),
+                                   .acceptsNull = !wanted})
+                      : RowFilter();
+      })
+      .Default([&](Operation *) {
+        return RowFilter::constant(!isConstant(mask, !wanted));
+      });
+}
+
+RowFilter fold::findScanFilter(StageOp scan, ArrayRef<unsigned> inputs,
+                               ArrayRef<RuntimeColumn> columns) {
+  SetVector<Value> masks;
   for (GroupOp fold : scan.getOps<GroupOp>())
-    filters.insert(fold.getWhere());
-  SetVector<Value> required = getConjuncts(filters.front());
-  for (Value filter : llvm::drop_begin(filters))
-    required.remove_if([terms = getConjuncts(filter)](Value term) {
-      return !terms.contains(term);
-    });
-  std::vector<Grouping::Bound> bounds;
-  for (Value term : required)
-    if (std::optional<Grouping::Bound> bound = readBound(term))
-      bounds.push_back(*bound);
-  return bounds;
+    masks.insert(fold.getWhere());
+  FilterReader reader(inputs, columns);
+  std::vector<RowFilter> filters;
+  for (Value mask : masks)
+    filters.push_back(reader.read(mask, true));
+  return RowFilter::anyOf(std::move(filters));
 }

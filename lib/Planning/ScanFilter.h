@@ -1,17 +1,18 @@
-// Finds what a scan's filters say of the values of its inputs.
+// Finds what a scan's filters say of the stored columns.
 
-#ifndef SEGFOLD_PLANNING_BOUNDS_H
-#define SEGFOLD_PLANNING_BOUNDS_H
+#ifndef SEGFOLD_PLANNING_SCANFILTER_H
+#define SEGFOLD_PLANNING_SCANFILTER_H
 
 #include "Dialect/FoldOps.h"
 #include "Program/Program.h"
 
 namespace segfold::fold {
 
-/// Returns a bound for each comparison of a signed integer, date or timestamp
-/// with a constant that all folds require. Its `column` numbers the inputs.
-std::vector<Grouping::Bound> findBounds(StageOp scan);
+/// Returns a filter over `columns` that every row passes which any of the
+/// scan's folds selects. `inputs` has the column of each of the scan's inputs.
+RowFilter findScanFilter(StageOp scan, llvm::ArrayRef<unsigned> inputs,
+                         llvm::ArrayRef<RuntimeColumn> columns);
 
 } // namespace segfold::fold
 
-#endif // SEGFOLD_PLANNING_BOUNDS_H
+#endif // SEGFOLD_PLANNING_SCANFILTER_H

@@ -1,3 +1,10 @@
 segfold_add_layer(SegfoldProgram
-  SOURCES Frame.cpp Program.cpp ScalarFunctions.cpp SlotLayout.cpp TypeClass.cpp
+  SOURCES
+    Frame.cpp
+    Program.cpp
+    RowFilter.cpp
+    ScalarFunctions.cpp
+    SlotLayout.cpp
+    TypeClass.cpp
+    ValueSet.cpp
   USES SegfoldSupport)

@@ -5,6 +5,7 @@
 #define SEGFOLD_PROGRAM_PROGRAM_H
 
 #include "Program/Frame.h"
+#include "Program/RowFilter.h"
 #include "Program/ScalarFunctions.h"
 #include "Program/SlotLayout.h"
 
@@ -76,12 +77,8 @@ struct Grouping {
   /// rows that it counts, unless it counts all.
   unsigned countSlot = 0;
   std::optional<unsigned> selection;
-  /// No fold selects a row in which a stored column lies outside its bound.
-  struct Bound {
-    unsigned column;
-    __int128 lo, hi;
-  };
-  std::vector<Bound> bounds;
+  /// No fold selects a row that fails this. It tests stored columns.
+  RowFilter filter;
   /// The keys of each set to which the groups roll up, if they do.
   std::vector<std::vector<unsigned>> sets;
 };

@@ -63,14 +63,22 @@ StoreFileWriter::StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
     order.push_back({column, /*descending=*/false, /*nulls_first=*/false});
   parquet::WriterProperties::Builder properties;
   // Writing, and merging later, holds a page and a dictionary for each column.
-  auto pageBytes = static_cast<int64_t>(std::clamp<uint64_t>(
-      rowGroupBytes / 4 / schema.names.size(), 1 << 14, 1 << 18));
+  auto share = static_cast<int64_t>(rowGroupBytes / 4 / schema.names.size());
+  int64_t pageBytes = std::clamp<int64_t>(share, 1 << 14, 1 << 18);
+  int64_t dictionaryBytes = std::clamp<int64_t>(share, 1 << 14, 1 << 21);
   properties.memory_pool(pool)
       ->compression(arrow::Compression::SNAPPY)
       ->enable_page_checksum()
+      ->enable_write_page_index()
+      ->enable_store_decimal_as_integer()
       ->data_pagesize(pageBytes)
-      ->dictionary_pagesize_limit(pageBytes)
+      ->dictionary_pagesize_limit(dictionaryBytes)
       ->set_sorting_columns(order);
+  // Times seldom repeat, but are near their neighbours.
+  for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
+    if (type.kind == ColumnType::Kind::Timestamp)
+      properties.disable_dictionary(name)->encoding(
+          name, parquet::Encoding::DELTA_BINARY_PACKED);
   writer = guard([&] {
     return parquet::arrow::FileWriter::Open(
         *schema.getStored(), pool, output, properties.build(),

@@ -126,7 +126,7 @@ convertSlice(const Batch &batch, int64_t first, int64_t rows,
   arrow::ArrayVector columns;
   for (auto [whole, field] : llvm::zip_equal(batch.columns, stored->fields())) {
     Column column = whole;
-    ValuesPtr &outer = column.codes.empty() ? column.values : column.codes[0];
+    ValuesPtr &outer = column.getRows();
     outer = std::make_shared<Values>(outer->data->Slice(first, rows), pool);
     std::string subject = "column '" + field->name() + "'";
     columns.push_back(castExactly(arrow::MakeArray(flatten(column, pool)),

@@ -44,17 +44,14 @@ std::vector<Column> segfold::shareLabels(llvm::ArrayRef<Column> batches,
 }
 
 void segfold::shareRange(llvm::MutableArrayRef<Column> batches) {
-  auto getRows = [](Column &batch) -> ValuesPtr & {
-    return batch.codes.empty() ? batch.values : batch.codes[0];
-  };
   Range whole;
   for (Column &batch : batches) {
-    if (!getRows(batch)->hasIntegers())
+    if (!batch.getRows()->hasIntegers())
       return;
-    whole = whole.join(getRows(batch)->getRange());
+    whole = whole.join(batch.getRows()->getRange());
   }
   for (Column &batch : batches)
-    getRows(batch) = getRows(batch)->narrowTo(whole);
+    batch.getRows() = batch.getRows()->narrowTo(whole);
 }
 
 Column segfold::concatenate(llvm::ArrayRef<Column> batches,

@@ -53,7 +53,9 @@ public:
   }
 
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
-    Batch batch{source.pieces[piece].rows, {}, source.kept.get(), piece};
+    Batch batch{.rows = source.pieces[piece].rows,
+                .kept = source.kept.get(),
+                .number = piece};
     batch.columns.reserve(columns);
     for (size_t i = 0; i < columns; ++i)
       batch.columns.push_back(kept.empty() ? load(i, piece)

@@ -12,8 +12,8 @@ fold.plan @p(%t: !fold.table) attributes {shape = #fold.shape<stage 9, groups 0>
 
 // -----
 
-// expected-error @below {{expected a shape of 2 inputs, got 1}}
-fold.plan @p(%t: !fold.table) attributes {shape = #fold.shape<stage 0, groups 0 [<values = si32>]>} {
+// expected-error @below {{expected a shape of 2 inputs, got 3}}
+fold.plan @p(%t: !fold.table) attributes {shape = #fold.shape<stage 0, groups 0 [<values = si32>, <values = ui8>, <values = ui8>]>} {
   %a = fold.column %t["a"] : !fold.lane<si32>
   %by = fold.key %a : !fold.lane<si32>
   %s = fold.group max %a by %by : !fold.lane<si32>

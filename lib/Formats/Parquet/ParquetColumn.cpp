@@ -1,286 +1,232 @@
-// Builds arrays of text and of INT96 timestamps from Parquet's decoders.
+// Reads one flat column of one row group, as arrays.
 
 #include "Formats/Parquet/ParquetColumn.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Visit.h"
+#include "Formats/Parquet/Spread.h"
 
 #include <arrow/api.h>
-#include <parquet/column_page.h>
 
 using namespace segfold;
 
-using ArrayPtr = std::shared_ptr<arrow::Array>;
-using parquet::ParquetException;
+using parquet::ByteArray;
 
-/// The most rows that are decoded at once. Delta encodings expand that many.
-constexpr int64_t kStepRows = 1024;
+/// The most texts that are decoded at once. Delta encodings expand that many.
+constexpr int64_t kTextRows = 1024;
 
-namespace {
-/// Tells whether the page in hand has dictionary codes. A writer may give up
-/// its dictionary half way, and the footer need not say so.
-class WatchedPages : public parquet::PageReader {
+/// Collects an array's validity, with a byte for each row once one is null.
+class ParquetColumn::Validity {
 public:
-  WatchedPages(std::unique_ptr<PageReader> pages, bool &isCoded)
-      : pages(std::move(pages)), isCoded(isCoded) {}
+  Validity(int64_t maxRows, arrow::MemoryPool *pool)
+      : bytes(allocatePadded(maxRows, pool)), pool(pool) {}
 
-  std::shared_ptr<parquet::Page> NextPage() override {
-    std::shared_ptr<parquet::Page> page = pages->NextPage();
-    if (page && (page->type() == parquet::PageType::DATA_PAGE ||
-                 page->type() == parquet::PageType::DATA_PAGE_V2))
-      isCoded = llvm::is_contained(
-          {parquet::Encoding::RLE_DICTIONARY,
-           parquet::Encoding::PLAIN_DICTIONARY},
-          static_cast<const parquet::DataPage &>(*page).encoding());
-    return page;
+  int64_t countRows() const { return rows; }
+  uint8_t *getEnd() const { return bytes->mutable_data() + rows; }
+
+  /// Adds rows. If only some are `valid`, their bytes stand at the end.
+  void add(int64_t added, int64_t valid) {
+    if (valid < added && !nulls)
+      std::fill_n(bytes->mutable_data(), rows, 1);
+    else if (valid == added && nulls)
+      std::fill_n(getEnd(), added, 1);
+    rows += added;
+    nulls += added - valid;
   }
-  void set_max_page_header_size(uint32_t size) override {
-    pages->set_max_page_header_size(size);
+
+  /// `buffers` has no entry for the validity.
+  Data finish(std::shared_ptr<arrow::DataType> type,
+              arrow::BufferVector buffers) const {
+    BufferPtr bits = nulls ? allocateBits(rows, pool) : nullptr;
+    if (bits)
+      packBits(bytes->data(), rows, bits->mutable_data());
+    buffers.insert(buffers.begin(), bits);
+    return arrow::ArrayData::Make(std::move(type), rows, std::move(buffers),
+                                  nulls);
   }
 
 private:
-  std::unique_ptr<PageReader> pages;
-  bool &isCoded;
+  BufferPtr bytes;
+  arrow::MemoryPool *pool;
+  int64_t rows = 0, nulls = 0;
 };
 
-/// Decodes a few rows of one page at a time, with a value for each row.
-template <typename Physical>
-class Decoder {
+/// Copies texts end to end.
+class ParquetColumn::Text {
 public:
-  using Value = typename Physical::c_type;
-
-  Decoder(const parquet::ColumnDescriptor &column,
-          std::unique_ptr<parquet::PageReader> pages, arrow::MemoryPool *pool)
-      : reader(std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(
-            parquet::ColumnReader::Make(
-                &column,
-                std::make_unique<WatchedPages>(std::move(pages), isCoded),
-                pool))) {
-    levels.fill(1);
+  Text(int64_t maxRows, arrow::MemoryPool *pool)
+      : offsets(allocateBytes(4 * (maxRows + 1), pool)), bytes(pool),
+        last(offsets->mutable_data_as<int32_t>()) {
+    *last = 0;
   }
 
-  /// Moves to the next page if this one is used up.
-  bool hasNext() { return reader->HasNext(); }
-  bool hasCodes() const { return isCoded; }
+  int64_t countBytes() const { return *last; }
 
-  /// These return the rows read. Values last until the next call.
-  int64_t readValues(int64_t maxRows, Value *values) {
-    int64_t rows = reader->ReadBatch(std::min(maxRows, kStepRows),
-                                     levels.data(), nullptr, values, &present);
-    return spread(rows, values);
-  }
-  int64_t readCodes(int64_t maxRows, int32_t *codes) {
-    const Value *labels = nullptr;
-    int32_t size = 0;
-    int64_t rows = reader->ReadBatchWithDictionary(
-        std::min(maxRows, kStepRows), levels.data(), nullptr, codes, &present,
-        &labels, &size);
-    dictionary = {labels, static_cast<size_t>(size)};
-    uint32_t greatest = 0;
-    for (int64_t i = 0; i < present; ++i)
-      greatest = std::max(greatest, static_cast<uint32_t>(codes[i]));
-    if (present && greatest >= dictionary.size())
-      throw ParquetException("expected dictionary codes below ", size, ", got ",
-                             greatest);
-    return spread(rows, codes);
-  }
-
-  /// These describe the last rows read.
-  bool isValid(int64_t row) const { return levels[row]; }
-  void appendValidity(int64_t rows,
-                      arrow::TypedBufferBuilder<bool> &validity) const {
-    if (present == rows)
-      validity.UnsafeAppend(rows, true);
-    else
-      validity.UnsafeAppend</*count_falses=*/true>(
-          rows, [&, row = 0]() mutable { return isValid(row++); });
-  }
-  llvm::ArrayRef<Value> getDictionary() const { return dictionary; }
-
-private:
-  /// Moves each value to its row, and clears those of nulls.
-  template <typename T>
-  int64_t spread(int64_t rows, T *values) const {
-    if (std::count(levels.begin(), levels.begin() + rows, 1) != present)
-      throw ParquetException("a page has fewer values than its rows need");
-    for (int64_t row = rows, left = present; row > left;) {
-      --row;
-      values[row] = levels[row] ? values[--left] : T();
+  /// The texts have `size` bytes in all.
+  void append(llvm::ArrayRef<ByteArray> texts, int64_t size,
+              const PageDecoder &decoder) {
+    check(bytes.Reserve(size + kPaddingBytes));
+    uint8_t *first = bytes.mutable_data();
+    int32_t *offset = last, end = *last;
+    for (auto [length, start] : texts) {
+      // A copy of a fixed length needs no call.
+      constexpr uint32_t kShort = 32;
+      if (length <= kShort && decoder.isReadable(start, kShort))
+        std::memcpy(first + end, start, kShort);
+      else if (length)
+        std::memcpy(first + end, start, length);
+      *++offset = end += static_cast<int32_t>(length);
     }
-    return rows;
+    last = offset;
+    bytes.UnsafeAdvance(size);
   }
 
-  bool isCoded = false;
-  std::shared_ptr<parquet::TypedColumnReader<Physical>> reader;
-  /// 0 for a null. A column that cannot hold one leaves them all at 1.
-  std::array<int16_t, kStepRows> levels;
-  int64_t present = 0;
-  llvm::ArrayRef<Value> dictionary;
-};
-
-class ByteArrayColumn : public ParquetColumn {
-public:
-  ByteArrayColumn(const parquet::ColumnDescriptor &column,
-                  std::unique_ptr<parquet::PageReader> pages,
-                  ByteArrayOptions options, arrow::MemoryPool *pool)
-      : decoder(column, std::move(pages), pool), options(std::move(options)),
-        pool(pool) {}
-
-  ArrayPtr read(int64_t maxRows) override {
-    return next == decoded && decoder.hasNext() && keepsCodes()
-               ? readCoded(maxRows)
-               : readPlain(maxRows);
+  arrow::BufferVector finish() {
+    return {offsets, check(bytes.Finish(/*shrink_to_fit=*/false))};
   }
 
 private:
-  bool keepsCodes() const {
-    return options.keepsDictionary && decoder.hasCodes();
-  }
-  ArrayPtr finish(arrow::BinaryBuilder &builder) const {
-    return check(check(builder.Finish())->View(options.type));
-  }
-  ArrayPtr readCoded(int64_t maxRows);
-  ArrayPtr readPlain(int64_t maxRows);
-
-  Decoder<parquet::ByteArrayType> decoder;
-  ByteArrayOptions options;
-  arrow::MemoryPool *pool;
-  ArrayPtr dictionary;
-  /// Those from `next` up to `decoded` are in no array yet.
-  std::array<parquet::ByteArray, kStepRows> values;
-  int64_t next = 0, decoded = 0;
+  BufferPtr offsets;
+  arrow::BufferBuilder bytes;
+  int32_t *last;
 };
 
-class Int96Column : public ParquetColumn {
-public:
-  Int96Column(const parquet::ColumnDescriptor &column,
-              std::unique_ptr<parquet::PageReader> pages, std::string subject,
-              arrow::MemoryPool *pool)
-      : decoder(column, std::move(pages), pool), subject(std::move(subject)),
-        pool(pool) {}
+ParquetColumn::ParquetColumn(std::unique_ptr<ChunkPages> pages,
+                             const parquet::ColumnDescriptor &column,
+                             ValueFormat format, Options options,
+                             arrow::MemoryPool *pool)
+    : decoder(std::move(pages), column, options.level, pool),
+      format(std::move(format)), options(options), pool(pool) {}
 
-  ArrayPtr read(int64_t maxRows) override;
-
-private:
-  Decoder<parquet::Int96Type> decoder;
-  std::string subject;
-  arrow::MemoryPool *pool;
-  std::vector<parquet::Int96> values;
-};
-} // namespace
-
-static ArrayPtr finishArray(std::shared_ptr<arrow::DataType> type,
-                            std::shared_ptr<arrow::Buffer> values,
-                            arrow::TypedBufferBuilder<bool> &validity) {
-  int64_t rows = validity.length(), nulls = validity.false_count();
-  return arrow::MakeArray(arrow::ArrayData::Make(
-      std::move(type), rows,
-      {nulls ? check(validity.Finish()) : nullptr, std::move(values)}, nulls));
+bool ParquetColumn::keepsCodes() const {
+  return decoder.hasCodes() && decoder.countEntries() <= options.maxEntries;
 }
 
-ArrayPtr ByteArrayColumn::readCoded(int64_t maxRows) {
-  arrow::TypedBufferBuilder<int32_t> codes(pool);
-  arrow::TypedBufferBuilder<bool> validity(pool);
-  check(codes.Reserve(maxRows));
-  check(validity.Reserve(maxRows));
-  while (codes.length() < maxRows && decoder.hasNext() && keepsCodes()) {
-    int64_t rows = decoder.readCodes(maxRows - codes.length(),
-                                     codes.mutable_data() + codes.length());
-    codes.UnsafeAdvance(rows);
-    decoder.appendValidity(rows, validity);
-  }
-  if (!dictionary) {
-    arrow::BinaryBuilder labels(pool);
-    for (const parquet::ByteArray &label : decoder.getDictionary())
-      check(labels.Append(std::string_view(label)));
-    dictionary = finish(labels);
-  }
-  return std::make_shared<arrow::DictionaryArray>(
-      arrow::dictionary(arrow::int32(), options.type),
-      finishArray(arrow::int32(), check(codes.Finish()), validity), dictionary);
+int64_t ParquetColumn::readRows(int64_t rows, int64_t width, uint8_t *values,
+                                uint8_t *isValid) {
+  int64_t valid = decoder.readValidity(rows, isValid);
+  if (valid < rows && (!dense || dense->size() < valid * width + kPaddingBytes))
+    dense = allocatePadded(rows * width, pool);
+  uint8_t *target = valid < rows ? dense->mutable_data() : values;
+  if (keepsCodes())
+    decoder.readCodes(valid, width, target);
+  else
+    decoder.readValues(valid, target);
+  if (valid < rows)
+    spreadValues(target, {isValid, static_cast<size_t>(rows)}, width, values,
+                 options.level);
+  return valid;
 }
 
-ArrayPtr ByteArrayColumn::readPlain(int64_t maxRows) {
-  arrow::BinaryBuilder builder(pool);
-  check(builder.Reserve(maxRows));
-  for (bool isFull = false; !isFull && builder.length() < maxRows;) {
-    if (next == decoded) {
-      if (!decoder.hasNext() || keepsCodes())
+Data ParquetColumn::readFixedWidth(int64_t maxRows,
+                                   std::shared_ptr<arrow::DataType> type) {
+  int64_t width = type->byte_width();
+  maxRows = std::min(maxRows, options.maxBytes / width + 1);
+  BufferPtr values = allocatePadded(maxRows * width, pool);
+  Validity validity(maxRows, pool);
+  bool areCodes = keepsCodes();
+  for (int64_t done = 0; done < maxRows; done = validity.countRows()) {
+    int64_t rows = std::min(maxRows - done, decoder.findRows());
+    if (keepsCodes() != areCodes)
+      break;
+    validity.add(rows,
+                 readRows(rows, width, values->mutable_data() + done * width,
+                          validity.getEnd()));
+  }
+  return validity.finish(std::move(type), {values});
+}
+
+Data ParquetColumn::convertDictionary() const {
+  int64_t entries = decoder.countEntries();
+  Data stored = arrow::ArrayData::Make(
+      arrow::fixed_size_binary(static_cast<int32_t>(decoder.getWidth())),
+      entries, {nullptr, decoder.getDictionary()}, 0);
+  if (format.physical == parquet::Type::BYTE_ARRAY) {
+    llvm::ArrayRef<ByteArray> texts(stored->GetValues<ByteArray>(1), entries);
+    int64_t size = 0;
+    for (ByteArray label : texts)
+      size += label.len;
+    Text labels(entries, pool);
+    labels.append(texts, size, decoder);
+    stored->type = arrow::binary();
+    stored->buffers = {nullptr};
+    llvm::append_range(stored->buffers, labels.finish());
+  }
+  ValueFormat wide = format;
+  wide.keepsNarrowDecimals = false;
+  return convertPhysical(stored, wide, pool);
+}
+
+Data ParquetColumn::readCoded(int64_t maxRows) {
+  if (!dictionary)
+    dictionary = convertDictionary();
+  Data codes = readFixedWidth(
+      maxRows, dictionary->length <= 1 << 8    ? arrow::uint8()
+               : dictionary->length <= 1 << 16 ? arrow::uint16()
+                                               : arrow::uint32());
+  codes->type = arrow::dictionary(codes->type, dictionary->type);
+  codes->dictionary = dictionary;
+  return codes;
+}
+
+Data ParquetColumn::readText(int64_t maxRows) {
+  if (!text.values) {
+    text.values = allocatePadded(kTextRows * sizeof(ByteArray), pool);
+    text.isValid = allocatePadded(kTextRows, pool);
+  }
+  const auto *values = text.values->data_as<ByteArray>();
+  Text texts(maxRows, pool);
+  Validity validity(maxRows, pool);
+  while (int64_t wanted = maxRows - validity.countRows()) {
+    if (text.next == text.end) {
+      int64_t rows = std::min({wanted, kTextRows, decoder.findRows()});
+      if (keepsCodes())
         break;
-      next = 0;
-      decoded = decoder.readValues(maxRows - builder.length(), values.data());
+      text.hasNulls =
+          readRows(rows, sizeof(ByteArray), text.values->mutable_data(),
+                   text.isValid->mutable_data()) < rows;
+      text.next = 0;
+      text.end = rows;
     }
-    int64_t end = next, bytes = 0;
-    int64_t last = std::min(decoded, next + maxRows - builder.length());
-    int64_t room = options.maxBytes - builder.value_data_length();
-    if (!builder.length())
-      room = std::max<int64_t>(room, values[next].len);
-    while (end < last && bytes + values[end].len <= room)
-      bytes += values[end++].len;
-    isFull = end < last;
-    check(builder.ReserveData(bytes));
-    for (; next < end; ++next)
-      if (decoder.isValid(next))
-        builder.UnsafeAppend(std::string_view(values[next]));
-      else
-        builder.UnsafeAppendNull();
+    llvm::ArrayRef<ByteArray> taken(values + text.next,
+                                    std::min(wanted, text.end - text.next));
+    int64_t size = 0;
+    for (ByteArray value : taken)
+      size += value.len;
+    size_t fewest = validity.countRows() ? 0 : 1;
+    while (taken.size() > fewest &&
+           texts.countBytes() + size > options.maxBytes)
+      size -= taken.consume_back().len;
+    texts.append(taken, size, decoder);
+
+    int64_t rows = std::ssize(taken), valid = rows;
+    if (text.hasNulls) {
+      std::copy_n(text.isValid->data() + text.next, rows, validity.getEnd());
+      valid = std::count(validity.getEnd(), validity.getEnd() + rows, 1);
+    }
+    validity.add(rows, valid);
+    if (text.next += rows; text.next < text.end)
+      break;
   }
-  return finish(builder);
+  return validity.finish(arrow::binary(), texts.finish());
 }
 
-static __int128 getNanoseconds(const parquet::Int96 &value) {
-  int64_t withinDay;
-  std::memcpy(&withinDay, value.value.data(), sizeof(withinDay));
-  __int128 days =
-      static_cast<int32_t>(value.value[2]) - parquet::kJulianToUnixEpochDays;
-  return days * parquet::kNanosecondsPerDay + withinDay;
+Data ParquetColumn::read(int64_t maxRows) {
+  if (text.next == text.end) {
+    decoder.findRows();
+    if (keepsCodes())
+      return readCoded(maxRows);
+  }
+  auto width = static_cast<int32_t>(decoder.getWidth());
+  return convertPhysical(
+      format.physical == parquet::Type::BYTE_ARRAY
+          ? readText(maxRows)
+          : readFixedWidth(maxRows, arrow::fixed_size_binary(width)),
+      format, pool);
 }
 
-ArrayPtr Int96Column::read(int64_t maxRows) {
-  values.resize(maxRows);
-  arrow::TypedBufferBuilder<bool> validity(pool);
-  check(validity.Reserve(maxRows));
-  int64_t rows = 0;
-  for (; rows < maxRows && decoder.hasNext(); rows = validity.length())
-    decoder.appendValidity(decoder.readValues(maxRows - rows, &values[rows]),
-                           validity);
-  std::shared_ptr<arrow::Buffer> buffer =
-      check(arrow::AllocateBuffer(rows * 8, pool));
-  // Returns whether the unit holds every value.
-  auto convert = [&](auto nanosecondsPerTick) {
-    auto *ticks = buffer->mutable_data_as<int64_t>();
-    for (int64_t row = 0; row < rows; ++row) {
-      __int128 exact = arrow::bit_util::GetBit(validity.data(), row)
-                           ? getNanoseconds(values[row])
-                           : 0;
-      ticks[row] = static_cast<int64_t>(exact / nanosecondsPerTick);
-      if (__int128{ticks[row]} * nanosecondsPerTick != exact)
-        return false;
-    }
-    return true;
-  };
-  bool isFar = !convert(std::integral_constant<int, 1>());
-  if (isFar && !convert(1000))
-    fail(ErrorCode::Overflow,
-         "{0}: expected timestamps in the years 1678 to 2261 or in whole "
-         "microseconds, got some that no 64-bit timestamp holds",
-         subject);
-  return finishArray(
-      arrow::timestamp(isFar ? arrow::TimeUnit::MICRO : arrow::TimeUnit::NANO),
-      buffer, validity);
-}
-
-std::unique_ptr<ParquetColumn>
-segfold::readByteArrays(const parquet::ColumnDescriptor &column,
-                        std::unique_ptr<parquet::PageReader> pages,
-                        ByteArrayOptions options, arrow::MemoryPool *pool) {
-  return std::make_unique<ByteArrayColumn>(column, std::move(pages),
-                                           std::move(options), pool);
-}
-
-std::unique_ptr<ParquetColumn>
-segfold::readInt96(const parquet::ColumnDescriptor &column,
-                   std::unique_ptr<parquet::PageReader> pages,
-                   std::string subject, arrow::MemoryPool *pool) {
-  return std::make_unique<Int96Column>(column, std::move(pages),
-                                       std::move(subject), pool);
+void ParquetColumn::skip(int64_t rows) {
+  int64_t decoded = std::min(rows, text.end - text.next);
+  text.next += decoded;
+  decoder.skip(rows - decoded);
 }

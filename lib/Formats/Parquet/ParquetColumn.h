@@ -1,45 +1,65 @@
-// Reads the Parquet columns that Arrow's own arrays would get wrong.
+// Reads one flat column of one row group, as arrays.
 
 #ifndef SEGFOLD_FORMATS_PARQUET_PARQUETCOLUMN_H
 #define SEGFOLD_FORMATS_PARQUET_PARQUETCOLUMN_H
 
-#include <arrow/type_fwd.h>
-#include <parquet/column_reader.h>
+#include "Formats/Parquet/PageDecoder.h"
+#include "Formats/Parquet/PhysicalValues.h"
 
 namespace segfold {
 
-/// One flat column of one row group. Damage throws `parquet::ParquetException`.
+/// Arrow's own arrays are slower to make, and would not check a dictionary's
+/// codes, would renumber its labels if one repeats, and would not limit their
+/// bytes. Damage throws `parquet::ParquetException`.
 class ParquetColumn {
 public:
-  virtual ~ParquetColumn() = default;
+  struct Options {
+    /// A plain array passes this size only by holding a single value.
+    int64_t maxBytes;
+    /// Pages of codes become dictionary arrays, with codes as narrow as they
+    /// can be, if the dictionary has at most this many entries.
+    int64_t maxEntries;
+    VectorLevel level;
+  };
 
-  /// Returns from one row up to `maxRows`, or none after the last.
-  virtual std::shared_ptr<arrow::Array> read(int64_t maxRows) = 0;
+  ParquetColumn(std::unique_ptr<ChunkPages> pages,
+                const parquet::ColumnDescriptor &column, ValueFormat format,
+                Options options, arrow::MemoryPool *pool);
+
+  /// Returns from one row up to `maxRows`, which the column must have.
+  Data read(int64_t maxRows);
+  void skip(int64_t rows);
+
+private:
+  class Validity;
+  class Text;
+
+  bool keepsCodes() const;
+  /// Reads rows of one page, with a code or a physical value of `width` bytes
+  /// for each. Returns how many have a value; see `PageDecoder::readValidity`.
+  int64_t readRows(int64_t rows, int64_t width, uint8_t *values,
+                   uint8_t *isValid);
+  Data readFixedWidth(int64_t maxRows, std::shared_ptr<arrow::DataType> type);
+  Data readCoded(int64_t maxRows);
+  Data readText(int64_t maxRows);
+  Data convertDictionary() const;
+
+  PageDecoder decoder;
+  ValueFormat format;
+  Options options;
+  arrow::MemoryPool *pool;
+  Data dictionary;
+  /// Holds values before the nulls are put between them.
+  BufferPtr dense;
+
+  /// Text is decoded some rows at a time. Those from `next` up to `end` are in
+  /// no array yet.
+  struct {
+    BufferPtr values, isValid;
+    bool hasNulls = false;
+    int64_t next = 0, end = 0;
+  } text;
 };
-
-struct ByteArrayOptions {
-  /// `utf8` or `binary`.
-  std::shared_ptr<arrow::DataType> type;
-  /// A plain array passes this size only by holding a single value.
-  int64_t maxBytes;
-  /// Whether pages of dictionary codes become dictionary arrays.
-  bool keepsDictionary;
-};
-
-/// Arrow would not check a dictionary's codes, would renumber its labels if one
-/// repeats, and would not limit an array's bytes.
-std::unique_ptr<ParquetColumn>
-readByteArrays(const parquet::ColumnDescriptor &column,
-               std::unique_ptr<parquet::PageReader> pages,
-               ByteArrayOptions options, arrow::MemoryPool *pool);
-
-/// Gives timestamps in nanoseconds, or in microseconds where some value is out
-/// of their range, which Arrow would wrap. Throws `Overflow`, as a message
-/// about `subject`, if neither unit holds them.
-std::unique_ptr<ParquetColumn>
-readInt96(const parquet::ColumnDescriptor &column,
-          std::unique_ptr<parquet::PageReader> pages, std::string subject,
-          arrow::MemoryPool *pool);
 
 } // namespace segfold
 

@@ -1,9 +1,10 @@
-// Reads a Parquet file's row groups, a batch at a time.
+// Opens a Parquet file, and reads its columns a batch at a time.
 
 #ifndef SEGFOLD_FORMATS_PARQUET_PARQUETFILE_H
 #define SEGFOLD_FORMATS_PARQUET_PARQUETFILE_H
 
-#include "Columns/Range.h"
+#include "Columns/ArrowErrors.h"
+#include "Columns/Vectors.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <arrow/io/type_fwd.h>
@@ -11,6 +12,8 @@
 #include <parquet/metadata.h>
 
 namespace segfold {
+
+class ParquetColumn;
 
 /// Pages are checked against their checksums, where they have them. A failure
 /// names the file. Any number of threads may read at once.
@@ -22,35 +25,70 @@ public:
   const parquet::FileMetaData &getMetadata() const { return *metadata; }
   const std::shared_ptr<arrow::Schema> &getSchema() const { return schema; }
   int64_t countRows(int rowGroup) const;
-  /// Returns what the statistics say of a field of signed integers, dates or
-  /// timestamps, in the units of its type in the schema.
-  std::optional<Range> getRange(int rowGroup, int field) const;
+  /// Returns a field's column, or -1 if it is nested or repeated.
+  int findColumn(int field) const;
   /// Whether a field has INT96 timestamps. The schema says nanoseconds, but a
   /// batch has microseconds if its range needs them.
   bool isInt96(int field) const;
+  std::shared_ptr<arrow::Buffer> readBytes(parquet::IndexLocation where) const;
+
+  /// Runs a step that calls Parquet, and reports its failure as damage.
+  template <typename Step>
+  auto guard(Step step) const {
+    return checkParquet([&] { return arrow::ToResult(step()); }, subject,
+                        ErrorCode::Corrupt);
+  }
 
   struct ReadOptions {
     int64_t batchRows = 1 << 16;
-    /// The most bytes of one column's text in a batch of several rows.
+    /// The most bytes of one column in a batch of several rows.
     int64_t batchBytes = 8 << 20;
-    /// Leaves text in its dictionary, where a column chunk has kept to one.
-    bool keepsDictionaries = false;
+    /// These leave values in their dictionary, where a column chunk has kept to
+    /// one: text, and other values if they are few.
+    bool keepsDictionaries = false, keepsNumberDictionaries = false;
+    /// Leaves plain decimals in 32 or 64 bits, where they are stored so.
+    bool keepsNarrowDecimals = false;
+    VectorLevel level = getVectorLevel();
   };
 
-  /// Gives the next batch, or null after the last. Text comes with 32-bit
-  /// offsets or in a dictionary, whichever layout the schema names.
+  /// Stands at one row of one field of a row group. It reads only on demand,
+  /// and the file outlives it.
+  class Cursor {
+  public:
+    Cursor(const ParquetFile &file, int rowGroup, int field,
+           ReadOptions options);
+    Cursor(Cursor &&) noexcept;
+    ~Cursor();
+
+    /// Reads ahead, and returns how many rows it has: from 1 to `maxRows`.
+    int64_t load(int64_t maxRows);
+    /// Returns so many of those. Text comes with 32-bit offsets or in a
+    /// dictionary, whichever layout the schema names.
+    std::shared_ptr<arrow::Array> get(int64_t rows) const;
+    void advance(int64_t rows);
+
+  private:
+    std::unique_ptr<ParquetColumn> open() const;
+
+    const ParquetFile &file;
+    int rowGroup, field;
+    ReadOptions options;
+    std::unique_ptr<ParquetColumn> column;
+    /// The rows to pass over before the next read.
+    int64_t skipped = 0;
+    std::shared_ptr<arrow::ArrayData> loaded;
+  };
+
+  /// Gives the next batch, or null after the last.
   using Batches = std::function<std::shared_ptr<arrow::RecordBatch>()>;
 
-  /// Reads distinct `fields` of a row group, in that order. This object
-  /// outlives the batches.
+  /// Reads `fields` of a row group. This object outlives the batches.
   Batches read(int rowGroup, llvm::ArrayRef<int> fields,
                ReadOptions options) const;
 
 private:
-  class RowGroupReader;
-
   std::shared_ptr<arrow::io::RandomAccessFile> file;
-  std::string name;
+  std::string name, subject;
   arrow::MemoryPool *pool;
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::shared_ptr<arrow::Schema> schema;

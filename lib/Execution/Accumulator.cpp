@@ -1,0 +1,64 @@
+// Folds one thread's batches into its groups of one subplan.
+
+#include "Execution/Accumulator.h"
+
+#include <arrow/buffer.h>
+
+using namespace segfold;
+
+/// Runs of this many rows repay a call of the kernel for each.
+constexpr uint32_t kRowsPerCall = 256;
+
+Accumulator::Accumulator(const ScanTarget &target)
+    : groups(target.execution->subplan.getKeyTypes(), target.record,
+             target.execution->pool, target.execution->options.groupMemory),
+      grouping(*target.execution->subplan.grouping),
+      pool(target.execution->pool), evaluator(*target.execution, 0),
+      expandSelection(target.execution->level, pool),
+      byRow(*target.execution, grouping.scan),
+      byRun(*target.execution, grouping.scan) {}
+
+/// Labels that only unselected rows have would cost time and memory.
+const uint8_t *Accumulator::findSelected() {
+  if (!grouping.selection || !groups.wantsSelection())
+    return nullptr;
+  selection = expandSelection(evaluator.get(*grouping.selection));
+  return selection.codes.empty()
+             ? static_cast<const uint8_t *>(selection.values->getLane().values)
+             : nullptr;
+}
+
+std::vector<uint32_t> Accumulator::findGroups(const KeyRuns &runs,
+                                              ColumnList keys) {
+  for (Column &key : keys)
+    key = runs.pick(key, pool);
+  const uint8_t *selected = findSelected();
+  BufferPtr counts = selected ? runs.pickAny(selected, pool) : nullptr;
+  return groups.getNumbers(
+      groups.findOrCreateGroups(keys, counts ? counts->data() : nullptr));
+}
+
+void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
+                       Extent rows) {
+  evaluator.setBatch(batch, places);
+  ColumnList keys;
+  for (unsigned key : grouping.keys)
+    keys.push_back(evaluator.get(key));
+  ColumnList inputs = evaluator.getInputs(grouping.scan);
+
+  std::optional<KeyRuns> runs =
+      keys.empty() ? std::nullopt : KeyRuns::find(keys);
+  if (runs && runs->getMeanLength() >= kRowsPerCall) {
+    byRun.scanRuns(batch.rows, rows, std::move(inputs), *runs,
+                   findGroups(*runs, keys), groups);
+    rowsInRuns += rows.hi - rows.lo;
+    return;
+  }
+  // Shorter runs still spare most of the hashing.
+  GroupTable::Addressing addressing =
+      runs && groups.hashesRows()
+          ? GroupTable::Addressing::of(
+                runs->repeat(findGroups(*runs, keys), pool))
+          : groups.findOrCreateGroups(keys, findSelected());
+  byRow.scan(batch.rows, rows, std::move(inputs), addressing, groups);
+}

@@ -1,0 +1,39 @@
+// Folds one thread's batches into its groups of one subplan.
+
+#ifndef SEGFOLD_EXECUTION_ACCUMULATOR_H
+#define SEGFOLD_EXECUTION_ACCUMULATOR_H
+
+#include "Execution/Evaluator.h"
+#include "Execution/Scan.h"
+
+namespace segfold {
+
+class Accumulator {
+public:
+  explicit Accumulator(const ScanTarget &target);
+
+  /// The target's columns are at `places` in the batch.
+  void fold(const Batch &batch, llvm::ArrayRef<size_t> places, Extent rows);
+
+  GroupTable groups;
+  /// Those that were folded a run at a time, with no key.
+  uint64_t rowsInRuns = 0;
+
+private:
+  /// Returns the bits of the rows that count, or null if they are not needed.
+  const uint8_t *findSelected();
+  /// Returns the group of each run.
+  std::vector<uint32_t> findGroups(const KeyRuns &runs, ColumnList keys);
+
+  const Grouping &grouping;
+  arrow::MemoryPool *pool;
+  Evaluator evaluator;
+  Expander expandSelection;
+  Column selection;
+  /// The scan, with keys and without.
+  StageCall byRow, byRun;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_EXECUTION_ACCUMULATOR_H
