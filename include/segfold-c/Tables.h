@@ -131,6 +131,13 @@ segfold_plan_refresh(const segfold_plan *plan, const segfold_state *old,
                      const segfold_named_table *tables, size_t table_count,
                      const segfold_run_options *options, segfold_state **state);
 
+/* Runs a query once. Unlike a plan from it, this most often reads a CSV or JSON
+ * file only once, and it answers EXPLAIN. */
+SEGFOLD_EXPORT segfold_error *
+segfold_run_sql(const char *query, const segfold_named_table *tables,
+                size_t table_count, const segfold_run_options *options,
+                struct ArrowArrayStream *result);
+
 /* --------------------------------- States -------------------------------- */
 
 SEGFOLD_EXPORT segfold_error *

@@ -49,12 +49,21 @@ public:
   State refresh(const std::optional<State> &state, const Tables &tables,
                 const RunOptions &options = {}) const;
 
+  /// Internal: a host can neither make nor see one.
+  struct SEGFOLD_HIDDEN Impl;
+
 private:
   explicit Plan(std::shared_ptr<const AnalyzedPlan> plan)
       : plan(std::move(plan)) {}
 
   std::shared_ptr<const AnalyzedPlan> plan;
 };
+
+/// Runs a query once. Unlike `Plan::fromSql` and then `run`, it most often
+/// reads a CSV or JSON file only once, and it answers `EXPLAIN`.
+SEGFOLD_EXPORT std::shared_ptr<arrow::Table>
+runSql(std::string_view query, const Tables &tables,
+       const RunOptions &options = {});
 
 } // namespace segfold
 

@@ -45,6 +45,11 @@ struct RunOptions {
   std::string cpu;
   /// For the tables that a query or a plan names by their paths.
   CsvOptions csv;
+
+  /// Is told how many of the fact table's rows a fold did not have to read,
+  /// once for each thing that showed it, such as "statistics". It is called on
+  /// the caller's thread.
+  std::function<void(uint64_t rows, std::string_view cause)> skipped;
 };
 
 } // namespace segfold

@@ -1,6 +1,10 @@
 // Gives the SQL translator the tables' schemas, and remembers its plans.
 
+#include "API/Sql.h"
+
+#include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
+#include "Execution/Call.h"
 #include "Functions/TimeZone.h"
 #include "Planning/AnalyzedPlan.h"
 #include "SQL/Translate.h"
@@ -8,7 +12,6 @@
 #include "Support/Cancellation.h"
 #include "Support/TextDigest.h"
 #include "Tables/TableImpl.h"
-#include "segfold/Plan.h"
 
 #include <arrow/api.h>
 
@@ -37,29 +40,38 @@ static sql::Schema importSchema(const arrow::Schema &stored) {
   return schema;
 }
 
-static sql::Catalog readCatalog(const sql::Query &query, const Tables &tables,
-                                const RunOptions &options) {
-  std::vector<std::string> identifiers = query.getIdentifiers();
-  sql::Catalog catalog{{}, getOffset};
-  // The call that reads the rows gives the notices.
-  RunOptions quiet = options;
-  quiet.log = nullptr;
-  auto poll = [&] { Progress(options).add(0); };
-  for (auto [stored, mayUseAnyColumn] : query.getStoredTables()) {
-    const sql::TableRef &reference = *stored;
+/// Returns the tables that a query reads, by its names for them, and pinned.
+static Tables pinTables(const sql::Query &query, const Tables &tables,
+                        const RunOptions &options) {
+  Tables pinned;
+  for (sql::StoredTable stored : query.getStoredTables()) {
+    const sql::Token &name = stored.reference->name;
     std::optional<Table> table;
     try {
-      table = findTable(tables, reference.name.text, options);
+      table = findTable(tables, name.text, options);
     } catch (const Error &error) {
-      query.fail(error.code(), reference.name.at, error.what());
+      query.fail(error.code(), name.at, error.what());
     }
-    Snapshot snapshot = Table::Impl::takeSnapshot(*table, quiet);
+    if (!pinned.contains(name.text))
+      pinned.emplace(name.text, Table::Impl::pin(*table, options));
+  }
+  return pinned;
+}
+
+static sql::Catalog readCatalog(const sql::Query &query, const Tables &pinned,
+                                const RunOptions &options, bool mayGuess) {
+  std::vector<std::string> identifiers = query.getIdentifiers();
+  sql::Catalog catalog{{}, getOffset};
+  auto poll = [&] { Progress(options).add(0); };
+  for (auto [reference, mayUseAnyColumn] : query.getStoredTables()) {
+    Snapshot snapshot =
+        Table::Impl::takeSnapshot(pinned.at(reference->name.text));
     std::vector<std::string> names = identifiers;
     if (mayUseAnyColumn)
       for (const SourcePtr &source : snapshot.sources)
         llvm::append_range(names, source->getColumns(identifiers, poll));
-    catalog.schemas[reference.number] =
-        importSchema(*snapshot.getSchema(names, poll));
+    catalog.schemas[reference->number] =
+        importSchema(*snapshot.getSchema({names, poll, &options, mayGuess}));
   }
   return catalog;
 }
@@ -83,13 +95,81 @@ static std::string getKey(const sql::Query &query,
   return getDigest(parts);
 }
 
+struct Plan::Impl {
+  static Plan translate(const sql::Query &query, const Tables &pinned,
+                        const RunOptions &options, bool mayGuess = false) {
+    // It is never destroyed: other threads may still use it while one exits.
+    static auto *plans = new Cache<const AnalyzedPlan>(256);
+    sql::Catalog catalog = readCatalog(query, pinned, options, mayGuess);
+    return Plan(plans->get(getKey(query, catalog), [&] {
+      return AnalyzedPlan::parse(sql::translate(query, catalog), "plan");
+    }));
+  }
+
+  static std::shared_ptr<arrow::Table>
+  explain(const Plan &plan, const Tables &tables, const RunOptions &options) {
+    arrow::StringBuilder lines(getPool(options));
+    check(lines.AppendValues(Call(*plan.plan, options).explain(tables)));
+    return arrow::Table::Make(
+        arrow::schema({arrow::field("plan", arrow::utf8())}),
+        {check(lines.Finish())});
+  }
+};
+
 Plan Plan::fromSql(std::string_view text, const Tables &tables,
                    const RunOptions &options) {
-  // It is never destroyed: other threads may still use it while one exits.
-  static auto *plans = new Cache<const AnalyzedPlan>(256);
   sql::Query query(text);
-  sql::Catalog catalog = readCatalog(query, tables, options);
-  return Plan(plans->get(getKey(query, catalog), [&] {
-    return AnalyzedPlan::parse(sql::translate(query, catalog), "plan");
-  }));
+  if (query.explainAt)
+    query.refuse(*query.explainAt, "making a plan of an EXPLAIN");
+  // The call that reads the rows gives the notices.
+  RunOptions quiet = options;
+  quiet.log = nullptr;
+  return Impl::translate(query, pinTables(query, tables, quiet), options);
+}
+
+static bool hasInferredTypes(const Tables &pinned) {
+  return llvm::any_of(llvm::make_second_range(pinned), [](const Table &table) {
+    return llvm::any_of(Table::Impl::takeSnapshot(table).sources,
+                        std::mem_fn(&Source::infersTypes));
+  });
+}
+
+std::shared_ptr<arrow::Table>
+segfold::useSql(std::string_view text, const Tables &tables,
+                const RunOptions &options,
+                llvm::function_ref<void(const Plan &, const Tables &)> use) {
+  sql::Query query(text);
+  Tables pinned = pinTables(query, tables, options);
+  std::optional<Plan> guessed;
+  std::exception_ptr failure;
+  if (!query.explainAt && hasInferredTypes(pinned))
+    try {
+      guessed =
+          Plan::Impl::translate(query, pinned, options, /*mayGuess=*/true);
+      use(*guessed, pinned);
+    } catch (const Error &error) {
+      if (error.code() == ErrorCode::Cancelled)
+        throw;
+      failure = std::current_exception();
+    }
+
+  Plan plan = Plan::Impl::translate(query, pinned, options);
+  if (query.explainAt)
+    return Plan::Impl::explain(plan, pinned, options);
+  if (!guessed || guessed->str() != plan.str())
+    use(plan, pinned);
+  else if (failure)
+    std::rethrow_exception(failure);
+  return nullptr;
+}
+
+std::shared_ptr<arrow::Table> segfold::runSql(std::string_view query,
+                                              const Tables &tables,
+                                              const RunOptions &options) {
+  std::shared_ptr<arrow::Table> result;
+  auto explanation =
+      useSql(query, tables, options, [&](const Plan &plan, const Tables &own) {
+        result = plan.run(own, options);
+      });
+  return explanation ? explanation : result;
 }

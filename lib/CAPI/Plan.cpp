@@ -79,6 +79,17 @@ segfold_plan_run(const segfold_plan *plan, const segfold_named_table *tables,
   });
 }
 
+segfold_error *segfold_run_sql(const char *query,
+                               const segfold_named_table *tables,
+                               size_t table_count,
+                               const segfold_run_options *options,
+                               ArrowArrayStream *result) {
+  return exportRows(result, [&] {
+    return runSql(require(query, "the query"), getTables(tables, table_count),
+                  getRunOptions(options));
+  });
+}
+
 segfold_error *
 segfold_plan_fold(const segfold_plan *plan, const segfold_named_table *tables,
                   size_t table_count, const segfold_extent *extent,

@@ -144,7 +144,8 @@ Expander::Table Expander::makeTable(const Values &dictionary) {
 static std::shared_ptr<arrow::DataType> getLaneType(Storage storage) {
   using enum ColumnType::Kind;
   constexpr std::array kKinds = {Bool, Bool, Int, UInt, Float};
-  return getArrowType({kKinds[static_cast<size_t>(storage.kind)], storage.bits});
+  return getArrowType(
+      {kKinds[static_cast<size_t>(storage.kind)], storage.bits});
 }
 
 Column Expander::operator()(Column column, bool needsValues) {

@@ -18,7 +18,8 @@ public:
 
   /// Returns a column with at most one level of codes, and none where they are
   /// that narrow. Integers are then as narrow as all dictionaries so far allow,
-  /// so only their lane is of use. Without `needsValues` only their validity is.
+  /// so only their lane is of use. Without `needsValues` only their validity
+  /// is.
   Column operator()(Column column, bool needsValues = true);
 
 private:

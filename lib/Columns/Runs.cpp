@@ -112,7 +112,8 @@ Column KeyRuns::repeat(llvm::ArrayRef<uint32_t> numbers,
   // The next run overwrites what this one writes past its end.
   constexpr uint32_t kStep = kPaddingBytes / 4;
   for (auto [run, number] : llvm::enumerate(numbers))
-    for (uint32_t row = getStart(run), end = getEnd(run); row < end; row += kStep)
+    for (uint32_t row = getStart(run), end = getEnd(run); row < end;
+         row += kStep)
       std::fill_n(out + row, kStep, number);
   return {std::make_shared<Values>(
       arrow::ArrayData::Make(arrow::uint32(), rows, {nullptr, buffer}, 0),

@@ -28,7 +28,8 @@ void segfold::packBits(const uint8_t *bytes, int64_t count, uint8_t *bits) {
       uint64_t eight;
       std::memcpy(&eight, bytes + first + i, sizeof(eight));
       // The product gathers each byte's low bit in its top byte.
-      word |= (eight & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56 << i;
+      word |=
+          (eight & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56 << i;
     }
     if (count - first < 64)
       word &= (uint64_t{1} << (count - first)) - 1;

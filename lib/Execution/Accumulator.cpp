@@ -48,10 +48,10 @@ void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
 
   std::optional<KeyRuns> runs =
       keys.empty() ? std::nullopt : KeyRuns::find(keys);
-  if (runs && runs->getMeanLength() >= kRowsPerCall) {
+  foldedRuns = runs && runs->getMeanLength() >= kRowsPerCall;
+  if (runs && foldedRuns) {
     byRun.scanRuns(batch.rows, rows, std::move(inputs), *runs,
                    findGroups(*runs, keys), groups);
-    rowsInRuns += rows.hi - rows.lo;
     return;
   }
   // Shorter runs still spare most of the hashing.
@@ -61,4 +61,14 @@ void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
                 runs->repeat(findGroups(*runs, keys), pool))
           : groups.findOrCreateGroups(keys, findSelected());
   byRow.scan(batch.rows, rows, std::move(inputs), addressing, groups);
+}
+
+std::string Accumulator::describeStrategy() const {
+  if (grouping.keys.empty())
+    return "";
+  if (foldedRuns)
+    return "fold each run of equal keys at once";
+  return groups.hashesRows()
+             ? "find the groups by hashing the keys"
+             : "find the groups in an array, by the keys' codes";
 }

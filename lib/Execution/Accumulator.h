@@ -15,9 +15,10 @@ public:
   /// The target's columns are at `places` in the batch.
   void fold(const Batch &batch, llvm::ArrayRef<size_t> places, Extent rows);
 
+  /// Says how the last batch found its groups, if it has keys.
+  std::string describeStrategy() const;
+
   GroupTable groups;
-  /// Those that were folded a run at a time, with no key.
-  uint64_t rowsInRuns = 0;
 
 private:
   /// Returns the bits of the rows that count, or null if they are not needed.
@@ -32,6 +33,7 @@ private:
   Column selection;
   /// The scan, with keys and without.
   StageCall byRow, byRun;
+  bool foldedRuns = false;
 };
 
 } // namespace segfold

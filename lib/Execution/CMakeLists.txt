@@ -6,11 +6,11 @@ segfold_add_layer(SegfoldExecution
     Dispatcher.cpp
     Evaluator.cpp
     Execution.cpp
+    Explain.cpp
     Finalize.cpp
     LinkIndex.cpp
     Scan.cpp
     Sort.cpp
     StageCall.cpp
-    Workers.cpp
   USES SegfoldFunctions SegfoldJIT SegfoldTables
   HEADERS Arrow)

@@ -4,6 +4,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Execution/Context.h"
+#include "Execution/Explain.h"
 #include "Execution/Finalize.h"
 #include "Grouping/RollUp.h"
 #include "Support/Cancellation.h"
@@ -209,6 +210,23 @@ void Call::prepareForState() {
   isForState = true;
 }
 
+std::vector<ScanTarget> Call::prepareScan(std::vector<Snapshot> found) {
+  tables = std::move(found);
+  tables.resize(program.tables.size() + program.subplans.size());
+  runJoinedSubplans();
+  std::vector<ScanTarget> targets;
+  for (unsigned base : program.getBaseSubplans()) {
+    executions[base].loadJoinedTables(getTablesOf(base));
+    targets.push_back({&executions[base], getRecordType(base)});
+  }
+  return targets;
+}
+
+std::vector<std::string> Call::explain(const Tables &named) {
+  std::vector<ScanTarget> targets = prepareScan(findTables(named));
+  return explainProgram(program, previewScan(targets, tables[0]));
+}
+
 Folded Call::fold(const Tables &named, std::optional<Extent> extent,
                   std::function<std::vector<Snapshot>()> chooseSources) {
   auto find = [&](unsigned table) {
@@ -219,20 +237,17 @@ Folded Call::fold(const Tables &named, std::optional<Extent> extent,
     std::vector<unsigned> bases = program.getBaseSubplans();
     entry->seeds[*llvm::min_element(bases)] = seed;
     entry->merges[*llvm::min_element(bases)] = merge;
-    tables = chooseSources ? chooseSources() : findTables(named);
-    tables.resize(program.tables.size() + program.subplans.size());
-    runJoinedSubplans();
-    std::vector<ScanTarget> targets;
-    for (unsigned base : bases) {
-      executions[base].loadJoinedTables(getTablesOf(base));
-      targets.push_back({&executions[base], getRecordType(base)});
-    }
+    std::vector<ScanTarget> targets =
+        prepareScan(chooseSources ? chooseSources() : findTables(named));
     folded = scanTable(targets, tables[0], extent);
     tables[0] = {};
   };
   segfold_rt_context{program, options, find, foldRows}.run(getEntry().run);
   foldedRows = folded.coverage.countRows();
   report("fold");
+  if (options.skipped)
+    for (auto [cause, rows] : folded.skipped)
+      options.skipped(rows, describeSkip(cause));
   return folded;
 }
 

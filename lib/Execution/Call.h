@@ -35,6 +35,9 @@ public:
   JoinedDigests digestJoinedTables() const;
   Lookups readLookups() const;
 
+  /// Says how `fold` and `finalize` would run. It reads the joined tables.
+  std::vector<std::string> explain(const Tables &named);
+
   /// Runs all the rest. Without `lookups` it follows `fold`.
   std::shared_ptr<arrow::Table> finalize(llvm::ArrayRef<Groups> groups,
                                          const Lookups *lookups = nullptr);
@@ -50,6 +53,8 @@ private:
   std::shared_ptr<arrow::Table> runSubplan(unsigned subplan,
                                            llvm::ArrayRef<Snapshot> own);
   void runJoinedSubplans();
+  /// Runs all that comes before the fact table is read.
+  std::vector<ScanTarget> prepareScan(std::vector<Snapshot> found);
   void setResult(unsigned subplan, const std::shared_ptr<arrow::Table> &result);
   EntryKernel &getEntry();
   /// Reports the time since the last report, apart from that spent compiling.

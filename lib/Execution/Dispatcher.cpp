@@ -58,24 +58,46 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
       if (task.rows.lo >= task.rows.hi)
         continue;
       Piece known = reader->describe(task.piece);
-      if (!known.rows || known.skip == Skip::None)
-        return task;
-      // Its rows count as folded, though they are not read.
-      addRows(task.source, std::min(task.rows.hi, *known.rows) - task.rows.lo);
+      if (!starts.empty())
+        known.rows = starts[source][piece] - starts[source][task.piece];
+      task.skip = known.skip;
+      if (task.skip != Skip::None && known.rows) {
+        // Its rows count as folded, though they are not read.
+        addRows(source, std::min(task.rows.hi, *known.rows) - task.rows.lo,
+                task.skip);
+        continue;
+      }
+      // An extent needs the rows in their order.
+      if (known.isShared && starts.empty() && task.skip == Skip::None)
+        shared.push_back(task);
+      return task;
     }
   }
-  return std::nullopt;
+  if (shared.empty())
+    return std::nullopt;
+  // Idle workers spread over them.
+  shared.splice(shared.end(), shared, shared.begin());
+  return shared.back();
 }
 
-void Dispatcher::addRows(size_t index, uint64_t rows) {
+void Dispatcher::addRows(size_t index, uint64_t rows, Skip skip) {
   foldedRows += rows;
+  if (skip != Skip::None && rows)
+    skipped[skip] += rows;
   if (starts.empty())
     sources[index].extents[0].hi = sources[index].rows += rows;
 }
 
-void Dispatcher::record(const Task &task, uint64_t rows) {
+void Dispatcher::record(const Task &task, uint64_t rows, Skip skip) {
   std::lock_guard lock(mutex);
-  addRows(task.source, rows);
+  addRows(task.source, rows, skip);
+}
+
+void Dispatcher::retire(const Task &task) {
+  std::lock_guard lock(mutex);
+  shared.remove_if([&](const Task &other) {
+    return other.source == task.source && other.piece == task.piece;
+  });
 }
 
 Coverage Dispatcher::finish() {

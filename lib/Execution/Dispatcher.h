@@ -3,10 +3,10 @@
 #ifndef SEGFOLD_EXECUTION_DISPATCHER_H
 #define SEGFOLD_EXECUTION_DISPATCHER_H
 
-#include "Execution/Execution.h"
-#include "Tables/Coverage.h"
+#include "Execution/Scan.h"
 
 #include <atomic>
+#include <list>
 
 namespace segfold {
 
@@ -25,19 +25,25 @@ public:
     size_t source, piece;
     /// The rows to fold, counted from the piece's first.
     Extent rows;
+    /// If it is skipped, its rows only have to be counted.
+    Skip skip = Skip::None;
   };
 
-  /// Passes over the pieces that the request excludes.
+  /// Passes over the skipped pieces whose rows are known. Once every piece has
+  /// a worker, it hands out again those that several may share.
   std::optional<Task> next();
-  /// Notes that so many rows of a task were folded.
-  void record(const Task &task, uint64_t rows);
+  /// Notes that so many rows of a task were folded, or skipped.
+  void record(const Task &task, uint64_t rows, Skip skip);
+  /// Notes that a task has no batch left to give.
+  void retire(const Task &task);
   uint64_t getFoldedRows() const { return foldedRows; }
+  const SkippedRows &getSkippedRows() const { return skipped; }
   Coverage finish();
 
 private:
   void locate(Extent extent);
   /// The caller holds the mutex.
-  void addRows(size_t source, uint64_t rows);
+  void addRows(size_t source, uint64_t rows, Skip skip);
 
   const Execution &execution;
   const Snapshot &table;
@@ -49,7 +55,9 @@ private:
   std::mutex mutex;
   std::shared_ptr<Reader> reader;
   size_t source = 0, piece = 0;
+  std::list<Task> shared;
   std::atomic<uint64_t> foldedRows = 0;
+  SkippedRows skipped;
 };
 
 } // namespace segfold

@@ -4,9 +4,8 @@
 
 #include "Execution/Accumulator.h"
 #include "Execution/Dispatcher.h"
-#include "Execution/Workers.h"
 #include "Support/Cancellation.h"
-#include "llvm/Support/Threading.h"
+#include "Support/Workers.h"
 
 #include <deque>
 
@@ -58,17 +57,12 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
 
 static unsigned countThreads(const RunOptions &options, const Snapshot &table,
                              std::optional<Extent> extent) {
-  constexpr uint64_t kMaxThreads = 1024;
-  uint64_t useful = kMaxThreads;
+  uint64_t useful = UINT64_MAX;
   if (extent || table.memory)
     useful = (extent ? extent->hi - extent->lo : table.memory->getRows()) /
              kRowsPerThread;
-  if (useful <= 1)
-    return 1;
-  uint64_t allowed = options.threads
-                         ? options.threads
-                         : llvm::hardware_concurrency().compute_thread_count();
-  return std::min({allowed, useful, kMaxThreads});
+  return useful <= 1 ? 1
+                     : std::min<uint64_t>(useful, countAllowedThreads(options));
 }
 
 Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
@@ -89,6 +83,12 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
   auto work = [&](unsigned index) {
     Worker &worker = workers[index].emplace(targets.begin(), targets.end());
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
+      if (task->skip != Skip::None) {
+        checkCancelled(options.cancellation);
+        dispatcher.record(*task, task->reader->countRows(task->piece),
+                          task->skip);
+        continue;
+      }
       uint64_t start = 0;
       task->reader->read(task->piece, [&](const Batch &batch) {
         checkCancelled(options.cancellation);
@@ -98,10 +98,11 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
         if (rows.lo < rows.hi && batch.skip == Skip::None)
           for (auto [own, places] : llvm::zip_equal(worker, shared.places))
             own.fold(batch, places, rows);
-        dispatcher.record(*task, rows.hi - rows.lo);
+        dispatcher.record(*task, rows.hi - rows.lo, batch.skip);
         if (!index)
           poll();
       });
+      dispatcher.retire(*task);
     }
   };
   try {
@@ -121,8 +122,61 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
         mine.groups.merge(std::move(theirs.groups));
     other.reset();
   }
-  Folded folded{{}, dispatcher.finish()};
+  Folded folded{{}, dispatcher.finish(), dispatcher.getSkippedRows()};
   for (Accumulator &accumulator : *workers[0])
     folded.groups.push_back(accumulator.groups.take());
   return folded;
+}
+
+/// Folds a piece's first batch that is not skipped, and says how.
+static std::vector<std::string>
+tryFirstBatch(llvm::ArrayRef<ScanTarget> targets, const SharedRequest &shared,
+              Reader &reader, size_t piece) {
+  struct Tried {};
+  std::vector<std::string> strategies;
+  try {
+    reader.read(piece, [&](const Batch &batch) {
+      if (batch.skip != Skip::None)
+        return;
+      for (auto [target, places] : llvm::zip_equal(targets, shared.places)) {
+        Accumulator accumulator(target);
+        accumulator.fold(batch, places, {0, static_cast<uint64_t>(batch.rows)});
+        strategies.push_back(accumulator.describeStrategy());
+      }
+      throw Tried();
+    });
+  } catch (const Tried &) {
+    return strategies;
+  }
+  return {};
+}
+
+ScanPreview segfold::previewScan(llvm::ArrayRef<ScanTarget> targets,
+                                 const Snapshot &table) {
+  const Execution &execution = *targets[0].execution;
+  SharedRequest shared(targets);
+  ScanPreview preview;
+  for (const ColumnRequest &request : shared.scan.columns)
+    preview.columns.push_back(request.name);
+  for (; preview.sources < table.sources.size(); ++preview.sources) {
+    Progress(execution.options).add(0);
+    std::unique_ptr<Reader> reader =
+        table.open(preview.sources, shared.scan, execution.pool);
+    for (size_t piece = 0; piece < reader->countPieces(); ++piece) {
+      Piece known = reader->describe(piece);
+      preview.rows = preview.rows && known.rows
+                         ? std::optional(*preview.rows + *known.rows)
+                         : std::nullopt;
+      preview.excludedSources += !piece && known.skip == Skip::Folder;
+      if (known.skip != Skip::None) {
+        preview.skipped[known.skip] += known.rows.value_or(0);
+        continue;
+      }
+      if (uint64_t excluded = reader->countExcludedRows(piece))
+        preview.skipped[Skip::PageIndex] += excluded;
+      if (preview.strategies.empty())
+        preview.strategies = tryFirstBatch(targets, shared, *reader, piece);
+    }
+  }
+  return preview;
 }

@@ -62,7 +62,8 @@ static void testNulls(const RowFilter::Test &test, const Values &values,
                       int64_t first, llvm::MutableArrayRef<uint8_t> passes) {
   if (const uint8_t *validity = values.getLane().validity)
     for (int64_t row = 0; row < std::ssize(passes); ++row)
-      passes[row] = isSet(validity, first + row) ? passes[row] : test.acceptsNull;
+      passes[row] =
+          isSet(validity, first + row) ? passes[row] : test.acceptsNull;
 }
 
 void BatchFilter::apply(const RowFilter::Test &test, const Column &column,

@@ -23,7 +23,9 @@ segfold_add_layer(SegfoldFormats
     Parquet/Statistics.cpp
     Source.cpp
     Text/CsvValues.cpp
+    Text/TextBlocks.cpp
     Text/TextColumn.cpp
+    Text/TextReader.cpp
     Text/TextSource.cpp
     Text/TextTypes.cpp
     Text/TextWindow.cpp

@@ -40,10 +40,20 @@ enum class Skip {
   Values,
 };
 
+/// Returns what follows "skipped by".
+constexpr std::string_view describeSkip(Skip cause) {
+  constexpr std::array kCauses = {"nothing", "folder names", "statistics",
+                                  "the page index", "the filter's columns"};
+  return kCauses[static_cast<size_t>(cause)];
+}
+
 /// A run of a source's rows, as far as it is known without reading them.
 struct Piece {
   std::optional<uint64_t> rows;
   Skip skip = Skip::None;
+  /// Whether several threads may read it at once. Each then gets some of its
+  /// batches, in no order.
+  bool isShared = false;
 };
 
 } // namespace segfold

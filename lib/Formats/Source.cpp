@@ -20,7 +20,7 @@ uint64_t Reader::countRows(size_t piece) {
 
 std::vector<std::string> Source::getColumns(llvm::ArrayRef<std::string>,
                                             Poll poll) {
-  return getSchema({}, poll)->field_names();
+  return getSchema({.poll = poll})->field_names();
 }
 
 ColumnLoader::ColumnLoader(const arrow::Schema &schema,

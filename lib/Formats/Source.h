@@ -11,6 +11,7 @@
 namespace segfold {
 
 class KeptColumns;
+struct RunOptions;
 
 /// The most rows in a batch. Its columns then stay in the cache from being
 /// measured to being folded.
@@ -71,10 +72,20 @@ public:
   /// Is called now and then during a pass over the rows, and may throw.
   using Poll = llvm::function_ref<void()>;
 
-  /// `names` are those that the caller may look for. A format with no fixed
-  /// header needs them to find its own, and only their types need be right.
+  struct SchemaRequest {
+    /// Those that the caller may look for. A format with no fixed header needs
+    /// them to find its own, and only their types need be right.
+    llvm::ArrayRef<std::string> names = {};
+    Poll poll = nullptr;
+    /// Says which threads a pass over the rows may use. Null means only this.
+    const RunOptions *options = nullptr;
+    /// Allows types that only the first rows of a text file have shown. Asking
+    /// again without it costs nothing if a scan has since confirmed them.
+    bool mayGuess = false;
+  };
+
   virtual std::shared_ptr<arrow::Schema>
-  getSchema(llvm::ArrayRef<std::string> names, Poll poll) = 0;
+  getSchema(const SchemaRequest &request) = 0;
   /// Returns the names in that schema, without working out any type.
   virtual std::vector<std::string> getColumns(llvm::ArrayRef<std::string> names,
                                               Poll poll);
@@ -82,6 +93,11 @@ public:
   virtual std::vector<std::string>
   findColumns(llvm::ArrayRef<std::string> names, Poll poll) {
     return getColumns(names, poll);
+  }
+  /// Returns those of `getColumns` that only its folders' names give it.
+  virtual std::vector<std::string>
+  getFolderColumns(llvm::ArrayRef<std::string> names, Poll poll) {
+    return {};
   }
   /// Returns the columns to which the user gave types, whether it has them or
   /// not.

@@ -73,8 +73,8 @@ ValueSet ValueSet::operator&(const ValueSet &other) const {
   ValueSet both;
   both.hasLowest = hasLowest && other.hasLowest;
   for (size_t i = 0, j = 0; i < edges.size() || j < other.edges.size();) {
-    const SortKey &edge = j == other.edges.size() ||
-                                  (i < edges.size() && edges[i] < other.edges[j])
+    const SortKey &edge = j == other.edges.size() || (i < edges.size() &&
+                                                      edges[i] < other.edges[j])
                               ? edges[i]
                               : other.edges[j];
     i += i < edges.size() && edges[i] == edge;

@@ -176,6 +176,12 @@ static void definePlans(nb::module_ &module) {
                 threads);
           },
           "state"_a.none(), "tables"_a, "threads"_a);
+  module.def("run_sql", [](std::string_view query, const Tables &tables,
+                           unsigned threads) {
+    return Result{runCall(
+        [&](const RunOptions &run) { return runSql(query, tables, run); },
+        threads)};
+  });
 }
 
 static void defineStates(nb::module_ &module) {

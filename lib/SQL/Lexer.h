@@ -13,6 +13,11 @@ class Lexer {
 public:
   explicit Lexer(const Query &query) : query(query), ahead(scan()) {}
 
+  /// Passes over a first word EXPLAIN, and returns where it stands.
+  std::optional<size_t> takeExplain() {
+    return ahead.word == "explain" ? std::optional(take().token.at)
+                                   : std::nullopt;
+  }
   Parser::symbol_type next();
   /// Returns where the last symbol starts.
   size_t getPosition() const { return last.token.at; }

@@ -30,6 +30,7 @@ Query::Query(StringRef text) : text(text) {
                   "expected a query in UTF-8, got other bytes at offset {0}",
                   valid - text.bytes_begin());
   Lexer lexer(*this);
+  explainAt = lexer.takeExplain();
   Parser(lexer, *this).parse();
 }
 

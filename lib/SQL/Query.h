@@ -190,6 +190,8 @@ public:
   void addTable(TableRef table);
 
   llvm::StringRef text;
+  /// Where its EXPLAIN stands, if it has one.
+  std::optional<size_t> explainAt;
 
 private:
   /// Flat owners, so that freeing a tree does not recurse.

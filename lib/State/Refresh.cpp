@@ -12,7 +12,8 @@ segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
                    std::function<std::vector<Snapshot>()> chooseSources) {
   Call call(*plan, options);
   call.prepareForState();
-  auto [groups, coverage] = call.fold(tables, extent, std::move(chooseSources));
+  auto [groups, coverage, skipped] =
+      call.fold(tables, extent, std::move(chooseSources));
   uint64_t rows = coverage.countRows();
   return {.plan = plan,
           .groups = std::move(groups),

@@ -8,6 +8,7 @@ segfold_add_layer(SegfoldSupport
     Moments.cpp
     Names.cpp
     TypeNames.cpp
+    Workers.cpp
   USES LLVM Threads::Threads)
 target_compile_definitions(SegfoldSupport PRIVATE
   SEGFOLD_STATIC_LLVM=$<BOOL:${SEGFOLD_STATIC_LLVM}>)

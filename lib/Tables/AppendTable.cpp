@@ -6,10 +6,13 @@
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
 #include "Support/Names.h"
+#include "Tables/FolderColumns.h"
 #include "Tables/Paths.h"
 #include "Tables/TableImpl.h"
 
 #include <arrow/api.h>
+
+#include <set>
 
 using namespace segfold;
 
@@ -33,9 +36,30 @@ static void requireNoOtherData(const std::filesystem::path &folder) {
          folder.string(), parts[0].string());
 }
 
-static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows) {
-  std::shared_ptr<arrow::Schema> given =
-      rows.getWholeSchema([&] { store.progress.add(0); });
+/// Whether a path names one folder of that key, and so the key says where the
+/// rows lie, and does not tell them apart.
+static bool isFixedBy(llvm::ArrayRef<std::filesystem::path> paths,
+                      const std::string &key) {
+  std::set<std::string> values;
+  for (const std::filesystem::path &path : paths) {
+    auto named = readFolderNames(path);
+    if (!named.contains(key) ||
+        named[key].find_first_of("*?[") != std::string::npos)
+      return false;
+    values.insert(named[key]);
+  }
+  return values.size() == 1;
+}
+
+static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
+                                llvm::ArrayRef<std::filesystem::path> paths,
+                                const RunOptions &options) {
+  auto poll = [&] { store.progress.add(0); };
+  std::shared_ptr<arrow::Schema> given = rows.getWholeSchema(poll, options);
+  for (const std::string &key : rows.sources[0]->getFolderColumns({}, poll))
+    if (int field = given->GetFieldIndex(key);
+        field >= 0 && isFixedBy(paths, key))
+      given = check(given->RemoveField(field));
   StoreSchema schema{given->field_names()};
   if (schema.names.empty())
     fail(ErrorCode::InvalidArgument, "expected at least one column to append");
@@ -67,7 +91,7 @@ static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows) {
 }
 
 /// Reading would not notice a column that the store lacks, and so would lose
-/// it.
+/// it. A folder's name is left out, if the store has no column for it.
 static void matchColumns(Source &source, const StoreSchema &schema,
                          Source::Poll poll) {
   std::vector<std::string> names = source.getColumns(schema.names, poll);
@@ -80,8 +104,9 @@ static void matchColumns(Source &source, const StoreSchema &schema,
       fail(ErrorCode::SchemaMismatch, "{0} lacks the store's column '{1}'{2}",
            source.identity.name, name, suggestName(names, name));
   }
+  std::vector<std::string> keys = source.getFolderColumns(schema.names, poll);
   for (auto [name, stored] : llvm::zip_equal(names, isStored))
-    if (!stored)
+    if (!stored && !llvm::is_contained(keys, name))
       fail(ErrorCode::SchemaMismatch,
            "{0} has the column '{1}', which the store lacks",
            source.identity.name, name);
@@ -172,7 +197,7 @@ Appended segfold::appendTable(const std::filesystem::path &path,
     std::optional<StoreSchema> schema = store.readSchema();
     if (!schema) {
       requireNoOtherData(path);
-      schema = chooseSchema(store, table);
+      schema = chooseSchema(store, table, Table::Impl::getPaths(rows), run);
     }
     auto produce = [&](auto consume) {
       readRows(store, table, *schema, consume);

@@ -4,6 +4,7 @@ segfold_add_layer(SegfoldTables
     ColumnChecks.cpp
     Concatenate.cpp
     Coverage.cpp
+    FolderColumns.cpp
     MemorySource.cpp
     PathChecks.cpp
     Paths.cpp

@@ -14,8 +14,7 @@ public:
   MemorySource(arrow::RecordBatchReader &stream, SourceIdentity identity,
                bool keepsColumns);
 
-  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string>,
-                                           Poll) override {
+  std::shared_ptr<arrow::Schema> getSchema(const SchemaRequest &) override {
     return schema;
   }
   std::unique_ptr<Reader> open(const ScanRequest &scan,

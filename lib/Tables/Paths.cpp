@@ -5,6 +5,7 @@
 #include "Formats/FileFormat.h"
 #include "Store/Directory.h"
 #include "Support/Fail.h"
+#include "Tables/FolderColumns.h"
 #include "Tables/PathChecks.h"
 #include "Tables/StoreSource.h"
 #include "llvm/ADT/StringSet.h"
@@ -229,13 +230,17 @@ std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
                                             const CsvOptions &csv,
                                             const RunOptions &options) {
   std::vector<SourcePtr> sources;
+  std::vector<fs::path> folders;
   guardListing([&] {
     PartFinder finder(paths, options);
-    for (const fs::path &part : finder.parts)
-      if (Directory::isStore(part))
+    for (const fs::path &part : finder.parts) {
+      bool isStore = Directory::isStore(part);
+      if (isStore)
         llvm::append_range(sources, findStoreSources(part, options));
       else
         sources.push_back(makeFileSource(part, csv));
+      folders.resize(sources.size(), isStore ? part : part.parent_path());
+    }
     // The files have their versions now, so a later compaction shows as one.
     finder.checkStores();
   });
@@ -244,5 +249,6 @@ std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
     if (!source->identity.id.empty() && !ids.insert(source->identity.id).second)
       fail(ErrorCode::Overlap, "{0} is in the table twice",
            source->identity.name);
+  addFolderColumns(sources, folders);
   return sources;
 }

@@ -35,8 +35,7 @@ public:
       : Source(std::move(identity)), store(std::move(store)), segment(segment) {
   }
 
-  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string>,
-                                           Poll) override {
+  std::shared_ptr<arrow::Schema> getSchema(const SchemaRequest &) override {
     return store->schema;
   }
 

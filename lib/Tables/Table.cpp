@@ -73,7 +73,18 @@ Snapshot Table::Impl::takeSnapshot(const Table &table,
   const Impl &impl = *table.impl;
   if (impl.memory)
     return {{impl.memory}, impl.memory, impl.keptId};
+  if (!impl.pinned.empty())
+    return {impl.pinned};
   return {findSources(impl.paths, impl.options.csv, options)};
+}
+
+Table Table::Impl::pin(Table table, const RunOptions &options) {
+  if (!table.impl->memory) {
+    auto copy = std::make_shared<Impl>(*table.impl);
+    copy->pinned = takeSnapshot(table, options).sources;
+    table.impl = copy;
+  }
+  return table;
 }
 
 std::unique_ptr<Reader> Snapshot::open(size_t source, const ScanRequest &scan,
@@ -148,16 +159,15 @@ mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
 }
 
 std::shared_ptr<arrow::Schema>
-Snapshot::getSchema(llvm::ArrayRef<std::string> names,
-                    Source::Poll poll) const {
+Snapshot::getSchema(const Source::SchemaRequest &request) const {
   return mergeSchemas(
-      sources, [&](Source &source) { return source.getSchema(names, poll); });
+      sources, [&](Source &source) { return source.getSchema(request); });
 }
 
 std::shared_ptr<arrow::Schema>
-Snapshot::getWholeSchema(Source::Poll poll) const {
+Snapshot::getWholeSchema(Source::Poll poll, const RunOptions &options) const {
   checkDeclaredColumns(sources, poll);
   return mergeSchemas(sources, [&](Source &source) {
-    return source.getSchema(source.getColumns({}, poll), poll);
+    return source.getSchema({source.getColumns({}, poll), poll, &options});
   });
 }

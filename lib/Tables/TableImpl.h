@@ -24,11 +24,12 @@ struct Snapshot {
                                arrow::MemoryPool *pool) const;
 
   /// Returns the first source's fields, in types that hold those of all. That
-  /// takes a pass over text files, which `poll` may stop by throwing.
-  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string> names,
-                                           Source::Poll poll) const;
+  /// may take a pass over text files.
+  std::shared_ptr<arrow::Schema>
+  getSchema(const Source::SchemaRequest &request) const;
   /// As `getSchema`, for every column.
-  std::shared_ptr<arrow::Schema> getWholeSchema(Source::Poll poll) const;
+  std::shared_ptr<arrow::Schema>
+  getWholeSchema(Source::Poll poll, const RunOptions &options) const;
 };
 
 struct Table::Impl {
@@ -38,11 +39,15 @@ struct Table::Impl {
   }
   static Snapshot takeSnapshot(const Table &table,
                                const RunOptions &options = {});
+  /// Returns a table that always has the sources of one snapshot, and so keeps
+  /// what they have learnt of their files. It serves one call.
+  static Table pin(Table table, const RunOptions &options);
 
   std::vector<std::filesystem::path> paths;
   std::shared_ptr<MemorySource> memory;
   std::string keptId;
   TableOptions options;
+  std::vector<SourcePtr> pinned = {};
 };
 
 /// Returns the table of that name, in any letter case. A name that no table has

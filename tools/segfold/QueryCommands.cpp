@@ -1,11 +1,15 @@
 // The commands that run a plan on tables.
 
+#include "API/Sql.h"
 #include "Commands.h"
 #include "Output.h"
 #include "Support/Fail.h"
 #include "Tables/Paths.h"
-#include "segfold/Plan.h"
+#include "TextFormats.h"
 #include "llvm/Support/MemoryBuffer.h"
+
+#include <arrow/array.h>
+#include <arrow/table.h>
 
 using namespace segfold;
 using namespace segfold::cli;
@@ -18,7 +22,12 @@ struct QueryOptions {
   Tables getTables() const;
   std::optional<Extent> getExtent() const;
   void protectInputs(const Plan &plan) const;
-  void execute(const Plan &plan, const Tables &tables);
+  void printStage(const Plan &plan) const;
+  void printExplanation(const arrow::Table &lines) const;
+  void prepare();
+  /// Sets `result` or `state`, and writes nothing.
+  void compute(const Plan &plan, const Tables &named);
+  void write();
 
   std::string source;
   std::vector<std::string> tables;
@@ -28,6 +37,9 @@ struct QueryOptions {
   bool showsTiming = false;
   RunOptions run;
   OutputOptions output;
+
+  std::shared_ptr<arrow::Table> result;
+  std::optional<State> state;
 };
 } // namespace
 
@@ -77,8 +89,9 @@ void QueryOptions::addTo(CLI::App &command) {
                   "Create or update this state, and print the result")
       ->type_name("STATE")
       ->excludes("--save", "--extent", "--emit");
-  command.add_flag("--timing", showsTiming,
-                   "Print the time of each phase on stderr");
+  command.add_flag(
+      "--timing", showsTiming,
+      "Print the time of each phase, and the rows skipped, on stderr");
 }
 
 Tables QueryOptions::getTables() const {
@@ -125,33 +138,63 @@ void QueryOptions::protectInputs(const Plan &plan) const {
            "'{0}' is one of the inputs; write to another file", target);
 }
 
-void QueryOptions::execute(const Plan &plan, const Tables &named) {
-  if (!emit.empty())
-    return print(plan.emit(getStages().at(emit), run.cpu));
-  protectInputs(plan);
+void QueryOptions::printStage(const Plan &plan) const {
+  print(plan.emit(getStages().at(emit), run.cpu));
+}
+
+void QueryOptions::printExplanation(const arrow::Table &lines) const {
+  if (!output.file.empty() || !save.empty() || !refresh.empty() ||
+      !extent.empty())
+    throw CLI::ValidationError("EXPLAIN",
+                               "expected no -o, --save, --refresh or --extent");
+  if (!output.format.empty())
+    return writeResult(lines, output);
+  for (std::optional<std::string_view> line :
+       static_cast<const arrow::StringArray &>(*lines.column(0)->chunk(0)))
+    print(escapeForTerminal(line.value_or("")) + "\n");
+}
+
+void QueryOptions::prepare() {
   output.getFormat();
   run.log = tell;
-  if (showsTiming)
-    run.timing = [](std::string_view phase, double seconds) {
-      std::cerr << llvm::formatv("{0,-18}{1,10:F1} ms\n", phase, 1000 * seconds)
-                       .str();
-    };
-  if (!save.empty())
-    return plan.fold(named, run, getExtent()).save(save);
-  if (refresh.empty())
-    return writeResult(*plan.run(named, run, getExtent()), output);
+  if (!showsTiming)
+    return;
+  run.timing = [](std::string_view phase, double seconds) {
+    std::cerr
+        << llvm::formatv("{0,-18}{1,10:F1} ms\n", phase, 1000 * seconds).str();
+  };
+  run.skipped = [](uint64_t rows, std::string_view cause) {
+    std::cerr << llvm::formatv("{0,-18}{1,10} rows, by {2}\n", "skipped", rows,
+                               cause)
+                     .str();
+  };
+}
 
-  std::optional<State> old;
-  if (std::filesystem::exists(refresh))
-    old = State::load(refresh);
-  State state = plan.refresh(old, named, run);
-  state.save(refresh);
-  for (const std::string &reason : state.getRefolded())
+void QueryOptions::compute(const Plan &plan, const Tables &named) {
+  protectInputs(plan);
+  if (!save.empty())
+    state = plan.fold(named, run, getExtent());
+  else if (refresh.empty())
+    result = plan.run(named, run, getExtent());
+  else
+    state = plan.refresh(std::filesystem::exists(refresh)
+                             ? std::optional(State::load(refresh))
+                             : std::nullopt,
+                         named, run);
+}
+
+void QueryOptions::write() {
+  if (!state)
+    return writeResult(*result, output);
+  if (!save.empty())
+    return state->save(save);
+  state->save(refresh);
+  for (const std::string &reason : state->getRefolded())
     tell("read every row again: " + reason);
-  tell(llvm::formatv("read {0} of {1} rows", state.getRowsScanned(),
-                     state.getRows())
+  tell(llvm::formatv("read {0} of {1} rows", state->getRowsScanned(),
+                     state->getRows())
            .str());
-  writeResult(*state.finalize(run), output);
+  writeResult(*state->finalize(run), output);
 }
 
 static std::string readText(const std::string &path) {
@@ -175,7 +218,15 @@ void cli::addQueryCommands(CLI::App &app) {
     Tables tables = options->getTables();
     std::string query =
         options->source == "-" ? readText("-") : options->source;
-    options->execute(Plan::fromSql(query, tables, options->run), tables);
+    if (!options->emit.empty())
+      return options->printStage(Plan::fromSql(query, tables, options->run));
+    options->prepare();
+    auto compute = [&](const Plan &plan, const Tables &own) {
+      options->compute(plan, own);
+    };
+    if (auto lines = useSql(query, tables, options->run, compute))
+      return options->printExplanation(*lines);
+    options->write();
   });
 
   CLI::App *run = app.add_subcommand("run", "Run a table plan");
@@ -185,6 +236,11 @@ void cli::addQueryCommands(CLI::App &app) {
   options->addTo(*run);
   run->callback([options] {
     Tables tables = options->getTables();
-    options->execute(Plan(readText(options->source), options->source), tables);
+    Plan plan(readText(options->source), options->source);
+    if (!options->emit.empty())
+      return options->printStage(plan);
+    options->prepare();
+    options->compute(plan, tables);
+    options->write();
   });
 }

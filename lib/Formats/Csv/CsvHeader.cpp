@@ -310,6 +310,6 @@ CsvHeader segfold::takeHeader(TextWindow &text, const CsvOptions &options,
          "--no-header if the file has none, which names the columns column0, "
          "column1 and so on, or --header if that line names them",
          text.locate(best->end, 1));
-  text.drop(best->end);
+  text.take(best->end);
   return best->header;
 }

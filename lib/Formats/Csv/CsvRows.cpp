@@ -1,11 +1,10 @@
-// Splits the text below a CSV header into rows, a block at a time.
+// Splits a block of CSV text into rows.
 
 #include "Formats/Csv/CsvRows.h"
 
 #include "Columns/ArrowErrors.h"
 #include "Formats/Csv/CsvQuotes.h"
 #include "Formats/Source.h"
-#include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace segfold;
@@ -13,31 +12,13 @@ using namespace segfold;
 namespace csv = arrow::csv;
 using llvm::StringRef;
 
-static TextWindow::Options getWindowOptions(const CsvOptions &options) {
-  return {.encoding = options.encoding,
-          .encodingAdvice = llvm::formatv(
-              "CSV text in {0}; name the file's encoding with --encoding, such "
-              "as cp1252 or utf-16, or if it is a spreadsheet or an archive, "
-              "save it as CSV",
-              options.encoding.empty() ? "UTF-8" : options.encoding),
-          .rewrite = protectLiteralEscapes(options)};
-}
-
-CsvRows::CsvRows(std::shared_ptr<arrow::io::InputStream> input,
-                 std::string name, const CsvOptions &options,
-                 llvm::ArrayRef<std::string> wanted, arrow::MemoryPool *pool)
-    : options(options),
-      text(std::move(input), std::move(name), getWindowOptions(options)),
-      header(takeHeader(text, options, wanted)), isWanted(header.names.size()),
-      pool(pool) {
-  for (const std::string &name : wanted)
-    for (size_t column : findName(header.names, name))
-      isWanted[column] = true;
+std::string segfold::getFiller(char delimiter) {
+  return std::string(" \t\r\n\"\x1A") + delimiter;
 }
 
 /// Returns the end of a message about broken rows, which stop at `end`.
 std::string CsvRows::suggestEscape(size_t end) const {
-  return !options.escape && text.get().take_front(end).contains("\\\"")
+  return !options.escape && text.take_front(end).contains("\\\"")
              ? "; if a backslash escapes a quote, pass --escape '\\'"
              : "";
 }
@@ -51,34 +32,35 @@ std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
     std::string filler = std::string(" \t\x1A") + header.delimiter;
     if (row.text.find_first_not_of(filler) == std::string_view::npos)
       return csv::InvalidRowResult::Skip;
-    size_t offset = row.text.data() - text.get().data();
+    size_t offset = row.text.data() - text.data();
     misfit = llvm::formatv(
         "{0}: expected {1} fields as in the {2}, got {3}; quote values that "
         "hold the separator, name another with --delimiter, or remove the line "
         "if it is a note{4}",
-        text.locate(offset), row.expected_columns,
+        source.locate(text.data() + offset), row.expected_columns,
         header.isInFile ? "header" : "first row", row.actual_columns,
         suggestEscape(offset + row.text.size()));
     return csv::InvalidRowResult::Error;
   };
   auto parser = std::make_unique<csv::BlockParser>(
       pool, syntax, header.names.size(), /*first_row=*/-1, rows);
-  arrow::Status status = parser->Parse(text.get(), &bytes);
+  arrow::Status status = parser->Parse(text, &bytes);
   if (!misfit.empty())
     throw Error(ErrorCode::Corrupt, misfit);
-  check(status, "cannot read " + text.name, ErrorCode::Corrupt);
+  check(status, "cannot read " + source.file, ErrorCode::Corrupt);
   return parser;
 }
 
 /// The parser lets text follow a closing quote, and quotes stand within text.
 void CsvRows::checkQuotes() const {
   visitOddFields(
-      text.get().take_front(blockBytes),
-      getCsvSyntax(header.delimiter, options), [&](const QuotedField &field) {
+      text.take_front(blockBytes), getCsvSyntax(header.delimiter, options),
+      [&](const QuotedField &field) {
         if (field.swallowsRows)
           fail(ErrorCode::Corrupt,
                "{0}: expected a closing quote, got further rows{1}",
-               text.locate(field.offset), suggestEscape(blockBytes));
+               source.locate(text.data() + field.offset),
+               suggestEscape(blockBytes));
         if (!options.escape && field.column < isWanted.size() &&
             isWanted[field.column])
           fail(
@@ -86,7 +68,8 @@ void CsvRows::checkQuotes() const {
               "{0}, column '{1}': a backslash before a quote is ambiguous; "
               "pass --escape '\\' if it escapes the quote, or --escape '\"' if "
               "it is text",
-              text.locate(field.offset), header.names[field.column]);
+              source.locate(text.data() + field.offset),
+              header.names[field.column]);
       });
 }
 
@@ -112,14 +95,15 @@ void CsvRows::findData() {
       remaining |= suspicions[row];
     });
   }
-  isData.clear();
-  for (uint8_t suspicion : suspicions)
-    isData.push_back(!suspicion);
+  isData.resize(suspicions.size());
+  llvm::transform(suspicions, isData.begin(), std::logical_not());
+  dataRows = llvm::count(isData, true);
 }
 
 /// A spreadsheet's row of totals would double each sum.
 void CsvRows::checkTotal() {
-  if (options.totalRow == "keep" || header.names.size() == 1 || !countRows())
+  if (!source.isLast || options.totalRow == "keep" ||
+      header.names.size() == 1 || !countRows())
     return;
   // The label is the last row's first field that is not empty.
   size_t last = isData.rend() - llvm::find(llvm::reverse(isData), true) - 1;
@@ -134,11 +118,9 @@ void CsvRows::checkTotal() {
       !label.equals_insensitive("totals") &&
       !label.equals_insensitive("grand total"))
     return;
-  std::string filler = std::string(" \t\r\n\"\x1A") + header.delimiter;
-  do {
-    if (text.get().find_first_not_of(filler, blockBytes) != StringRef::npos)
-      return;
-  } while (text.extend());
+  if (text.find_first_not_of(getFiller(header.delimiter), blockBytes) !=
+      StringRef::npos)
+    return;
   if (options.totalRow.empty())
     fail(ErrorCode::InvalidArgument,
          "{0}, column '{1}': '{2}' is ambiguous in the last row; pass "
@@ -146,27 +128,32 @@ void CsvRows::checkTotal() {
          "it is data",
          locate(last, column), header.names[column], label);
   isData[last] = false;
+  --dataRows;
 }
 
 bool CsvRows::next() {
-  while (!header.names.empty()) {
-    text.drop(blockBytes);
-    block = parse(kBatchRows, blockBytes);
-    if (block->num_rows()) {
-      checkQuotes();
-      findData();
-      checkTotal();
-      return true;
-    }
-    if (blockBytes || text.extend())
-      continue;
-    if (text.get().empty())
+  do {
+    text = text.drop_front(blockBytes);
+    if (text.empty())
       return false;
-    fail(ErrorCode::Corrupt,
-         "{0}: expected a closing quote, got the file's end{1}", text.locate(0),
-         suggestEscape(text.get().size()));
-  }
-  return false;
+    block = parse(kBatchRows, blockBytes);
+    if (!blockBytes)
+      fail(ErrorCode::Corrupt,
+           "{0}: expected a closing quote, got the file's end{1}",
+           source.locate(text.data()), suggestEscape(text.size()));
+  } while (!block->num_rows());
+  checkQuotes();
+  findData();
+  checkTotal();
+  return true;
+}
+
+std::vector<TextColumn> CsvRows::getColumns(llvm::ArrayRef<std::string> names) {
+  std::vector<TextColumn> columns;
+  for (const std::string &name : names)
+    columns.push_back(
+        getColumn(llvm::find(header.names, name) - header.names.begin()));
+  return columns;
 }
 
 TextColumn CsvRows::getColumn(int index) const {
@@ -177,13 +164,17 @@ TextColumn CsvRows::getColumn(int index) const {
     return locate(row, index);
   };
   TextColumn column{.name = header.names[index], .locateLine = locateLine};
-  column.fields.reserve(isData.size());
-  visitAll(index, [&](StringRef field, bool isQuoted, size_t row) {
-    if (header.isPadded && !isQuoted)
+  // The next field overwrites one that is not data.
+  column.fields.resize(isData.size());
+  StringRef *next = column.fields.data();
+  visitAll(index, [&, isPadded = header.isPadded, kept = isData.data()](
+                      StringRef field, bool isQuoted, size_t row) {
+    if (isPadded && !isQuoted)
       field = trimField(field);
-    if (isData[row])
-      column.fields.push_back(field.empty() ? StringRef() : field);
+    *next = {field.empty() ? nullptr : field.data(), field.size()};
+    next += kept[row];
   });
+  column.fields.resize(dataRows);
   return column;
 }
 
@@ -199,5 +190,5 @@ std::string CsvRows::locate(size_t row, int column) const {
                     TextWindow::countLines(llvm::toStringRef({data, size}));
               return arrow::Status::OK();
             }));
-  return text.locate(end, lines);
+  return source.locate(text.data() + end, lines);
 }

@@ -1,31 +1,36 @@
-// Splits the text below a CSV header into rows, a block at a time.
+// Splits a block of CSV text into rows.
 
 #ifndef SEGFOLD_FORMATS_CSV_CSVROWS_H
 #define SEGFOLD_FORMATS_CSV_CSVROWS_H
 
 #include "Formats/Csv/CsvHeader.h"
-#include "Formats/Text/TextColumn.h"
+#include "Formats/Text/TextFile.h"
 
 #include <arrow/csv/parser.h>
 
 namespace segfold {
 
+/// How the text below a header is read.
+struct CsvLayout {
+  const CsvOptions &options;
+  CsvHeader header;
+  /// For each column: whether the caller may read it.
+  std::vector<bool> isWanted;
+};
+
 /// Arrow's readers parse on their thread pools, which do not survive a fork.
 /// This drives Arrow's parser on the caller's thread instead.
-class CsvRows {
+class CsvRows : public TextRows {
 public:
-  /// The options outlive this object. Messages call the file `name`.
-  CsvRows(std::shared_ptr<arrow::io::InputStream> input, std::string name,
-          const CsvOptions &options, llvm::ArrayRef<std::string> wanted,
-          arrow::MemoryPool *pool);
+  CsvRows(const TextBlock &source, const CsvLayout &layout,
+          arrow::MemoryPool *pool)
+      : source(source), options(layout.options), header(layout.header),
+        isWanted(layout.isWanted), pool(pool), text(source.text) {}
 
-  const CsvHeader &getHeader() const { return header; }
-
-  /// Moves to the next block. Returns false after the last.
-  bool next();
-  int64_t countRows() const { return llvm::count(isData, true); }
-
-  TextColumn getColumn(int column) const;
+  bool next() override;
+  int64_t countRows() const override { return dataRows; }
+  std::vector<TextColumn>
+  getColumns(llvm::ArrayRef<std::string> names) override;
 
 private:
   template <typename Visit>
@@ -40,7 +45,8 @@ private:
         });
   }
 
-  /// Parses up to so many rows of the window, and sets the bytes that they
+  TextColumn getColumn(int column) const;
+  /// Parses up to so many rows of the text, and sets the bytes that they
   /// take.
   std::unique_ptr<arrow::csv::BlockParser> parse(size_t rows,
                                                  uint32_t &bytes) const;
@@ -52,17 +58,22 @@ private:
   void findData();
   void checkTotal();
 
+  const TextBlock &source;
   const CsvOptions &options;
-  TextWindow text;
-  CsvHeader header;
-  /// For each column: whether the caller may read it.
-  std::vector<bool> isWanted;
+  const CsvHeader &header;
+  const std::vector<bool> &isWanted;
   arrow::MemoryPool *pool;
+  /// From the current rows on.
+  llvm::StringRef text;
   std::unique_ptr<arrow::csv::BlockParser> block;
   uint32_t blockBytes = 0;
   /// For each row of the block: that it is neither empty nor the header again.
   llvm::SmallVector<bool, 0> isData;
+  int64_t dataRows = 0;
 };
+
+/// Returns the characters of rows that have no data.
+std::string getFiller(char delimiter);
 
 } // namespace segfold
 

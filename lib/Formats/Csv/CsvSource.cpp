@@ -2,7 +2,8 @@
 
 #include "Formats/Csv/CsvSource.h"
 
-#include "Columns/Types.h"
+#include "Columns/ArrowErrors.h"
+#include "Formats/Csv/CsvQuotes.h"
 #include "Formats/Csv/CsvRows.h"
 #include "Formats/Text/TextTypes.h"
 #include "Support/Fail.h"
@@ -10,112 +11,117 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <arrow/api.h>
+#include <arrow/csv/chunker.h>
+#include <arrow/util/delimiting.h>
 
 using namespace segfold;
 
 using llvm::ArrayRef;
 
 namespace {
+class CsvFile : public TextFile {
+public:
+  /// The options outlive this object. Messages call the file `name`.
+  CsvFile(std::shared_ptr<arrow::io::InputStream> input, std::string name,
+          const CsvOptions &options, ArrayRef<std::string> wanted,
+          arrow::MemoryPool *pool);
+
+  std::vector<std::string> getHeader() const override {
+    return layout.header.names;
+  }
+  std::optional<TextBlock> cut() override;
+  std::unique_ptr<TextRows> split(const TextBlock &block,
+                                  TextNotes &) const override {
+    return std::make_unique<CsvRows>(block, layout, pool);
+  }
+
+private:
+  size_t findWholeRows() const;
+  bool isAllFillerAfter(size_t end);
+
+  TextWindow text;
+  CsvLayout layout;
+  arrow::MemoryPool *pool;
+};
+
 class CsvSource : public TextSource {
 public:
   using TextSource::TextSource;
 
   std::vector<std::string> getColumns(ArrayRef<std::string> names,
                                       Poll) override {
-    return openRows(names, arrow::default_memory_pool()).getHeader().names;
-  }
-  std::shared_ptr<arrow::Schema> getSchema(ArrayRef<std::string> names,
-                                           Poll poll) override;
-  std::unique_ptr<Reader> open(const ScanRequest &scan,
-                               arrow::MemoryPool *pool) override;
-
-  CsvRows openRows(ArrayRef<std::string> names, arrow::MemoryPool *pool) const {
-    return {openStream(pool), identity.name, options, names, pool};
-  }
-};
-
-class CsvReader : public Reader {
-public:
-  CsvReader(const CsvSource &source, ArrayRef<ColumnRequest> requests,
-            arrow::MemoryPool *pool)
-      : source(source), requests(requests), pool(pool) {
-    for (const ColumnRequest &request : requests)
-      names.push_back(request.name);
-    // A missing column is an error even if no row is read.
-    makeLoader(source.openRows(names, pool));
-  }
-
-  size_t countPieces() const override { return 1; }
-
-  uint64_t countRows(size_t) override {
-    CsvRows rows = source.openRows(names, pool);
-    uint64_t count = 0;
-    while (rows.next())
-      count += rows.countRows();
-    return count;
-  }
-
-  void read(size_t, llvm::function_ref<void(Batch)> consume) override {
-    CsvRows rows = source.openRows(names, pool);
-    ColumnLoader loader = makeLoader(rows);
-    auto declared = getDeclaredTypes(rows.getHeader().names, source.options);
-    while (rows.next()) {
-      Batch batch{rows.countRows()};
-      if (!batch.rows)
-        continue;
-      for (auto [index, request] : llvm::enumerate(requests)) {
-        int column = loader.getField(index);
-        batch.columns.push_back(loader.load(
-            index, convertRequested(rows.getColumn(column), request,
-                                    declared[column], source.options, pool)));
-      }
-      consume(std::move(batch));
-    }
+    return openText(names, arrow::default_memory_pool())->getHeader();
   }
 
 private:
-  ColumnLoader makeLoader(const CsvRows &rows) const {
-    return {makeUntypedSchema(rows.getHeader().names), requests,
-            source.identity.name, pool};
+  std::unique_ptr<TextFile> openText(ArrayRef<std::string> names,
+                                     arrow::MemoryPool *pool) const override {
+    return std::make_unique<CsvFile>(openStream(pool), identity.name, options,
+                                     names, pool);
   }
-
-  const CsvSource &source;
-  ArrayRef<ColumnRequest> requests;
-  std::vector<std::string> names;
-  arrow::MemoryPool *pool;
 };
 } // namespace
 
-std::shared_ptr<arrow::Schema> CsvSource::getSchema(ArrayRef<std::string> names,
-                                                    Poll poll) {
-  CsvRows rows = openRows(names, arrow::default_memory_pool());
-  const std::vector<std::string> &columns = rows.getHeader().names;
-  auto declared = getDeclaredTypes(columns, options);
-  std::map<int, TypeInference> inferences;
-  for (auto [column, name] : llvm::enumerate(columns))
-    if (!declared[column] && !findName(names, name).empty())
-      inferences.try_emplace(static_cast<int>(column));
-  auto isOpen = [](const auto &entry) { return !entry.second.isSettled(); };
-  while (llvm::any_of(inferences, isOpen) && rows.next()) {
-    if (poll)
-      poll();
-    for (auto &[column, inference] :
-         llvm::make_filter_range(inferences, isOpen))
-      inference.add(rows.getColumn(column), options);
-  }
-
-  arrow::FieldVector fields;
-  for (auto [name, type] : llvm::zip_equal(columns, declared))
-    fields.push_back(
-        arrow::field(name, type ? getArrowType(*type) : arrow::utf8()));
-  for (const auto &[column, inference] : inferences)
-    fields[column] = inference.getField(columns[column]);
-  return arrow::schema(fields);
+static TextWindow::Options getWindowOptions(const CsvOptions &options) {
+  return {.encoding = options.encoding,
+          .encodingAdvice = llvm::formatv(
+              "CSV text in {0}; name the file's encoding with --encoding, such "
+              "as cp1252 or utf-16, or if it is a spreadsheet or an archive, "
+              "save it as CSV",
+              options.encoding.empty() ? "UTF-8" : options.encoding),
+          .rewrite = protectLiteralEscapes(options)};
 }
 
-std::unique_ptr<Reader> CsvSource::open(const ScanRequest &scan,
-                                        arrow::MemoryPool *pool) {
-  return std::make_unique<CsvReader>(*this, scan.columns, pool);
+CsvFile::CsvFile(std::shared_ptr<arrow::io::InputStream> input,
+                 std::string name, const CsvOptions &options,
+                 ArrayRef<std::string> wanted, arrow::MemoryPool *pool)
+    : text(std::move(input), std::move(name), getWindowOptions(options)),
+      layout{options, takeHeader(text, options, wanted)}, pool(pool) {
+  layout.isWanted.resize(layout.header.names.size());
+  for (const std::string &column : wanted)
+    for (size_t index : findName(layout.header.names, column))
+      layout.isWanted[index] = true;
+}
+
+/// The window ends with a line break, but that may stand inside quotes.
+size_t CsvFile::findWholeRows() const {
+  if (!text.get().contains('"'))
+    return text.get().size();
+  std::shared_ptr<arrow::Buffer> whole, rest;
+  check(arrow::csv::MakeChunker(
+            getCsvSyntax(layout.header.delimiter, layout.options))
+            ->Process(
+                std::make_shared<arrow::Buffer>(std::string_view(text.get())),
+                &whole, &rest));
+  return whole->size();
+}
+
+/// It matters only to a row of totals, so it reads on only if there may be one.
+bool CsvFile::isAllFillerAfter(size_t end) {
+  std::string filler = getFiller(layout.header.delimiter);
+  auto seesData = [&] {
+    return text.peek().find_first_not_of(filler, end) != llvm::StringRef::npos;
+  };
+  if (seesData() || !text.get().take_front(end).contains_insensitive("total"))
+    return false;
+  while (!seesData() && text.extend()) {
+  }
+  return !seesData();
+}
+
+std::optional<TextBlock> CsvFile::cut() {
+  size_t end = findWholeRows();
+  while (!end && text.extend())
+    end = findWholeRows();
+  // The parser reports a quote that is left open.
+  if (!end)
+    end = text.get().size();
+  if (!end || layout.header.names.empty())
+    return std::nullopt;
+  bool isLast = isAllFillerAfter(end);
+  TextBlock block = text.take(end);
+  block.isLast = isLast;
+  return block;
 }
 
 SourcePtr segfold::makeCsvSource(const std::filesystem::path &path,

@@ -180,8 +180,7 @@ class IpcSource : public FileSource {
 public:
   using FileSource::FileSource;
 
-  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string>,
-                                           Poll) override {
+  std::shared_ptr<arrow::Schema> getSchema(const SchemaRequest &) override {
     arrow::MemoryPool *pool = arrow::default_memory_pool();
     return IpcFile(openFile(pool), identity.name, {}, pool).getSchema();
   }

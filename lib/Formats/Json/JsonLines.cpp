@@ -1,4 +1,4 @@
-// Splits JSON lines into columns, a block at a time.
+// Splits a block of JSON lines into columns.
 
 #include "Formats/Json/JsonLines.h"
 
@@ -15,16 +15,17 @@ using llvm::StringRef;
 
 constexpr size_t kMaxKeys = 10'000;
 
-JsonLines::JsonLines(std::shared_ptr<arrow::io::InputStream> input,
-                     std::string name, arrow::MemoryPool *pool)
-    : text(std::move(input), std::move(name),
-           {.encodingAdvice = "JSON lines in UTF-8"}),
-      pool(pool) {}
+JsonLines::JsonLines(const TextBlock &source, TextNotes &keys,
+                     arrow::MemoryPool *pool)
+    : source(source), keys(keys), pool(pool), text(source.text) {
+  for (auto [index, key] : llvm::enumerate(keys))
+    byName[key.name] = index;
+}
 
 void JsonLines::refuse(size_t offset, StringRef got) const {
   fail(ErrorCode::Corrupt,
        "{0}: expected one whole JSON object on each line, got {1}",
-       text.locate(offset), got);
+       locate(offset), got);
 }
 
 size_t JsonLines::findKey(StringRef quoted, size_t offset) {
@@ -36,19 +37,18 @@ size_t JsonLines::findKey(StringRef quoted, size_t offset) {
   auto [entry, isNew] = byName.try_emplace(*name, keys.size());
   if (isNew && keys.size() == kMaxKeys)
     fail(ErrorCode::Limit, "{0}: expected at most {1} different keys",
-         text.locate(offset), kMaxKeys);
-  if (isNew) {
-    keys.push_back(*name);
-    states.emplace_back();
-  }
+         locate(offset), kMaxKeys);
+  if (isNew)
+    keys.push_back({*name});
   return bySpelling[quoted] = entry->second;
 }
 
 void JsonLines::noteValue(size_t key, size_t offset) {
-  char first = text.get()[offset];
+  char first = text[offset];
   if (first == 'n')
     return;
-  auto &[kinds, obstacle] = states[key];
+  uint8_t &kinds = keys[key].kinds;
+  std::string &obstacle = keys[key].obstacle;
   kinds |= first == '"'                   ? kString
            : first == 't' || first == 'f' ? kBoolean
            : first == '{' || first == '[' ? kNested
@@ -58,15 +58,15 @@ void JsonLines::noteValue(size_t key, size_t offset) {
     return;
   hasNewObstacle = true;
   obstacle =
-      llvm::formatv("{0}, column '{1}' has {2}", text.locate(offset), keys[key],
+      llvm::formatv("{0}, column '{1}' has {2}", locate(offset), keys[key].name,
                     kinds & kNested ? "a list or an object"
                                     : "both Booleans and other values");
 }
 
-/// Notes an object's keys, and returns the offset after it. The window ends
+/// Notes an object's keys, and returns the offset after it. The block ends
 /// with a line break, which stops every loop here.
 size_t JsonLines::outlineRow(size_t offset) {
-  const char *bytes = text.get().data();
+  const char *bytes = text.data();
   auto requireInLine = [&](size_t at) {
     if (bytes[at] == '\n' || bytes[at] == '\r')
       refuse(at, "only the start of one");
@@ -99,23 +99,20 @@ size_t JsonLines::outlineRow(size_t offset) {
 bool JsonLines::next() {
   rowOffsets.clear();
   hasNewObstacle = false;
-  do {
-    text.drop(blockBytes);
-    StringRef lines = text.get();
-    for (blockBytes = 0; countRows() < kBatchRows;) {
-      blockBytes = std::min(lines.find_first_not_of(" \t\r\n", blockBytes),
-                            lines.size());
-      if (blockBytes == lines.size())
-        break;
-      if (lines[blockBytes] != '{')
-        refuse(blockBytes, lines[blockBytes] == '[' ? "a list" : "other text");
-      rowOffsets.push_back(blockBytes);
-      blockBytes = outlineRow(blockBytes);
-    }
-  } while (!countRows() && text.extend());
+  text = text.drop_front(blockBytes);
+  for (blockBytes = 0; countRows() < kBatchRows;) {
+    blockBytes =
+        std::min(text.find_first_not_of(" \t\r\n", blockBytes), text.size());
+    if (blockBytes == text.size())
+      break;
+    if (text[blockBytes] != '{')
+      refuse(blockBytes, text[blockBytes] == '[' ? "a list" : "other text");
+    rowOffsets.push_back(blockBytes);
+    blockBytes = outlineRow(blockBytes);
+  }
   // It may be no more than a broken value.
   if (hasNewObstacle)
-    parse({});
+    getColumns({});
   return countRows();
 }
 
@@ -138,12 +135,14 @@ static void listFields(const arrow::Array &values,
       field = texts.value_length(*code) ? texts.GetView(*code) : "";
 }
 
-std::vector<TextColumn> JsonLines::parse(llvm::ArrayRef<std::string> wanted) {
+std::vector<TextColumn>
+JsonLines::getColumns(llvm::ArrayRef<std::string> wanted) {
   std::vector<TextColumn> columns;
   arrow::SchemaBuilder schema(arrow::SchemaBuilder::CONFLICT_IGNORE);
   for (const std::string &name : wanted) {
     auto found = byName.find(name);
-    KeyState state = found == byName.end() ? KeyState() : states[found->second];
+    ColumnNotes state =
+        found == byName.end() ? ColumnNotes() : keys[found->second];
     if (!state.obstacle.empty())
       fail(ErrorCode::SchemaMismatch, "{0}", state.obstacle);
     // Only for a decimal does the parser take both numbers and strings.
@@ -153,8 +152,7 @@ std::vector<TextColumn> JsonLines::parse(llvm::ArrayRef<std::string> wanted) {
     columns.push_back(
         {.name = name,
          .fields = std::vector<StringRef>(rowOffsets.size()),
-         .locateLine =
-             [this](size_t row) { return text.locate(rowOffsets[row]); },
+         .locateLine = [this](size_t row) { return locate(rowOffsets[row]); },
          .hasStrings = (state.kinds & kString) != 0});
   }
 
@@ -165,13 +163,13 @@ std::vector<TextColumn> JsonLines::parse(llvm::ArrayRef<std::string> wanted) {
   std::unique_ptr<arrow::json::BlockParser> parser;
   check(arrow::json::BlockParser::Make(pool, options, &parser));
   arrow::Status status = parser->Parse(std::make_shared<arrow::Buffer>(
-      std::string_view(text.get().take_front(blockBytes))));
+      std::string_view(text.take_front(blockBytes))));
   if (!status.ok())
     // The parser counts rows from the block's start, which would mislead.
     check(status.WithMessage(
               StringRef(status.message()).split(" in row ").first.str()),
-          text.locate(rowOffsets[std::min<size_t>(parser->num_rows(),
-                                                  rowOffsets.size() - 1)]),
+          locate(rowOffsets[std::min<size_t>(parser->num_rows(),
+                                             rowOffsets.size() - 1)]),
           ErrorCode::Corrupt);
   check(parser->Finish(&parsed));
   const auto &objects = static_cast<const arrow::StructArray &>(*parsed);

@@ -1,11 +1,9 @@
-// Splits JSON lines into columns, a block at a time.
+// Splits a block of JSON lines into columns.
 
 #ifndef SEGFOLD_FORMATS_JSON_JSONLINES_H
 #define SEGFOLD_FORMATS_JSON_JSONLINES_H
 
-#include "Formats/Text/TextColumn.h"
-#include "Formats/Text/TextWindow.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "Formats/Text/TextFile.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace segfold {
@@ -14,49 +12,39 @@ namespace segfold {
 /// keys itself, it would recurse into every nested value, and refuse a file
 /// for a key that changes its type, used or not. So an outline of each block
 /// comes first, and tells it what to expect of the used keys.
-class JsonLines {
+class JsonLines : public TextRows {
 public:
-  JsonLines(std::shared_ptr<arrow::io::InputStream> input, std::string name,
-            arrow::MemoryPool *pool);
+  JsonLines(const TextBlock &source, TextNotes &keys, arrow::MemoryPool *pool);
 
-  /// Moves to the next block. Returns false after the last.
-  bool next();
-  int64_t countRows() const { return std::ssize(rowOffsets); }
-
-  /// The keys up to this block's end, in the order in which they first came.
-  const std::vector<std::string> &getKeys() const { return keys; }
-  /// Says why a key can be no column, if its values up to here show that.
-  const std::string &getObstacle(size_t key) const {
-    return states[key].obstacle;
-  }
-
-  /// Checks the block's syntax, and returns the values of `wanted` keys. One
-  /// with an obstacle is an error, and one that is absent is null.
-  std::vector<TextColumn> parse(llvm::ArrayRef<std::string> wanted);
+  bool next() override;
+  int64_t countRows() const override { return std::ssize(rowOffsets); }
+  /// Checks the rows' syntax too. A key with an obstacle is an error, and one
+  /// that is absent is null.
+  std::vector<TextColumn>
+  getColumns(llvm::ArrayRef<std::string> wanted) override;
 
 private:
   enum Kind : uint8_t { kBoolean = 1, kNumber = 2, kString = 4, kNested = 8 };
-  struct KeyState {
-    /// The kinds of its values so far.
-    uint8_t kinds = 0;
-    std::string obstacle;
-  };
 
+  std::string locate(size_t offset) const {
+    return source.locate(text.data() + offset);
+  }
   size_t outlineRow(size_t offset);
   size_t findKey(llvm::StringRef quoted, size_t offset);
   void noteValue(size_t key, size_t offset);
   [[noreturn]] void refuse(size_t offset, llvm::StringRef got) const;
 
-  TextWindow text;
+  const TextBlock &source;
+  TextNotes &keys;
   arrow::MemoryPool *pool;
-  std::vector<std::string> keys;
-  std::vector<KeyState> states;
+  /// From the current rows on.
+  llvm::StringRef text;
   /// Places in `keys`: by name, and by the spelling with quotes and escapes.
   llvm::StringMap<size_t> byName, bySpelling;
   std::vector<size_t> rowOffsets;
   size_t blockBytes = 0;
   bool hasNewObstacle = false;
-  /// Holds the fields of the last `parse`.
+  /// Holds the fields of the last `getColumns`.
   std::shared_ptr<arrow::Array> parsed;
 };
 

@@ -2,10 +2,7 @@
 
 #include "Formats/Json/JsonSource.h"
 
-#include "Columns/Types.h"
 #include "Formats/Json/JsonLines.h"
-#include "Formats/Text/TextTypes.h"
-#include "Support/Names.h"
 
 #include <arrow/api.h>
 
@@ -14,6 +11,30 @@ using namespace segfold;
 using llvm::ArrayRef;
 
 namespace {
+class JsonFile : public TextFile {
+public:
+  JsonFile(std::shared_ptr<arrow::io::InputStream> input, std::string name,
+           arrow::MemoryPool *pool)
+      : text(std::move(input), std::move(name),
+             {.encodingAdvice = "JSON lines in UTF-8"}),
+        pool(pool) {}
+
+  std::optional<TextBlock> cut() override {
+    if (text.get().empty() && !text.extend())
+      return std::nullopt;
+    return text.take(text.get().size());
+  }
+
+  std::unique_ptr<TextRows> split(const TextBlock &block,
+                                  TextNotes &notes) const override {
+    return std::make_unique<JsonLines>(block, notes, pool);
+  }
+
+private:
+  TextWindow text;
+  arrow::MemoryPool *pool;
+};
+
 class JsonSource : public TextSource {
 public:
   using TextSource::TextSource;
@@ -25,76 +46,40 @@ public:
   }
   std::vector<std::string> findColumns(ArrayRef<std::string> names,
                                        Poll poll) override;
-  std::shared_ptr<arrow::Schema> getSchema(ArrayRef<std::string> names,
-                                           Poll poll) override;
-  std::unique_ptr<Reader> open(const ScanRequest &scan,
-                               arrow::MemoryPool *pool) override;
-
-  JsonLines openLines(arrow::MemoryPool *pool) const {
-    return {openStream(pool), identity.name, pool};
-  }
 
 private:
+  std::unique_ptr<TextFile> openText(ArrayRef<std::string>,
+                                     arrow::MemoryPool *pool) const override {
+    return std::make_unique<JsonFile>(openStream(pool), identity.name, pool);
+  }
   std::vector<std::string>
   scanKeys(llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
            Poll poll);
 
-  /// Set by the first scan that reaches the file's end.
-  std::optional<std::vector<std::string>> allKeys;
-};
-
-class JsonLinesReader : public Reader {
-public:
-  /// `keys` has the file's spelling of each request.
-  JsonLinesReader(const JsonSource &source, ArrayRef<ColumnRequest> requests,
-                  std::vector<std::string> keys, const arrow::Schema &schema,
-                  arrow::MemoryPool *pool)
-      : source(source), requests(requests), keys(std::move(keys)),
-        loader(schema, requests, source.identity.name, pool), pool(pool) {}
-
-  size_t countPieces() const override { return 1; }
-
-  uint64_t countRows(size_t) override {
-    uint64_t count = 0;
-    for (JsonLines lines = source.openLines(pool); lines.next();)
-      count += lines.countRows();
-    return count;
-  }
-
-  void read(size_t, llvm::function_ref<void(Batch)> consume) override {
-    auto declared = getDeclaredTypes(keys, source.options);
-    for (JsonLines lines = source.openLines(pool); lines.next();) {
-      Batch batch{lines.countRows()};
-      for (const auto &[index, column] : llvm::enumerate(lines.parse(keys)))
-        batch.columns.push_back(loader.load(
-            index, convertRequested(column, requests[index], declared[index],
-                                    source.options, pool)));
-      consume(std::move(batch));
-    }
-  }
-
-private:
-  const JsonSource &source;
-  ArrayRef<ColumnRequest> requests;
+  /// The keys of the longest scan so far, and whether it reached the end.
   std::vector<std::string> keys;
-  ColumnLoader loader;
-  arrow::MemoryPool *pool;
+  bool hasAllKeys = false;
 };
 } // namespace
 
 std::vector<std::string>
 JsonSource::scanKeys(llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
                      Poll poll) {
-  if (allKeys)
-    return *allKeys;
-  JsonLines lines = openLines(arrow::default_memory_pool());
-  while (!areEnough(lines.getKeys())) {
-    if (!lines.next())
-      return allKeys.emplace(lines.getKeys());
-    if (poll)
-      poll();
+  if (hasAllKeys || areEnough(keys))
+    return keys;
+  std::unique_ptr<TextFile> file = openText({}, arrow::default_memory_pool());
+  TextNotes notes;
+  while (!areEnough(keys)) {
+    std::optional<TextBlock> block = file->cut();
+    if (hasAllKeys = !block; hasAllKeys)
+      break;
+    for (auto rows = file->split(*block, notes); rows->next();)
+      if (poll)
+        poll();
+    for (size_t key = keys.size(); key < notes.size(); ++key)
+      keys.push_back(notes[key].name);
   }
-  return lines.getKeys();
+  return keys;
 }
 
 /// A key in another letter case serves only if the file has no exact one.
@@ -107,66 +92,6 @@ std::vector<std::string> JsonSource::findColumns(ArrayRef<std::string> names,
         });
       },
       poll);
-}
-
-std::shared_ptr<arrow::Schema>
-JsonSource::getSchema(ArrayRef<std::string> names, Poll poll) {
-  JsonLines lines = openLines(arrow::default_memory_pool());
-  const std::vector<std::string> &keys = lines.getKeys();
-  // By key. Those that the caller will not look for have none.
-  std::vector<std::optional<TypeInference>> inferences;
-  while (lines.next()) {
-    if (poll)
-      poll();
-    for (const std::string &key : llvm::drop_begin(keys, inferences.size()))
-      inferences.push_back(findName(names, key).empty()
-                               ? std::nullopt
-                               : std::optional(TypeInference()));
-    std::vector<std::string> open;
-    std::vector<TypeInference *> targets;
-    for (auto [index, inference] : llvm::enumerate(inferences))
-      if (inference && !inference->isSettled() &&
-          lines.getObstacle(index).empty()) {
-        open.push_back(keys[index]);
-        targets.push_back(&*inference);
-      }
-    if (!open.empty())
-      for (const auto &[column, target] :
-           llvm::zip_equal(lines.parse(open), targets))
-        target->add(column, options);
-  }
-  allKeys = keys;
-
-  arrow::FieldVector fields;
-  for (const auto &[index, key, declared, inference] :
-       llvm::enumerate(keys, getDeclaredTypes(keys, options), inferences))
-    if (const std::string &obstacle = lines.getObstacle(index);
-        !obstacle.empty())
-      fields.push_back(
-          arrow::field(key, arrow::struct_({}), /*nullable=*/true,
-                       arrow::key_value_metadata({kWhyType}, {obstacle})));
-    else if (declared)
-      fields.push_back(arrow::field(key, getArrowType(*declared)));
-    else
-      fields.push_back(inference ? inference->getField(key)
-                                 : arrow::field(key, arrow::utf8()));
-  return arrow::schema(fields);
-}
-
-std::unique_ptr<Reader> JsonSource::open(const ScanRequest &scan,
-                                         arrow::MemoryPool *pool) {
-  std::vector<std::string> names;
-  for (const ColumnRequest &request : scan.columns)
-    names.push_back(request.name);
-  std::vector<std::string> keys = findColumns(names, nullptr);
-  for (const std::string &name : names)
-    if (findName(keys, name).empty())
-      keys.push_back(name);
-  arrow::Schema schema = makeUntypedSchema(keys);
-  for (std::string &name : names)
-    name = keys[findField(schema, name, identity.name)];
-  return std::make_unique<JsonLinesReader>(*this, scan.columns, names, schema,
-                                           pool);
 }
 
 SourcePtr segfold::makeJsonSource(const std::filesystem::path &path,

@@ -67,7 +67,8 @@ private:
     uint8_t *first = window->mutable_data();
     std::memmove(first, first + std::exchange(start, 0), held);
     ARROW_ASSIGN_OR_RAISE(
-        int64_t read, file->ReadAt(position + held, bytes - held, first + held));
+        int64_t read,
+        file->ReadAt(position + held, bytes - held, first + held));
     held += read;
     return {};
   }

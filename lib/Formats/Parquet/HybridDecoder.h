@@ -23,7 +23,8 @@ public:
   template <typename T>
   uint32_t read(T *numbers, int64_t count);
 
-  /// Passes over the next numbers, if one run says that they all equal `number`.
+  /// Passes over the next numbers, if one run says that they all equal
+  /// `number`.
   bool skipRepeats(uint32_t number, int64_t count);
 
 private:

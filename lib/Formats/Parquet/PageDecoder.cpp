@@ -49,7 +49,8 @@ PageDecoder::PageDecoder(std::unique_ptr<ChunkPages> pages,
 // Pages
 //===----------------------------------------------------------------------===//
 
-void PageDecoder::readDictionary(const parquet::DictionaryPage &stored, ArrayRef<uint8_t> bytes) {
+void PageDecoder::readDictionary(const parquet::DictionaryPage &stored,
+                                 ArrayRef<uint8_t> bytes) {
   if (dictionary)
     throw ParquetException("a column chunk has two dictionaries");
   if (stored.encoding() != Encoding::PLAIN &&
@@ -69,7 +70,8 @@ void PageDecoder::readDictionary(const parquet::DictionaryPage &stored, ArrayRef
   readValues(entries, dictionary->mutable_data());
 }
 
-void PageDecoder::startPage(const parquet::DataPage &stored, ArrayRef<uint8_t> bytes) {
+void PageDecoder::startPage(const parquet::DataPage &stored,
+                            ArrayRef<uint8_t> bytes) {
   rowsLeft = stored.num_values();
   oldLevels.reset();
   if (stored.type() == parquet::PageType::DATA_PAGE_V2) {
@@ -135,7 +137,8 @@ int64_t PageDecoder::findRows() {
     if (!page)
       throw ParquetException(kRowsDisagree);
     if (page->type() == parquet::PageType::DICTIONARY_PAGE)
-      readDictionary(static_cast<const parquet::DictionaryPage &>(*page), bytes);
+      readDictionary(static_cast<const parquet::DictionaryPage &>(*page),
+                     bytes);
     else
       startPage(static_cast<const parquet::DataPage &>(*page), bytes);
   }

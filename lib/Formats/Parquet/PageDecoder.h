@@ -51,8 +51,10 @@ public:
   void readValues(int64_t count, uint8_t *values);
 
 private:
-  void readDictionary(const parquet::DictionaryPage &stored, llvm::ArrayRef<uint8_t> bytes);
-  void startPage(const parquet::DataPage &stored, llvm::ArrayRef<uint8_t> bytes);
+  void readDictionary(const parquet::DictionaryPage &stored,
+                      llvm::ArrayRef<uint8_t> bytes);
+  void startPage(const parquet::DataPage &stored,
+                 llvm::ArrayRef<uint8_t> bytes);
   void startValues(parquet::Encoding::type encoding, int count,
                    llvm::ArrayRef<uint8_t> bytes);
   void lookUpValues(int64_t count, uint8_t *values);

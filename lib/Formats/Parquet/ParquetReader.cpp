@@ -80,12 +80,12 @@ ParquetReader::RowGroup::RowGroup(const ParquetReader &reader, int number)
         *reader.file.getSchema()->field(field)->type();
     cursors.emplace_back(
         reader.file, number, field,
-        ParquetFile::ReadOptions{
-            .keepsDictionaries = true,
-            .keepsNumberDictionaries = scan.isFolded,
-            .keepsNarrowDecimals = scan.isFolded && !request.wantsCodes &&
-                                   getColumnType(stored) == request.type,
-            .level = scan.level});
+        ParquetFile::ReadOptions{.keepsDictionaries = true,
+                                 .keepsNumberDictionaries = scan.isFolded,
+                                 .keepsNarrowDecimals =
+                                     scan.isFolded && !request.wantsCodes &&
+                                     getColumnType(stored) == request.type,
+                                 .level = scan.level});
   }
 }
 

@@ -26,15 +26,16 @@ class ParquetSource : public FileSource {
 public:
   using FileSource::FileSource;
 
-  std::shared_ptr<arrow::Schema> getSchema(llvm::ArrayRef<std::string> names,
-                                           Poll poll) override {
+  std::shared_ptr<arrow::Schema>
+  getSchema(const SchemaRequest &request) override {
     arrow::MemoryPool *pool = arrow::default_memory_pool();
     ParquetFile file(openFile(pool), identity.name, pool);
     arrow::FieldVector fields = file.getSchema()->fields();
     for (auto [index, field] : llvm::enumerate(fields))
       if (auto number = static_cast<int>(index);
-          file.isInt96(number) && !findName(names, field->name()).empty() &&
-          isBeyondNanoseconds(file, number, poll))
+          file.isInt96(number) &&
+          !findName(request.names, field->name()).empty() &&
+          isBeyondNanoseconds(file, number, request.poll))
         field = field->WithMetadata(
             arrow::key_value_metadata({kBeyondNanoseconds}, {""}));
     return arrow::schema(fields);

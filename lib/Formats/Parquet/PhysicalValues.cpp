@@ -43,9 +43,8 @@ static Data mapRows(const Data &stored, TypePtr type, arrow::MemoryPool *pool,
   T *values = buffer->mutable_data_as<T>();
   for (int64_t row = 0; row < rows; ++row)
     values[row] = static_cast<T>(get(row));
-  return arrow::ArrayData::Make(std::move(type), rows,
-                                {stored->buffers[0], buffer},
-                                stored->null_count);
+  return arrow::ArrayData::Make(
+      std::move(type), rows, {stored->buffers[0], buffer}, stored->null_count);
 }
 
 static Data convertInt96(const Data &stored, const ValueFormat &format,

@@ -112,7 +112,8 @@ void SnappyBlock::decompress(uint8_t *first) const {
     Tag tag = kTags[byte];
     if (tag.extraBytes > end - in)
       refuseSnappy();
-    int64_t extra = 0, length = byte % 4 == kFarCopy ? byte / 4 + 1 : tag.length;
+    int64_t extra = 0,
+            length = byte % 4 == kFarCopy ? byte / 4 + 1 : tag.length;
     for (unsigned i = 0; i < tag.extraBytes; ++i)
       extra |= int64_t{*in++} << 8 * i;
     if (byte % 4 == kLiteral) {

@@ -9,9 +9,9 @@ namespace segfold {
 
 /// One block of Snappy's raw format. Damage throws `parquet::ParquetException`.
 ///
-/// A page of numbers has two elements of a few bytes for each value. The library
-/// that Arrow calls moves 64 bytes for each of those, and takes two to four
-/// times as long as this does, which is then most of a scan.
+/// A page of numbers has two elements of a few bytes for each value. The
+/// library that Arrow calls moves 64 bytes for each of those, and takes two to
+/// four times as long as this does, which is then most of a scan.
 class SnappyBlock {
 public:
   explicit SnappyBlock(llvm::ArrayRef<uint8_t> bytes);

@@ -53,7 +53,8 @@ bool FieldStatistics::hasKnownOrder() const {
          file.getMetadata().writer_version().application_ != "parquet-cpp";
 }
 
-/// Text may have been cut short. It is then still a bound, if no longer a value.
+/// Text may have been cut short. It is then still a bound, if no longer a
+/// value.
 std::optional<SortKey> FieldStatistics::readKey(std::string_view bytes) const {
   if (!type)
     return std::nullopt;

@@ -73,8 +73,14 @@ static std::optional<CsvNumber> scanWith(char point, StringRef rest,
 std::optional<CsvNumber>
 segfold::scanNumber(StringRef field, const CsvOptions &options,
                     llvm::SmallVectorImpl<char> &scratch) {
-  if (StringRef rest = field; !takeDigits(rest).empty() && rest.empty())
-    return CsvNumber{field, true, field.size() > 1 && field[0] == '0'};
+  // Most numbers are already as C writes them.
+  StringRef rest = field;
+  rest.consume_front("-");
+  if (StringRef whole = takeDigits(rest); !whole.empty()) {
+    bool isWhole = options.decimalComma || !rest.consume_front(".");
+    if (takeDigits(rest); rest.empty())
+      return CsvNumber{field, isWhole, whole.size() > 1 && whole[0] == '0'};
+  }
 
   char point = options.decimalComma ? ',' : '.';
   char other = options.decimalComma ? '.' : ',';

@@ -5,6 +5,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
 #include "Formats/Text/CsvValues.h"
+#include "Formats/Text/PlainValues.h"
 #include "Formats/Text/TextWindow.h"
 #include "Support/Moments.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -64,11 +65,15 @@ public:
 
   ArrayPtr convert();
 
+  bool isPlain = true;
+
 private:
   ArrayPtr convertBytes();
   /// `parse` takes a trimmed field, and returns nothing if it does not fit.
   template <typename Stored, typename Parse>
   ArrayPtr convertWith(Parse parse);
+  template <typename Stored>
+  std::optional<Stored> readPlain(StringRef field) const;
   template <typename Signed>
   ArrayPtr convertIntegers();
   template <typename Stored>
@@ -115,32 +120,60 @@ void Converter::refuse(size_t row) const {
 }
 
 ArrayPtr Converter::convertBytes() {
+  int64_t bytes = 0;
+  for (StringRef field : column.fields)
+    bytes += std::ssize(field);
   arrow::LargeBinaryBuilder builder(pool);
   check(builder.Reserve(std::ssize(column.fields)));
+  check(builder.ReserveData(bytes));
   for (StringRef field : column.fields)
-    if (!field.data())
+    if (field.data())
+      builder.UnsafeAppend(field);
+    else
       builder.UnsafeAppendNull();
-    else if (arrow::Status status = builder.Append(field); !status.ok())
-      check(status);
   return check(check(builder.Finish())->View(getArrowType(type)));
+}
+
+template <typename Stored>
+std::optional<Stored> Converter::readPlain(StringRef field) const {
+  if constexpr (std::is_same_v<Stored, double>) {
+    if (!options.decimalComma)
+      return plain::readReal(field);
+  } else if constexpr (std::is_same_v<Stored, int64_t>) {
+    if (type.kind == Kind::Int)
+      return plain::readInteger(field);
+    if (type.kind == Kind::Timestamp && type.scale == 6)
+      return plain::readTimestamp(field, !type.zone.empty());
+  } else if constexpr (std::is_same_v<Stored, int32_t>) {
+    if (type.kind == Kind::Date)
+      return plain::readDate(field);
+  }
+  return std::nullopt;
 }
 
 template <typename Stored, typename Parse>
 ArrayPtr Converter::convertWith(Parse parse) {
-  int64_t length = std::ssize(column.fields);
+  int64_t length = std::ssize(column.fields), nulls = 0;
   arrow::TypedBufferBuilder<Stored> values(pool);
   arrow::TypedBufferBuilder<bool> validity(pool);
   check(values.Reserve(length));
-  check(validity.Reserve(length));
+  check(validity.Append(length, true));
   for (auto [row, padded] : llvm::enumerate(column.fields)) {
-    StringRef field = trimField(padded);
-    std::optional<Stored> value = parse(field);
-    if (!value && !isNullMark(field))
-      refuse(row);
+    std::optional<Stored> value = readPlain<Stored>(padded);
+    if (!value) {
+      StringRef field = trimField(padded);
+      doubt = nullptr;
+      value = parse(field);
+      if (!value && !isNullMark(field))
+        refuse(row);
+      // A string such as "NA" is no null to the inference.
+      isPlain &= !value && !(column.hasStrings && padded.data());
+      arrow::bit_util::SetBitTo(validity.mutable_data(), row,
+                                value.has_value());
+      nulls += !value;
+    }
     values.UnsafeAppend(value.value_or(Stored()));
-    validity.UnsafeAppend(value.has_value());
   }
-  int64_t nulls = validity.false_count();
   return arrow::MakeArray(arrow::ArrayData::Make(
       getArrowType(type), length,
       {nulls ? check(validity.Finish()) : nullptr, check(values.Finish())},
@@ -253,7 +286,12 @@ std::string TextColumn::abridge(size_t row) const {
 }
 
 ArrayPtr TextColumn::convert(const ColumnType &type, bool isForStore,
-                             const CsvOptions &options,
-                             arrow::MemoryPool *pool) const {
-  return Converter(*this, type, isForStore, options, pool).convert();
+                             const CsvOptions &options, arrow::MemoryPool *pool,
+                             bool *isPlain) const {
+  Converter converter(*this, type, isForStore, options, pool);
+  ArrayPtr values = converter.convert();
+  if (isPlain)
+    *isPlain = converter.isPlain && !type.isBytes() &&
+               !(hasStrings && type.isNumber());
+  return values;
 }

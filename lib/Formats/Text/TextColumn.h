@@ -23,10 +23,12 @@ struct TextColumn {
 
   /// Only floats are ever rounded: any other value that `type` cannot hold is
   /// an error. So are leading zeros in a number that `isForStore`, which would
-  /// lose them for good.
+  /// lose them for good. It sets `isPlain` if every value was one of
+  /// `PlainValues.h`, or null.
   std::shared_ptr<arrow::Array> convert(const ColumnType &type, bool isForStore,
                                         const CsvOptions &options,
-                                        arrow::MemoryPool *pool) const;
+                                        arrow::MemoryPool *pool,
+                                        bool *isPlain = nullptr) const;
 
   std::string name;
   /// A null has no data, which tells it from empty text.

@@ -4,13 +4,18 @@
 #define SEGFOLD_FORMATS_TEXT_TEXTSOURCE_H
 
 #include "Formats/FileSource.h"
-#include "Formats/Text/TextColumn.h"
-#include "Formats/Text/TextWindow.h"
+#include "Formats/Text/TextFile.h"
+
+#include <atomic>
 
 namespace segfold {
 
 /// A file is one piece, since only reading it from the top tells where its rows
-/// begin. Its types are inferred from the whole file, where none are given.
+/// begin, but threads share its blocks. Its types are inferred from the whole
+/// file, where none are given.
+///
+/// A guess takes them from the first block. A reader then watches whether any
+/// later one would change them. If none does, they need no pass of their own.
 class TextSource : public FileSource {
 public:
   /// `format` describes the options that change the rows, apart from the types.
@@ -20,28 +25,46 @@ public:
 
   bool infersTypes() const override { return true; }
   std::vector<std::string> getDeclaredColumns() const override;
+  std::shared_ptr<arrow::Schema>
+  getSchema(const SchemaRequest &request) override;
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
+                               arrow::MemoryPool *pool) override;
 
   const CsvOptions options;
 
 protected:
+  /// `names` help to find the header.
+  virtual std::unique_ptr<TextFile> openText(llvm::ArrayRef<std::string> names,
+                                             arrow::MemoryPool *pool) const = 0;
   std::shared_ptr<arrow::io::InputStream>
   openStream(arrow::MemoryPool *pool) const {
     return decompress(openFile(pool), compression, pool);
   }
 
 private:
+  friend class TextReader;
+
+  /// What has been found out about some names.
+  struct Survey {
+    std::vector<std::string> names;
+    TextNotes notes = {};
+    /// Whether the whole file agrees with the notes on those names.
+    std::atomic<bool> isFinal = false;
+  };
+
+  /// Returns the columns whose types further values could still change.
+  std::vector<std::string> findOpen(TextNotes &notes) const;
+  /// Adds the values of one of those. They may be known to be plain ones of
+  /// some type.
+  void infer(TextNotes &notes, const TextColumn &values,
+             const arrow::DataType *plainType = nullptr) const;
+  void inferBlock(const TextFile &file, const TextBlock &block,
+                  TextNotes &notes) const;
+  void takeSurvey(const SchemaRequest &request);
+
   arrow::Compression::type compression;
+  std::optional<Survey> survey;
 };
-
-/// Converts fields to the type that the options give them, or else to the one
-/// that is requested.
-std::shared_ptr<arrow::Array>
-convertRequested(const TextColumn &column, const ColumnRequest &request,
-                 const std::optional<ColumnType> &declared,
-                 const CsvOptions &options, arrow::MemoryPool *pool);
-
-/// Returns a schema that serves only to find columns by name.
-arrow::Schema makeUntypedSchema(llvm::ArrayRef<std::string> names);
 
 } // namespace segfold
 

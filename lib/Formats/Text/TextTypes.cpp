@@ -4,6 +4,7 @@
 
 #include "Formats/Source.h"
 #include "Formats/Text/CsvValues.h"
+#include "Formats/Text/PlainValues.h"
 #include "Formats/Text/TextWindow.h"
 #include "Support/Fail.h"
 #include "Support/Moments.h"
@@ -136,14 +137,33 @@ static Guess guessString(StringRef field, const CsvOptions &options) {
   return found >= Guess::Time ? found : Guess::Text;
 }
 
+/// Whether a field is quickly seen to leave a guess as it is.
+static bool isPlainValue(Guess seen, StringRef field, bool isString,
+                         const CsvOptions &options) {
+  switch (seen) {
+  case Guess::Integer:
+    return !isString && plain::readInteger(field);
+  case Guess::Real:
+    return !isString && !options.decimalComma && plain::readReal(field);
+  case Guess::Date:
+    return plain::readDate(field).has_value();
+  case Guess::Timestamp:
+  case Guess::Instant:
+    return plain::readTimestamp(field, seen == Guess::Instant).has_value();
+  default:
+    return false;
+  }
+}
+
 void TypeInference::add(const TextColumn &column, const CsvOptions &options) {
   size_t row = 0;
   for (; !isSettled(); ++row) {
     if (row == column.fields.size())
       return;
     StringRef field = column.fields[row];
-    seen = join(seen, column.hasStrings ? guessString(field, options)
-                                        : guess(trimField(field), options));
+    if (!isPlainValue(seen, field, column.hasStrings, options))
+      seen = join(seen, column.hasStrings ? guessString(field, options)
+                                          : guess(trimField(field), options));
   }
   // Numbers among strings count as strings, but are not what a user must mend.
   auto isWord = [&](StringRef field) {
@@ -157,6 +177,10 @@ void TypeInference::add(const TextColumn &column, const CsvOptions &options) {
     row = word - column.fields.begin();
   reason = llvm::formatv("{0} has '{1}'; correct that, or pass --type {2}=TYPE",
                          column.locate(row), column.abridge(row), column.name);
+}
+
+bool TypeInference::hasType(const arrow::DataType &type) const {
+  return getType(seen)->Equals(type);
 }
 
 bool TypeInference::isSettled() const { return seen == Guess::Text; }

@@ -21,10 +21,13 @@ class TypeInference {
 public:
   /// The type is not yet settled.
   void add(const TextColumn &column, const CsvOptions &options);
+  bool hasType(const arrow::DataType &type) const;
   /// Whether no further value can change the type.
   bool isSettled() const;
   /// A column with only nulls has the null type.
   std::shared_ptr<arrow::Field> getField(const std::string &name) const;
+
+  bool operator==(const TypeInference &) const = default;
 
   enum class Guess : uint8_t;
 

@@ -3,6 +3,7 @@
 #include "Formats/Text/TextWindow.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Vectors.h"
 #include "llvm/Support/JSON.h"
 
 #include <arrow/buffer.h>
@@ -57,9 +58,30 @@ TextWindow::TextWindow(std::shared_ptr<arrow::io::InputStream> input,
     refuseEncoding(0);
 }
 
+static size_t countBytes(StringRef text, char wanted) {
+  return runAtLevel(getVectorLevel(), [&](auto) SEGFOLD_INLINE {
+    // Narrow counts fill the vectors.
+    constexpr size_t kStep = 128;
+    size_t count = 0;
+    for (; text.size() >= kStep; text = text.drop_front(kStep)) {
+      uint8_t few = 0;
+      for (size_t i = 0; i < kStep; ++i)
+        few += text.data()[i] == wanted;
+      count += few;
+    }
+    return count + llvm::count(text, wanted);
+  });
+}
+
 size_t TextWindow::countLines(StringRef text) {
-  size_t feeds = llvm::count(text, '\n');
-  return feeds ? feeds : llvm::count(text, '\r');
+  size_t feeds = countBytes(text, '\n');
+  return feeds ? feeds : countBytes(text, '\r');
+}
+
+std::string TextBlock::locate(const char *place, size_t linesBack) const {
+  StringRef before(text.data(), place - text.data());
+  return llvm::formatv("{0}, line {1}", file,
+                       firstLine + TextWindow::countLines(before) - linesBack);
 }
 
 std::string TextWindow::locate(size_t offset, size_t linesBack) const {
@@ -73,10 +95,12 @@ void TextWindow::refuseEncoding(size_t offset) const {
        options.encodingAdvice);
 }
 
-void TextWindow::drop(size_t bytes) {
-  firstLine += countLines(get().take_front(bytes));
-  text.erase(0, bytes);
+TextBlock TextWindow::take(size_t bytes) {
+  TextBlock block{std::exchange(text, text.substr(bytes)), name, firstLine};
+  block.text.resize(bytes);
+  firstLine += countLines(block.text);
   size -= bytes;
+  return block;
 }
 
 /// No bytes mean the file's end.
@@ -137,7 +161,7 @@ bool TextWindow::extend() {
       !arrow::util::ValidateUTF8(added) && !llvm::json::isUTF8(added, &offset))
     refuseEncoding(start + offset);
   if (isFirst && added.consume_front("\uFEFF"))
-    drop(size - added.size());
+    take(size - added.size());
   if (options.rewrite) {
     std::string lines = options.rewrite(get().drop_front(start));
     text.replace(start, size - start, lines);

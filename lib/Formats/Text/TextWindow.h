@@ -18,6 +18,18 @@ std::shared_ptr<arrow::io::InputStream>
 decompress(std::shared_ptr<arrow::io::InputStream> file,
            arrow::Compression::type compression, arrow::MemoryPool *pool);
 
+/// Whole rows of a file.
+struct TextBlock {
+  /// Returns the file's name, and the line of a place in the text.
+  std::string locate(const char *place, size_t linesBack = 0) const;
+
+  std::string text;
+  std::string file;
+  uint64_t firstLine;
+  /// Whether it is known that no row with data follows.
+  bool isLast = false;
+};
+
 /// A window on the text, which moves forward. It always ends with a line break,
 /// even if the file does not.
 class TextWindow {
@@ -39,8 +51,10 @@ public:
              Options options);
 
   llvm::StringRef get() const { return {text.data(), size}; }
-  /// Moves the window's start.
-  void drop(size_t bytes);
+  /// Returns the window, and whatever has been read of the line after it.
+  llvm::StringRef peek() const { return text; }
+  /// Moves the window's start, and returns what it has passed.
+  TextBlock take(size_t bytes);
   /// Moves the window's end. Returns false if the file has no more.
   bool extend();
   /// Returns the file's name, and the line of an offset in the window.

@@ -82,4 +82,4 @@ class Plan:
 def sql(query: str, tables: Tables | None = None, *, threads: int | None = None) -> pa.Table:
     """Runs a query on tables, which are given by name, and returns the result."""
     bound = bind({} if tables is None else tables, _mentioned_in(query))
-    return to_arrow(_core.Plan.from_sql(query, bound).run(bound, _threads(threads)))
+    return to_arrow(_core.run_sql(query, bound, _threads(threads)))

@@ -1,12 +1,15 @@
 // Runs one job on several threads.
 
-#ifndef SEGFOLD_EXECUTION_WORKERS_H
-#define SEGFOLD_EXECUTION_WORKERS_H
+#ifndef SEGFOLD_SUPPORT_WORKERS_H
+#define SEGFOLD_SUPPORT_WORKERS_H
 
 #include "segfold/RunOptions.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace segfold {
+
+/// Returns the most threads that a call may use.
+unsigned countAllowedThreads(const RunOptions &options);
 
 /// Calls `work(0)` on this thread, and `work(1)` and up on others. Workers take
 /// their tasks from a shared list, so one that a busy executor has not started
@@ -22,4 +25,4 @@ void runWorkers(unsigned count, const RunOptions &options,
 
 } // namespace segfold
 
-#endif // SEGFOLD_EXECUTION_WORKERS_H
+#endif // SEGFOLD_SUPPORT_WORKERS_H

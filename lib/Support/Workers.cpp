@@ -1,8 +1,9 @@
 // Runs one job on several threads.
 
-#include "Execution/Workers.h"
+#include "Support/Workers.h"
 
 #include "Support/Memory.h"
+#include "llvm/Support/Threading.h"
 
 #include <condition_variable>
 #include <thread>
@@ -36,6 +37,14 @@ static bool tryToStart(std::vector<std::jthread> &threads,
     return false;
   }
   return true;
+}
+
+unsigned segfold::countAllowedThreads(const RunOptions &options) {
+  constexpr unsigned kMaxThreads = 1024;
+  return std::min(kMaxThreads,
+                  options.threads
+                      ? options.threads
+                      : llvm::hardware_concurrency().compute_thread_count());
 }
 
 void segfold::runWorkers(unsigned count, const RunOptions &options,

@@ -1,0 +1,23 @@
+// Translates a query for one use.
+
+#ifndef SEGFOLD_API_SQL_H
+#define SEGFOLD_API_SQL_H
+
+#include "segfold/Plan.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace segfold {
+
+/// Calls `use` with the query's plan, and the tables to run it on. For an
+/// `EXPLAIN` it returns the explanation instead, and otherwise null.
+///
+/// The types of text files are guessed from their first rows, and confirmed by
+/// the run. If that finds other types, or fails, then `use` may be called again,
+/// so it should only compute.
+std::shared_ptr<arrow::Table>
+useSql(std::string_view query, const Tables &tables, const RunOptions &options,
+       llvm::function_ref<void(const Plan &, const Tables &)> use);
+
+} // namespace segfold
+
+#endif // SEGFOLD_API_SQL_H

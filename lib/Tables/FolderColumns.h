@@ -1,0 +1,24 @@
+// Gives a table's files the columns that their folders name, as `key=value`.
+
+#ifndef SEGFOLD_TABLES_FOLDERCOLUMNS_H
+#define SEGFOLD_TABLES_FOLDERCOLUMNS_H
+
+#include "Formats/Source.h"
+
+#include <filesystem>
+#include <map>
+
+namespace segfold {
+
+/// Returns the values by their keys, as the names spell them.
+std::map<std::string, std::string>
+readFolderNames(const std::filesystem::path &folder);
+
+/// `folders` has the folder of each source, as the user named it. A key becomes
+/// a column if all of them have it, except in a source with its own such column.
+void addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
+                      llvm::ArrayRef<std::filesystem::path> folders);
+
+} // namespace segfold
+
+#endif // SEGFOLD_TABLES_FOLDERCOLUMNS_H
