@@ -30,6 +30,7 @@ static sql::Schema importSchema(const arrow::Schema &stored) {
     std::optional<ColumnType> type = getColumnType(*field->type());
     schema.types.push_back(
         {type, type ? type->str() : field->type()->ToString()});
+    schema.types.back().isFromFolder = isFromFolder(*field);
     if (field->type()->id() == arrow::Type::NA)
       schema.types.back().reason =
           "it has no values to tell its type; for CSV, pass --type " +
@@ -90,6 +91,7 @@ static std::string getKey(const sql::Query &query,
       add(name);
       add(type.name);
       add(type.reason.empty() ? "" : "inferred");
+      add(type.isFromFolder ? "folder" : "");
     }
   }
   return getDigest(parts);

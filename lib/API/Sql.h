@@ -12,8 +12,8 @@ namespace segfold {
 /// `EXPLAIN` it returns the explanation instead, and otherwise null.
 ///
 /// The types of text files are guessed from their first rows, and confirmed by
-/// the run. If that finds other types, or fails, then `use` may be called again,
-/// so it should only compute.
+/// the run. If that finds other types, or fails, then `use` may be called
+/// again, so it should only compute.
 std::shared_ptr<arrow::Table>
 useSql(std::string_view query, const Tables &tables, const RunOptions &options,
        llvm::function_ref<void(const Plan &, const Tables &)> use);

@@ -67,9 +67,11 @@ std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
     const Values &rows = *key.getRows();
     if (rows.getRunStarts().empty())
       return std::nullopt;
-    std::vector<uint32_t> both;
-    std::ranges::set_union(runs.starts, rows.getRunStarts(),
-                           std::back_inserter(both));
+    std::vector<uint32_t> both(runs.size() + rows.getRunStarts().size());
+    both.erase(
+        std::ranges::set_union(runs.starts, rows.getRunStarts(), both.begin())
+            .out,
+        both.end());
     runs.starts = std::move(both);
     runs.rows = rows.getLength();
   }
@@ -79,11 +81,23 @@ std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
 }
 
 Column KeyRuns::pick(const Column &key, arrow::MemoryPool *pool) const {
-  auto firstRows = std::make_shared<Values>(
-      arrow::ArrayData::Make(arrow::uint32(), std::ssize(starts),
-                             {nullptr, arrow::Buffer::Wrap(starts)}, 0),
-      pool);
-  Data data = flatten({key.getRows(), {firstRows}}, pool);
+  const Values &all = *key.getRows();
+  int64_t count = std::ssize(starts), width = all.data->type->byte_width();
+  BufferPtr values = allocateBytes(count * width, pool), validity;
+  visitBytes(*all.data, [&](auto read) {
+    char *out = values->mutable_data_as<char>();
+    visitWidth(width, [&](auto bytes) {
+      for (auto [run, start] : llvm::enumerate(starts))
+        std::memcpy(out + run * bytes, read(start).data(), bytes);
+    });
+  });
+  if (const uint8_t *isValid = all.getLane().validity) {
+    validity = allocateBits(count, pool);
+    for (auto [run, start] : llvm::enumerate(starts))
+      arrow::bit_util::SetBitTo(validity->mutable_data(), run,
+                                isSet(isValid, start));
+  }
+  Data data = arrow::ArrayData::Make(all.data->type, count, {validity, values});
   Column picked = key;
   // A table in memory knows the range of all its rows, which keeps the groups'
   // layout from growing batch by batch.

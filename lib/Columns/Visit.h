@@ -5,6 +5,7 @@
 
 #include "Columns/Column.h"
 
+#include <arrow/type_traits.h>
 #include <arrow/util/binary_view_util.h>
 #include <arrow/util/bit_util.h>
 

@@ -15,11 +15,12 @@ static std::string countOf(uint64_t number, llvm::StringRef noun) {
 
 static std::string listColumns(const Subplan &subplan,
                                llvm::ArrayRef<unsigned> columns) {
-  return llvm::join(llvm::map_range(columns,
-                                    [&](unsigned column) -> llvm::StringRef {
-                                      return subplan.columns[column].description;
-                                    }),
-                    ", ");
+  return llvm::join(
+      llvm::map_range(columns,
+                      [&](unsigned column) -> llvm::StringRef {
+                        return subplan.columns[column].description;
+                      }),
+      ", ");
 }
 
 static void explainScan(const std::string &table, const ScanPreview &preview,

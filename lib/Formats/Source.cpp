@@ -10,6 +10,10 @@
 
 using namespace segfold;
 
+bool segfold::isFromFolder(const arrow::Field &field) {
+  return field.metadata() && field.metadata()->Contains(kFromFolder);
+}
+
 uint64_t Reader::countRows(size_t piece) {
   if (std::optional<uint64_t> known = describe(piece).rows)
     return *known;

@@ -22,6 +22,10 @@ constexpr const char *kWhyType = "segfold.why_type";
 /// The key of a field's metadata that marks timestamps beyond the range of
 /// nanoseconds.
 constexpr const char *kBeyondNanoseconds = "segfold.beyond_nanoseconds";
+/// The key of a field's metadata that marks a column from a folder's name.
+constexpr const char *kFromFolder = "segfold.from_folder";
+
+bool isFromFolder(const arrow::Field &field);
 
 struct Batch {
   int64_t rows = 0;

@@ -4,22 +4,43 @@
 
 #include "SQL/GraphBuilder.h"
 #include "Support/Memory.h"
+#include "segfold/Error.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-std::string sql::translate(const Query &query, const Catalog &catalog) {
+static std::string buildPlan(const sql::Query &query,
+                             const sql::Catalog &catalog) {
   requireRoomToCompile(getParsingBytes(query.text));
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.loadDialect<FoldDialect>();
   OpBuilder builder(&context);
   OwningOpRef<PlanOp> plan =
       builder.create<PlanOp>(builder.getUnknownLoc(), "query");
-  GraphBuilder(query, catalog, *plan).build();
+  sql::GraphBuilder(query, catalog, *plan).build();
 
   std::string text;
   llvm::raw_string_ostream stream(text);
   (*plan)->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
   return text + '\n';
+}
+
+std::string sql::translate(const Query &query, const Catalog &catalog) {
+  Catalog own = catalog;
+  bool hasFolders = false;
+  for (Schema &schema : llvm::make_second_range(own.schemas))
+    for (size_t column = schema.names.size(); column--;)
+      if (schema.types[column].isFromFolder) {
+        schema.names.erase(schema.names.begin() + column);
+        schema.types.erase(schema.types.begin() + column);
+        hasFolders = true;
+      }
+  try {
+    return buildPlan(query, own);
+  } catch (const Error &) {
+    if (!hasFolders)
+      throw;
+  }
+  return buildPlan(query, catalog);
 }

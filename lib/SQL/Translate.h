@@ -18,6 +18,8 @@ struct Schema {
     std::string name;
     /// Why it has this type, if that was inferred. For messages.
     std::string reason;
+    /// Whether only the names of the table's folders give it this column.
+    bool isFromFolder = false;
   };
 
   std::vector<std::string> names;
@@ -32,7 +34,9 @@ struct Catalog {
   std::function<int64_t(const std::string &zone, int64_t seconds)> getOffset;
 };
 
-/// Returns the text of the plan.
+/// Returns the text of the plan. A query sees the columns from folder names
+/// only if it needs one, so a folder's name never changes what a query means:
+/// `day` may well be an alias, or a joined table's column.
 std::string translate(const Query &query, const Catalog &catalog);
 
 } // namespace segfold::sql

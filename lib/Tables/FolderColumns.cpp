@@ -164,7 +164,8 @@ ValuesPtr FolderSource::convert(const FolderColumn &column,
           pool);
   } catch (const Error &error) {
     // Its advice would be for CSV files.
-    if (error.code() != ErrorCode::SchemaMismatch && error.code() != ErrorCode::InvalidArgument)
+    if (error.code() != ErrorCode::SchemaMismatch &&
+        error.code() != ErrorCode::InvalidArgument)
       throw;
   }
   fail(ErrorCode::SchemaMismatch,
@@ -221,7 +222,9 @@ FolderSource::getSchema(const SchemaRequest &request) {
   arrow::FieldVector fields = own->fields();
   for (const FolderColumn &column : columns)
     if (findName(names, column.key).empty())
-      fields.push_back(arrow::field(column.key, getArrowType(column.type)));
+      fields.push_back(
+          arrow::field(column.key, getArrowType(column.type), /*nullable=*/true,
+                       arrow::key_value_metadata({kFromFolder}, {""})));
   return arrow::schema(fields);
 }
 

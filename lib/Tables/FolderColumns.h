@@ -15,7 +15,8 @@ std::map<std::string, std::string>
 readFolderNames(const std::filesystem::path &folder);
 
 /// `folders` has the folder of each source, as the user named it. A key becomes
-/// a column if all of them have it, except in a source with its own such column.
+/// a column if all of them have it, except in a source with its own such
+/// column.
 void addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
                       llvm::ArrayRef<std::filesystem::path> folders);
 

@@ -107,7 +107,7 @@ struct MergedField {
       inferred = widenInferred(inferred, field.type());
     else
       stored = widen(stored, field.type());
-    if (isInferred && !note)
+    if (!note && (isInferred || isFromFolder(field)))
       note = field.metadata();
     isBeyondNanoseconds |=
         field.metadata() && field.metadata()->Contains(kBeyondNanoseconds);

@@ -213,6 +213,9 @@ static void testCsvOptions(void) {
   OK(segfold_plan_run(plan, &named, 1, NULL, NULL, &result));
   CHECK(takeNumber(&result) == 3);
   segfold_plan_free(plan);
+  OK(segfold_run_sql("SELECT sum(column1)::BIGINT FROM t", &named, 1, NULL,
+                     &result));
+  CHECK(takeNumber(&result) == 3);
   segfold_table_free(table);
   csv.header = true;
   EXPECT(SEGFOLD_INVALID_ARGUMENT,

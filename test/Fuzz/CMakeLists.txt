@@ -10,7 +10,7 @@ else()
   target_sources(segfold-fuzz PRIVATE Replay.cpp)
 endif()
 
-foreach(target sql plan state store parquet)
+foreach(target sql plan state store parquet pages)
   file(GLOB inputs CONFIGURE_DEPENDS ${target}/*)
   segfold_add_native_test(fuzz-${target} segfold-fuzz
     env SEGFOLD_FUZZ=${target} $<TARGET_FILE:segfold-fuzz> ${inputs})

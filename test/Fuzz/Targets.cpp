@@ -1,6 +1,11 @@
 // Fuzzes what segfold parses or checks itself. SEGFOLD_FUZZ names the target.
 // Each may throw `Error`, and anything else is a finding.
 
+#include "Columns/Digest.h"
+#include "Columns/Expander.h"
+#include "Columns/Runs.h"
+#include "Columns/Types.h"
+#include "Formats/FileSource.h"
 #include "JIT/Compiler.h"
 #include "JIT/Signature.h"
 #include "Planning/PlanModule.h"
@@ -146,6 +151,55 @@ static void fuzzParquet(StringRef bytes) {
   }
 }
 
+/// Returns a digest of the rows that a scan gives, or its error.
+static std::string digestScan(const ParquetFile &file, const ScanRequest &scan,
+                              arrow::MemoryPool *pool) {
+  Digest digest;
+  std::vector expanders(scan.columns.size(), Expander(scan.level, pool));
+  try {
+    std::unique_ptr<Reader> reader = openParquet(file, "file", scan, pool);
+    int batches = 0;
+    for (size_t piece = 0; piece < reader->countPieces(); ++piece)
+      if (reader->describe(piece).skip == Skip::None)
+        reader->read(piece, [&](const Batch &batch) {
+          // A few bytes can spell any number of rows.
+          if (++batches > 32)
+            throw Error(ErrorCode::Limit, "enough");
+          for (auto [expand, column] : llvm::zip(expanders, batch.columns))
+            if (Column rows = expand(column); !KeyRuns::find(rows))
+              digest.add(*flatten(rows, pool));
+        });
+  } catch (const Error &error) {
+    return digest.finish() + error.what();
+  }
+  return digest.finish();
+}
+
+/// The input is a Parquet file. This reads it with no kernel, which is far
+/// faster, and each level of vectors must give the same.
+static void fuzzPages(StringRef bytes) {
+  static auto *pool =
+      new arrow::CappedMemoryPool(arrow::default_memory_pool(), 64 << 20);
+  initializeArrow();
+  ParquetFile file(
+      std::make_shared<arrow::io::BufferReader>(
+          std::make_shared<arrow::Buffer>(std::string_view(bytes))),
+      "file", pool);
+  ScanRequest scan{.isFolded = bytes.size() % 4 != 0};
+  for (const std::shared_ptr<arrow::Field> &field : file.getSchema()->fields())
+    if (std::optional<ColumnType> type = getColumnType(*field->type()))
+      scan.columns.push_back({field->name(), *type});
+  if (size_t column = bytes.size() / 4 % 8; column < scan.columns.size())
+    scan.filter =
+        RowFilter({column, ValueSet::atLeast(scan.columns[column].type.isBytes()
+                                                 ? SortKey("label 7")
+                                                 : SortKey(70))});
+  std::string best = digestScan(file, scan, pool);
+  scan.level = getVectorLevel(bytes.size() % 3 ? 256 : 128);
+  if (digestScan(file, scan, pool) != best)
+    llvm::report_fatal_error("two levels of vectors read different rows");
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *name = std::getenv("SEGFOLD_FUZZ");
@@ -155,10 +209,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                      .Case("state", fuzzState)
                      .Case("store", fuzzStore)
                      .Case("parquet", fuzzParquet)
+                     .Case("pages", fuzzPages)
                      .Default(nullptr);
   if (!target)
-    llvm::report_fatal_error(
-        "expected SEGFOLD_FUZZ to be sql, plan, state, store or parquet");
+    llvm::report_fatal_error("expected SEGFOLD_FUZZ to be sql, plan, state, "
+                             "store, parquet or pages");
   try {
     target(StringRef(reinterpret_cast<const char *>(data), size));
   } catch (const Error &) {

@@ -1,4 +1,4 @@
-"""Writes the first inputs of the Parquet target: one small table in many encodings."""
+"""Writes the first inputs of the two Parquet targets: small tables in many encodings."""
 
 import datetime as dt
 from decimal import Decimal
@@ -29,3 +29,26 @@ FORMS = {
 for name, options in FORMS.items():
     bare = {"compression": "none", "write_statistics": False, "store_schema": False}
     pq.write_table(TABLE, Path(__file__).parent / "parquet" / f"{name}.parquet", **bare | options)
+
+# These pages are long enough for vectors, and have an index.
+MANY = range(700)
+LONGER = pa.table(
+    {
+        "k": [None if i % 11 == 0 else f"label {i // 70}" for i in MANY],
+        "v": pa.array([i * i % 301 for i in MANY], pa.int16()),
+        "f": [None if i % 50 > 40 else i // 3 / 8 for i in MANY],
+        "d": pa.array([Decimal(i % 90) / 4 for i in MANY], pa.decimal128(15, 2)),
+        "b": [None if i % 100 == 0 else i % 3 == 0 for i in MANY],
+    }
+)
+PAGED = {
+    "dictionary": {"compression": "none"},
+    "fallback": {"compression": "none", "dictionary_pagesize_limit": 64},
+    "snappy": {"use_dictionary": False, "store_decimal_as_integer": True},
+    "second": {"data_page_version": "2.0"},
+    "delta": FORMS["delta"] | {"compression": "none"},
+}
+
+for name, options in PAGED.items():
+    paged = {"max_rows_per_page": 300, "write_page_index": True, "store_schema": False}
+    pq.write_table(LONGER, Path(__file__).parent / "pages" / f"{name}.parquet", **paged | options)

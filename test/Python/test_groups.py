@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from segfold import Plan, Table, merge, sql
-from support import assert_rows, cli, duck, refused, rows
+from support import assert_rows, check, cli, duck, refused, rows
 
 N = 600_000
 ROW = np.arange(N)
@@ -113,3 +113,45 @@ def test_the_limit_on_memory_for_groups(tmp_path):
         file.write_table(pa.table({"k": ROW}))
     query = f"SELECT k, count(*) FROM '{tmp_path}/t.arrow' GROUP BY k"
     assert "Limit" in cli("sql", query, "--group-memory", "1MiB", status=1).stderr
+
+
+@pytest.mark.parametrize("length", [12, 700])
+@pytest.mark.parametrize("keys", ["k", "wide", "word, k", "wide, word", "k // 3"])
+def test_runs_of_equal_keys(keys, length):
+    random = np.random.default_rng(length)
+    run = np.cumsum(random.random(150_000) < 1 / length)
+    # The first batch has no runs, and a key comes back in later runs.
+    run[:40_000] = random.integers(0, 50, 40_000)
+    table = pa.table(
+        {
+            "k": pa.array(run % 97, mask=run % 5 == 0),
+            "wide": run * 10**12,
+            "word": pa.array([f"w{i}" for i in range(7)]).take(run // 2 % 7).dictionary_encode(),
+            "v": random.integers(-100, 100, len(run)),
+            "row": np.arange(len(run)),
+        }
+    )
+    folds = "count(*), sum(v), min(v), arg_max(v, row)"
+    check(f"SELECT {keys}, {folds} FROM t WHERE v > 80 GROUP BY {keys}", {"t": table})
+
+
+def test_a_run_reports_its_overflow():
+    table = pa.table({"k": [1] * 3000 + [2] * 3000, "v": [2**62] + [1] * 5999})
+    with refused("Overflow", "v * 4"):
+        sql("SELECT k, sum(v * 4) FROM t GROUP BY k", {"t": table})
+
+
+@pytest.mark.parametrize(
+    "divisor", [2, 3, 7, 2**32, 60_000_000, 86_400 * 10**9, 2**62 + 1, 2**63 - 1]
+)
+@pytest.mark.parametrize("most", [2**62, 2**63])
+def test_vectors_divide_by_a_constant(divisor, most):
+    edges = [
+        n * divisor + step
+        for n in (0, 1, -1, most // divisor, -(most // divisor))
+        for step in (-1, 0, 1)
+    ]
+    values = [v for v in [*edges, -most, most - 1] if -most <= v < most]
+    values += np.random.default_rng(0).integers(-most, most - 1, 3000).tolist()
+    query = f"SELECT v, v // {divisor}, v % {divisor}, count(*) FROM t GROUP BY ALL"
+    check(query, {"t": pa.table({"v": values})})

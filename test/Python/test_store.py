@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 from contextlib import ExitStack
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -16,7 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 from random_tables import make_column, scatter
 from segfold import Store, sql
-from support import DOCS, cli, refused, rows
+from support import DOCS, ask, cli, refused, rows
 
 KINDS = ["int", "decimal", "bool", "text", "binary", "date", "time", "timestamp", "zoned"]
 METHODS = ["part", "column", "hybrid"]
@@ -335,3 +336,23 @@ def test_a_stores_types_come_from_values_and_lose_no_zeros(tmp_path):
     assert "leading zeros" in append("sku,note\n012,a\n", status=1)
     append("sku,note\n012,a\n", "--type", "sku=int64")
     assert rows(sql("SELECT sum(sku) FROM t", {"t": tmp_path / "store"})) == [(24,)]
+
+
+def test_segments_whose_dictionaries_outgrow_a_byte_together(tmp_path):
+    store = Store(tmp_path / "s")
+    for first in (0, 200):
+        store.append(pa.table({"k": [f"k{first + i % 200}" for i in range(4000)]}))
+    store.append(pa.table({"k": ["k0"]}))
+    store.compact(["k"])
+    assert len(ask("SELECT k FROM t GROUP BY k", tmp_path / "s")) == 400
+
+
+def test_other_tools_read_times_that_lie_far_apart(tmp_path):
+    ticks = [2**63 - 2, None, -(2**63) + 2, 0, 2**63 - 2] * 100
+    table = pa.table({"ts": pa.array(ticks, pa.timestamp("ns")), "d": [Decimal("-1.5")] * 500})
+    store, file = Store(tmp_path / "s"), tmp_path / "s/partition.parquet"
+    store.append(table)
+    store.compact([])
+    by_duckdb = duckdb.connect().read_parquet(str(file)).to_arrow_table()
+    for theirs in (pq.read_table(file), pl.read_parquet(file).to_arrow(), by_duckdb):
+        assert theirs.cast(table.schema) == table

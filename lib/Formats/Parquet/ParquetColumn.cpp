@@ -160,10 +160,10 @@ Data ParquetColumn::convertDictionary() const {
 Data ParquetColumn::readCoded(int64_t maxRows) {
   if (!dictionary)
     dictionary = convertDictionary();
-  Data codes = readFixedWidth(
-      maxRows, dictionary->length <= 1 << 8    ? arrow::uint8()
-               : dictionary->length <= 1 << 16 ? arrow::uint16()
-                                               : arrow::uint32());
+  std::shared_ptr<arrow::DataType> type = arrow::int32();
+  if (options.narrowsCodes && dictionary->length <= 1 << 16)
+    type = dictionary->length <= 1 << 8 ? arrow::uint8() : arrow::uint16();
+  Data codes = readFixedWidth(maxRows, type);
   codes->type = arrow::dictionary(codes->type, dictionary->type);
   codes->dictionary = dictionary;
   return codes;

@@ -16,9 +16,11 @@ public:
   struct Options {
     /// A plain array passes this size only by holding a single value.
     int64_t maxBytes;
-    /// Pages of codes become dictionary arrays, with codes as narrow as they
-    /// can be, if the dictionary has at most this many entries.
+    /// Pages of codes become dictionary arrays, if the dictionary has at most
+    /// this many entries.
     int64_t maxEntries;
+    /// Otherwise they are `int32`.
+    bool narrowsCodes;
     VectorLevel level;
   };
 

@@ -102,10 +102,12 @@ std::unique_ptr<ParquetColumn> ParquetFile::Cursor::open() const {
 
   std::optional<ColumnType> type = getColumnType(*stored.type());
   int64_t maxEntries = -1;
-  if (type && type->isBytes() ? options.keepsDictionaries
-                              : options.keepsNumberDictionaries)
-    // Wider codes would be no narrower than the numbers.
-    maxEntries = type && type->isBytes() ? INT32_MAX : 1 << 16;
+  if (options.keepsDictionaries && isAllCoded(*chunk)) {
+    if (type && type->isBytes())
+      maxEntries = INT32_MAX;
+    else if (options.isForKernels)
+      maxEntries = 1 << 16; // Wider codes would gain nothing on the values.
+  }
   return std::make_unique<ParquetColumn>(
       std::make_unique<ChunkPages>(file.file, *chunk, descriptor,
                                    file.metadata->writer_version(), file.pool),
@@ -115,7 +117,8 @@ std::unique_ptr<ParquetColumn> ParquetFile::Cursor::open() const {
                   .keepsNarrowDecimals = options.keepsNarrowDecimals,
                   .subject = subject},
       ParquetColumn::Options{.maxBytes = options.batchBytes,
-                             .maxEntries = isAllCoded(*chunk) ? maxEntries : -1,
+                             .maxEntries = maxEntries,
+                             .narrowsCodes = options.isForKernels,
                              .level = options.level},
       file.pool);
 }

@@ -43,9 +43,11 @@ public:
     int64_t batchRows = 1 << 16;
     /// The most bytes of one column in a batch of several rows.
     int64_t batchBytes = 8 << 20;
-    /// These leave values in their dictionary, where a column chunk has kept to
-    /// one: text, and other values if they are few.
-    bool keepsDictionaries = false, keepsNumberDictionaries = false;
+    /// Leaves text in its dictionary, where a column chunk has kept to one.
+    bool keepsDictionaries = false;
+    /// Then leaves other values in theirs too, and makes codes as narrow as
+    /// they can be.
+    bool isForKernels = false;
     /// Leaves plain decimals in 32 or 64 bits, where they are stored so.
     bool keepsNarrowDecimals = false;
     VectorLevel level = getVectorLevel();

@@ -81,7 +81,7 @@ ParquetReader::RowGroup::RowGroup(const ParquetReader &reader, int number)
     cursors.emplace_back(
         reader.file, number, field,
         ParquetFile::ReadOptions{.keepsDictionaries = true,
-                                 .keepsNumberDictionaries = scan.isFolded,
+                                 .isForKernels = scan.isFolded,
                                  .keepsNarrowDecimals =
                                      scan.isFolded && !request.wantsCodes &&
                                      getColumnType(stored) == request.type,

@@ -21,11 +21,11 @@ inline std::optional<uint64_t> readFewDigits(llvm::StringRef digits) {
   const unsigned char *first = digits.bytes_begin();
   size_t size = digits.size();
   // The pieces overlap, and so never leave the field.
-  uint64_t bytes =
-      size >= 4 ? read32le(first) | uint64_t{read32le(first + size - 4)}
-                                        << 8 * (size - 4)
-                : first[0] | first[size / 2] << 8 * (size / 2) |
-                      first[size - 1] << 8 * (size - 1);
+  uint64_t bytes = size >= 4
+                       ? read32le(first) | uint64_t{read32le(first + size - 4)}
+                                               << 8 * (size - 4)
+                       : first[0] | first[size / 2] << 8 * (size / 2) |
+                             first[size - 1] << 8 * (size - 1);
   uint64_t x = (bytes ^ 0x3030'3030'3030'3030) << 8 * (8 - size);
   if ((x | (x + 0x7676'7676'7676'7676)) & 0x8080'8080'8080'8080)
     return std::nullopt;
@@ -62,8 +62,9 @@ inline std::optional<int64_t> readInteger(llvm::StringRef field) {
 
 /// It has a point, if any fraction, and no exponent.
 inline std::optional<double> readReal(llvm::StringRef field) {
-  static constexpr std::array kScales = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  static constexpr std::array kScales = {1e0,  1e1,  1e2,  1e3,  1e4,
+                                         1e5,  1e6,  1e7,  1e8,  1e9,
+                                         1e10, 1e11, 1e12, 1e13, 1e14};
   bool isNegative = field.starts_with('-');
   llvm::StringRef rest = field.drop_front(isNegative);
   size_t point = llvm::find(rest, '.') - rest.begin();
@@ -80,16 +81,17 @@ inline std::optional<double> readReal(llvm::StringRef field) {
   }
   // Up to 15 digits are exact, so only the division rounds.
   double scale = kScales[digits.size()];
-  value = (static_cast<double>(*whole) * scale + static_cast<double>(*fraction)) /
-          scale;
+  value =
+      (static_cast<double>(*whole) * scale + static_cast<double>(*fraction)) /
+      scale;
   return isNegative ? -value : value;
 }
 
 /// Reads 2026-03-02 as days.
 inline std::optional<int32_t> readDate(llvm::StringRef field) {
   int32_t days = 0;
-  if (!arrow::internal::ParseValue<arrow::Date32Type>(field.data(), field.size(),
-                                                      &days))
+  if (!arrow::internal::ParseValue<arrow::Date32Type>(field.data(),
+                                                      field.size(), &days))
     return std::nullopt;
   return days;
 }
@@ -100,8 +102,9 @@ inline std::optional<int64_t> readTimestamp(llvm::StringRef field,
   int64_t ticks = 0;
   bool hasZone = false;
   if (field.size() < 19 || field[13] != ':' || field[16] != ':' ||
-      !arrow::internal::ParseTimestampISO8601(
-          field.data(), field.size(), arrow::TimeUnit::MICRO, &ticks, &hasZone) ||
+      !arrow::internal::ParseTimestampISO8601(field.data(), field.size(),
+                                              arrow::TimeUnit::MICRO, &ticks,
+                                              &hasZone) ||
       hasZone != needsZone)
     return std::nullopt;
   return ticks;

@@ -53,12 +53,12 @@ static bool agree(const TextNotes &before, const TextNotes &after) {
   auto isWanted = [](const ColumnNotes &column) {
     return column.isWanted == true;
   };
-  return llvm::all_of_zip(
-      llvm::make_filter_range(before, isWanted),
-      llvm::make_filter_range(after, isWanted),
-      [](const ColumnNotes &a, const ColumnNotes &b) {
-        return a.inference == b.inference && a.obstacle == b.obstacle;
-      });
+  return llvm::all_of_zip(llvm::make_filter_range(before, isWanted),
+                          llvm::make_filter_range(after, isWanted),
+                          [](const ColumnNotes &a, const ColumnNotes &b) {
+                            return a.inference == b.inference &&
+                                   a.obstacle == b.obstacle;
+                          });
 }
 
 TextReader::TextReader(TextSource &source, ArrayRef<ColumnRequest> requests,
