@@ -148,8 +148,18 @@ static std::shared_ptr<arrow::DataType> getLaneType(Storage storage) {
       {kKinds[static_cast<size_t>(storage.kind)], storage.bits});
 }
 
+Column Expander::keepOuterCodes(Column column, bool needsValues) {
+  if (column.codes.size() <= 1)
+    return column;
+  Column rest{column.values, {column.codes.begin() + 1, column.codes.end()}};
+  Column rows =
+      inner.get(rest, [&] { return Expander(level, pool)(rest, needsValues); });
+  rows.codes.insert(rows.codes.begin(), column.codes[0]);
+  return collapse(std::move(rows), pool);
+}
+
 Column Expander::operator()(Column column, bool needsValues) {
-  column = collapse(std::move(column), pool);
+  column = keepOuterCodes(std::move(column), needsValues);
   if (column.codes.empty())
     return column;
   const Values &codes = *column.codes[0], &dictionary = *column.values;

@@ -32,6 +32,7 @@ private:
     BufferPtr validity;
   };
 
+  Column keepOuterCodes(Column column, bool needsValues);
   Table makeTable(const Values &dictionary);
   BufferPtr lookUp(const Values &codes, const arrow::Buffer &table,
                    int64_t entries, unsigned bytes) const;
@@ -40,6 +41,7 @@ private:
 
   VectorLevel level;
   arrow::MemoryPool *pool;
+  Memo<Column, Column> inner;
   Collapser collapse;
   Memo<ValuesPtr, Table> tables;
   /// Only ever widens, so that few batches need a new kernel.

@@ -148,6 +148,9 @@ void LabelSet::probeAll(const Values &values, const uint8_t *selected,
         continue;
       Entry *home = getHome(words[i]);
       __builtin_prefetch(home);
+      // A search for a new label often runs on into the next line.
+      if (count > 1 << 20)
+        __builtin_prefetch(home + 5);
       if (!kReadsWords && words[i] >= kHasTail && words[i] < kIsHash)
         __builtin_prefetch(tails + (home - begin));
     }

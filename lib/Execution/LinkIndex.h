@@ -29,7 +29,9 @@ private:
   std::optional<LabelSet> labels;
   uint64_t base = 0;
   /// By offset from `base`, or by number in `labels`.
-  std::vector<uint32_t> rows;
+  BufferPtr rows;
+  /// One more, for any key outside them, has no row.
+  uint64_t slots = 0;
 };
 
 } // namespace segfold

@@ -9,7 +9,6 @@
 #include "llvm/Support/Endian.h"
 
 #include <arrow/array.h>
-#include <arrow/compute/api.h>
 #include <arrow/device.h>
 #include <arrow/util/bitmap_generate.h>
 
@@ -104,13 +103,15 @@ Data Codebook::copyLabels() const {
       labels->getLabels()->CopyTo(arrow::CPUDevice::memory_manager(pool)));
 }
 
-Data Codebook::getLabels(const Data &codes) const {
-  arrow::compute::ExecContext context(pool);
+Column Codebook::decode(const Data &codes) const {
+  auto wrap = [&](const Data &data) {
+    return std::make_shared<Values>(data, pool);
+  };
+  // Codes pay only where labels repeat.
+  if (labels && labels->size() <= codes->length / 2)
+    return {wrap(copyLabels()), {wrap(codes)}};
   if (labels)
-    return check(arrow::compute::Take(
-                     labels->getLabels(), codes,
-                     arrow::compute::TakeOptions::NoBoundsCheck(), &context))
-        .array();
+    return {wrap(flatten({wrap(labels->getLabels()), {wrap(codes)}}, pool))};
   int64_t length = codes->length, width = type->byte_width();
   const auto *offsets = codes->GetValues<uint32_t>(1);
   auto getBits = [&](auto holds) {
@@ -133,7 +134,7 @@ Data Codebook::getLabels(const Data &codes) const {
     for (int64_t i = 0; i < length; ++i)
       llvm::support::endian::write64le(bytes + i * width, first + offsets[i]);
   }
-  return arrow::ArrayData::Make(type, length, {validity, values});
+  return {wrap(arrow::ArrayData::Make(type, length, {validity, values}))};
 }
 
 //===----------------------------------------------------------------------===//

@@ -22,7 +22,8 @@ public:
 
   /// Returns the code of each row of a column that `encode` gave.
   std::vector<uint32_t> getCodes(const Column &encoded) const;
-  Data getLabels(const Data &codes) const;
+  /// Returns the labels of some codes. They borrow nothing.
+  Column decode(const Data &codes) const;
   /// Returns all hashed labels, in the order of their codes.
   Data copyLabels() const;
 

@@ -89,13 +89,6 @@ SmallVector<Column> GroupTable::encode(ArrayRef<Column> keys,
   return encoded;
 }
 
-SmallVector<Column> GroupTable::wrap(ArrayRef<Data> labels) {
-  SmallVector<Column> columns;
-  for (const Data &key : labels)
-    columns.push_back({std::make_shared<Values>(key, pool)});
-  return columns;
-}
-
 /// Returns whether the groups that exist can keep their records.
 bool GroupTable::extendInPlace() {
   if (tuples) {
@@ -121,10 +114,10 @@ void GroupTable::regroup(ArrayRef<Column> keys, const uint8_t *selected,
                          uint64_t incoming) {
   bool withSlack = capacity > kExactGroups;
   uint64_t groups = tuples ? tuples->size() : 0;
-  Groups old = take();
+  Moving old = takeWithCodes();
   groups = std::max(groups, old.count + incoming);
   auto encodeAll = [&] {
-    encode(wrap(old.labels), nullptr);
+    encode(old.keys, nullptr);
     encode(keys, selected);
     return fitsDenseArray(getProduct(&Codebook::countNeededCodes), groups);
   };
@@ -149,7 +142,6 @@ void GroupTable::regroup(ArrayRef<Column> keys, const uint8_t *selected,
     formsPairs = encodeAll() && layOut();
   }
 
-  tuples.reset();
   if (formsPairs) {
     reserve(getProduct(&Codebook::getSize));
   } else {
@@ -217,12 +209,18 @@ GroupTable::getNumbers(const Addressing &addressing) const {
 //===----------------------------------------------------------------------===//
 
 void GroupTable::merge(const Groups &groups) {
+  Moving moving{groups.count, {}, groups.records};
+  for (const Data &key : groups.labels)
+    moving.keys.push_back({std::make_shared<Values>(key, pool)});
+  merge(moving);
+}
+
+void GroupTable::merge(const Moving &groups) {
   if (!groups.count)
     return;
   std::vector<uint32_t> map(groups.count);
   if (!codebooks.empty())
-    map = getNumbers(
-        findOrCreateGroups(wrap(groups.labels), nullptr, groups.count));
+    map = getNumbers(findOrCreateGroups(groups.keys, nullptr, groups.count));
   record.merge(getRecords(), groups.records->data(), map.data(), groups.count);
 }
 
@@ -232,10 +230,18 @@ void GroupTable::merge(GroupTable &&other) {
                        std::mem_fn(&Codebook::hasSameCodes)))
     record.merge(getRecords(), other.getRecords(), nullptr, capacity);
   else
-    merge(other.take());
+    merge(other.takeWithCodes());
 }
 
 Groups GroupTable::take() {
+  Moving moving = takeWithCodes();
+  Groups groups{moving.count, {}, moving.records};
+  for (Column &key : moving.keys)
+    groups.labels.push_back(flatten(std::exchange(key, {}), pool));
+  return groups;
+}
+
+GroupTable::Moving GroupTable::takeWithCodes() {
   uint64_t scanned = std::exchange(capacity, 0), bytes = record.bytes;
   std::shared_ptr<arrow::ResizableBuffer> taken = std::move(records);
   if (codebooks.empty())
@@ -267,7 +273,7 @@ Groups GroupTable::take() {
   check(taken->Resize(count * record.bytes,
                       /*shrink_to_fit=*/2 * live.size() < scanned));
 
-  Groups groups{count, {}, taken};
+  Moving groups{count, {}, taken};
   auto stride = static_cast<uint32_t>(getProduct(&Codebook::getSize));
   for (auto [key, codebook] : llvm::enumerate(codebooks)) {
     std::vector<uint32_t> codes = tuples ? tuples->getCodes(key, live) : live;
@@ -277,9 +283,11 @@ Groups GroupTable::take() {
       for (uint32_t &code : codes)
         code = code / stride % size;
     }
-    groups.labels.push_back(codebook.getLabels(arrow::ArrayData::Make(
+    groups.keys.push_back(codebook.decode(arrow::ArrayData::Make(
         arrow::uint32(), count,
         {nullptr, arrow::Buffer::FromVector(std::move(codes))}, 0)));
   }
+  // What comes next can then use its memory, and not fresh pages.
+  tuples.reset();
   return groups;
 }

@@ -63,11 +63,20 @@ public:
   Groups take();
 
 private:
+  /// Groups on their way to another layout. A hashed key keeps its codes, so
+  /// each of its labels is hashed again only once.
+  struct Moving {
+    int64_t count;
+    llvm::SmallVector<Column> keys;
+    BufferPtr records;
+  };
+
+  Moving takeWithCodes();
+  void merge(const Moving &groups);
   Addressing findOrCreateGroups(llvm::ArrayRef<Column> keys,
                                 const uint8_t *selected, uint64_t incoming);
   llvm::SmallVector<Column> encode(llvm::ArrayRef<Column> keys,
                                    const uint8_t *selected);
-  llvm::SmallVector<Column> wrap(llvm::ArrayRef<Data> labels);
   Data insertTuples(llvm::ArrayRef<Column> encoded, const uint8_t *selected);
   bool extendInPlace();
   void regroup(llvm::ArrayRef<Column> keys, const uint8_t *selected,

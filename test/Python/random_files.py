@@ -29,7 +29,11 @@ KINDS = {
     "d15": (pa.decimal128(15, 2), lambda n: Decimal(99991 * (n - 9)).scaleb(-2), [PLAIN, SPLIT]),
     "d30": (pa.decimal128(30, 0), lambda n: Decimal((n - 9) * 10**20), [PLAIN, SPLIT]),
     "day": (pa.date32(), lambda n: date(1969, 12, 1) + timedelta(n), OF_INTEGERS),
-    "ts": (pa.timestamp("us"), lambda n: datetime(1969, 12, 31) + timedelta(0, 61 * n), OF_INTEGERS),
+    "ts": (
+        pa.timestamp("us"),
+        lambda n: datetime(1969, 12, 31) + timedelta(0, 61 * n),
+        OF_INTEGERS,
+    ),
     "word": (pa.string(), lambda n: ["", "é", "a"][n] if n < 3 else f"w{n:06}", OF_TEXT),
     "long": (pa.large_string(), lambda n: "x" * (n % 7 * 15) + str(n), OF_TEXT),
 }

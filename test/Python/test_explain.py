@@ -18,7 +18,17 @@ def test_each_step_has_a_line(path):
     query = """/* why */ explain WITH s AS (SELECT z, sum(v) AS n FROM t JOIN d ON k = id
         WHERE v >= 2000 GROUP BY ROLLUP (z)) SELECT max(n) FROM s"""
     tables = {"t": path, "d": pa.table({"id": [2], "z": ["a"]})}
-    assert segfold.sql(query, tables)["plan"].to_pylist() == []
+    selected = "where is_valid(k = id) and (v >= 2000)"
+    assert segfold.sql(query, tables)["plan"].to_pylist() == [
+        "scan 't': 1 source, 3,000 rows",
+        "  read k, v",
+        "  skip 2,000 rows by statistics",
+        f"fold 't' by z: sum(v) {selected}, count() {selected}",
+        "  join 'd' on k = id",
+        "  fold each run of equal keys at once",
+        "  roll up to 2 sets of keys",
+        "fold 's': max(n)",
+    ]
 
 
 @pytest.mark.parametrize(

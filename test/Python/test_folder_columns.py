@@ -90,7 +90,10 @@ def test_a_key_that_some_folder_lacks_is_no_column(tmp_path):
 
 def test_a_folder_does_not_change_what_a_query_means(tmp_path):
     tables = {"t": put(tmp_path, ["k=5", "k=6"]), "d": pa.table({"id": [1, 2], "k": [8, 9]})}
-    assert ask("SELECT v % 2 AS k, sum(v) FROM t GROUP BY k ORDER BY k", tmp_path) == [(0, 2), (1, 1)]
+    assert ask("SELECT v % 2 AS k, sum(v) FROM t GROUP BY k ORDER BY k", tmp_path) == [
+        (0, 2),
+        (1, 1),
+    ]
     assert rows(segfold.sql("SELECT max(k) FROM t JOIN d ON v = id", tables)) == [(9,)]
     assert rows(segfold.sql("SELECT max(t.k) FROM d JOIN t ON v = id", tables)) == [(6,)]
 

@@ -40,7 +40,9 @@ static void appendVarint(Bytes &bytes, uint64_t number) {
 /// Returns runs of both kinds, and adds their numbers to `numbers`.
 static Bytes makeRuns(unsigned width, std::mt19937 &random, Numbers &numbers) {
   Bytes bytes;
-  auto draw = [&] { return random() & llvm::maskTrailingOnes<uint32_t>(width); };
+  auto draw = [&] {
+    return random() & llvm::maskTrailingOnes<uint32_t>(width);
+  };
   while (numbers.size() < 3000) {
     size_t length = random() % (random() % 2 ? 4 : 70);
     if (random() % 2) {
@@ -55,7 +57,8 @@ static Bytes makeRuns(unsigned width, std::mt19937 &random, Numbers &numbers) {
     size_t bit = 8 * bytes.size();
     bytes.resize(bytes.size() + length * width);
     for (size_t i = 0; i < 8 * length; ++i)
-      for (uint32_t number = numbers.emplace_back(draw()), j = 0; j < width; ++j)
+      for (uint32_t number = numbers.emplace_back(draw()), j = 0; j < width;
+           ++j)
         arrow::bit_util::SetBitTo(bytes.data(), bit++, number >> j & 1);
   }
   bytes.shrink_to_fit();
@@ -63,7 +66,8 @@ static Bytes makeRuns(unsigned width, std::mt19937 &random, Numbers &numbers) {
 }
 
 template <typename T>
-static void expectNumbers(HybridDecoder decoder, llvm::ArrayRef<uint32_t> wanted,
+static void expectNumbers(HybridDecoder decoder,
+                          llvm::ArrayRef<uint32_t> wanted,
                           std::mt19937 &random) {
   while (!wanted.empty()) {
     llvm::ArrayRef<uint32_t> part = wanted.take_front(1 + random() % 1500);
@@ -164,8 +168,9 @@ TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
 
 TEST(SnappyTest, ReadsFormsThatTheLibraryNeverWrites) {
   // A literal with four bytes of length, and a copy with four of distance.
-  EXPECT_EQ(decompressSnappy({5, 63 << 2, 1, 0, 0, 0, 7, 8, 2 << 2 | 3, 2, 0, 0, 0}),
-            (Bytes{7, 8, 7, 8, 7}));
+  EXPECT_EQ(
+      decompressSnappy({5, 63 << 2, 1, 0, 0, 0, 7, 8, 2 << 2 | 3, 2, 0, 0, 0}),
+      (Bytes{7, 8, 7, 8, 7}));
   EXPECT_THROW(decompressSnappy({0xFF, 0xFF, 0xFF, 0x7F, 0, 1}),
                ParquetException);
 }
@@ -196,7 +201,8 @@ TEST(ExpanderTest, LooksUpCodesInTheNarrowestLane) {
     for (unsigned bits : {8, 16, 32, 64}) {
       std::vector<int64_t> labels(entries), codes(333), wanted;
       for (int64_t &label : labels)
-        label = random() % 9 ? static_cast<int64_t>(random()) >> (64 - bits) : -1;
+        label =
+            random() % 9 ? static_cast<int64_t>(random()) >> (64 - bits) : -1;
       labels[0] = llvm::minIntN(bits);
       for (int64_t &code : codes) {
         code = random() % 9 ? static_cast<int64_t>(random() % entries) : -1;
@@ -232,5 +238,6 @@ TEST(KeyRunsTest, EndWhereAnyKeyChanges) {
 
   std::vector<int64_t> rising(200);
   std::iota(rising.begin(), rising.end(), 0);
-  EXPECT_FALSE(KeyRuns::find({first, {makeValues<arrow::Int32Builder>(rising)}}));
+  EXPECT_FALSE(
+      KeyRuns::find({first, {makeValues<arrow::Int32Builder>(rising)}}));
 }
