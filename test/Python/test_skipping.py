@@ -128,7 +128,7 @@ NAN = float("nan")
         ([1, 2], [3, 2**63], pa.uint64(), "v > 5", 2048),
         ([Decimal(-2), Decimal(1)], [Decimal(2), None], pa.decimal128(30, 2), "v < -1", 2048),
         ([False, False], [True, None], None, "v", 2048),
-        ([None, None], [1, 2], pa.int8(), "v IS NOT NULL", 2048),
+        ([1, 2], [1, None], pa.int8(), "v IS NULL", 2048),
         ([1.0, 2.0], [5.0, 6.0], pa.float32(), "v BETWEEN 4.5 AND 5.5", 2048),
         ([-1.0, -0.0], [0.0, 1.0], None, "v = 0", 0),
         # NaN is above all numbers, and no statistic tells of it.
@@ -149,6 +149,37 @@ def test_text_that_statistics_cut_short(tmp_path, write):
     write(pa.table({"v": words}), path := tmp_path / "t.parquet")
     for word in words:
         assert ask(f"SELECT count(*) FROM t WHERE v = '{word}'", path) == [(1,)]
+
+
+def test_a_row_group_of_nulls_is_skipped(tmp_path):
+    WRITERS["pyarrow"](pa.table({"v": [None] * 2048 + [1]}), path := tmp_path / "t.parquet")
+    assert count_skipped("v IS NOT NULL", path) == {"statistics": 2048}
+
+
+@pytest.mark.parametrize(
+    ("values", "type", "test", "count"),
+    [
+        ([NAN, *range(1, 1000)], pa.float64(), "v < 10", 9),
+        ([Decimal(i - 450) for i in range(1000)], pa.decimal128(30, 0), "v < -100", 350),
+        ([Decimal(1)] * 500 + [Decimal(-1), Decimal(2)] * 250, pa.decimal128(30, 0), "v < 0", 250),
+        ([2**31, *range(0, 999 * 10**6, 10**6)], pa.uint32(), "v > 2000000000", 1),
+        ([2**63, *range(0, 999 * 10**6, 10**6)], pa.uint64(), "v > 2000000000", 1),
+    ],
+)
+def test_polars_bounds_of_several_pages(tmp_path, values, type, test, count):
+    frame = pl.DataFrame(pa.table({"v": pa.array(values, type)}))
+    frame.write_parquet(path := tmp_path / "t.parquet", data_page_size=1000)
+    assert ask(f"SELECT count(*) FROM t WHERE {test}", path) == [(count,)]
+    assert count_skipped(test, path)["the page index"] >= 400
+
+
+@pytest.mark.parametrize("bounds", [True, False])
+def test_polars_counts_of_nulls(tmp_path, bounds):
+    statistics = {"min": bounds, "max": bounds, "null_count": True, "distinct_count": False}
+    frame, path = pl.DataFrame({"v": [1, None] * 120_000}), tmp_path / "t.parquet"
+    frame.write_parquet(path, row_group_size=240_000, statistics=statistics)
+    assert pq.read_metadata(path).row_group(0).column(0).statistics.null_count == 240_000
+    assert ask("SELECT count(*) FROM t WHERE v IS NOT NULL", path) == [(120_000,)]
 
 
 def edit_footer(path, *changes):

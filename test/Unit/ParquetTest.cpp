@@ -20,7 +20,7 @@
 using namespace segfold;
 
 using Bytes = std::vector<uint8_t>;
-using Numbers = std::vector<uint32_t>;
+using Codes = std::vector<uint32_t>;
 using parquet::ParquetException;
 
 static std::vector<VectorLevel> getRunnableLevels() {
@@ -38,7 +38,7 @@ static void appendVarint(Bytes &bytes, uint64_t number) {
 }
 
 /// Returns runs of both kinds, and adds their numbers to `numbers`.
-static Bytes makeRuns(unsigned width, std::mt19937 &random, Numbers &numbers) {
+static Bytes makeRuns(unsigned width, std::mt19937 &random, Codes &numbers) {
   Bytes bytes;
   auto draw = [&] {
     return random() & llvm::maskTrailingOnes<uint32_t>(width);
@@ -85,7 +85,7 @@ static void expectNumbers(HybridDecoder decoder,
 TEST(HybridDecoderTest, ReadsEachWidthIntoEachType) {
   std::mt19937 random(1);
   for (unsigned width = 0; width <= 32; ++width) {
-    Numbers numbers;
+    Codes numbers;
     Bytes bytes = makeRuns(width, random, numbers);
     for (VectorLevel level : getRunnableLevels()) {
       SCOPED_TRACE(testing::PrintToString(std::pair(width, level)));
@@ -231,10 +231,10 @@ TEST(KeyRunsTest, EndWhereAnyKeyChanges) {
   Column first = repeat({{64, 0}, {65, -1}, {71, 0}});
   std::optional<KeyRuns> runs =
       KeyRuns::find({first, repeat({{1, 5}, {190, 6}, {9, 5}})});
-  Numbers starts;
+  Codes starts;
   for (size_t run = 0; runs && run < runs->size(); ++run)
     starts.push_back(runs->getStart(run));
-  EXPECT_EQ(starts, (Numbers{0, 1, 64, 129, 191}));
+  EXPECT_EQ(starts, (Codes{0, 1, 64, 129, 191}));
 
   std::vector<int64_t> rising(200);
   std::iota(rising.begin(), rising.end(), 0);

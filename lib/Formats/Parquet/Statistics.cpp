@@ -29,6 +29,8 @@ FieldStatistics::FieldStatistics(const ParquetFile &file, int field,
     : file(file), leaf(file.findColumn(field)) {
   if (leaf < 0)
     return;
+  llvm::StringRef writer = file.getMetadata().created_by();
+  isByPolars = writer.starts_with("Polars") || writer.starts_with("Arrow2");
   column = file.getMetadata().schema()->Column(leaf);
   type = getColumnType(*file.getSchema()->field(field)->type());
   if (type && !(haveSameKeys(*type, wanted) && hasKnownOrder()))
@@ -51,6 +53,17 @@ bool FieldStatistics::hasKnownOrder() const {
   // Until it became parquet-cpp-arrow, it ordered such decimals wrongly.
   return !isBytes || order != parquet::SortOrder::SIGNED ||
          file.getMetadata().writer_version().application_ != "parquet-cpp";
+}
+
+/// Polars takes them from the pages' bounds. It leaves out each page that has a
+/// NaN, and compares all integers as signed and all bytes as unsigned.
+bool FieldStatistics::hasRowGroupBounds() const {
+  using enum ColumnType::Kind;
+  if (!type || !isByPolars)
+    return type.has_value();
+  return type->kind != Float && (type->kind != UInt || type->bits < 32) &&
+         (type->kind != Decimal ||
+          column->physical_type() != Physical::FIXED_LEN_BYTE_ARRAY);
 }
 
 /// Text may have been cut short. It is then still a bound, if no longer a
@@ -86,9 +99,11 @@ void FieldStatistics::setBounds(ColumnSummary &summary, std::string_view min,
   summary.mayHaveNaN = type && type->kind == ColumnType::Kind::Float;
 }
 
-static void setNulls(ColumnSummary &summary, int64_t nulls, int64_t rows) {
+void FieldStatistics::setNulls(ColumnSummary &summary, int64_t nulls,
+                               int64_t rows) const {
   summary.mayHaveNulls = nulls != 0;
-  summary.mayHaveValues = nulls != rows;
+  // With a dictionary, Polars counts the row group's nulls in each page.
+  summary.mayHaveValues = nulls != rows || isByPolars;
 }
 
 ColumnSummary FieldStatistics::summarize(int rowGroup) const {
@@ -100,7 +115,7 @@ ColumnSummary FieldStatistics::summarize(int rowGroup) const {
     // Arrow gives none for the writers that are known to have got them wrong.
     std::shared_ptr<parquet::EncodedStatistics> stored =
         group->ColumnChunk(leaf)->encoded_statistics();
-    if (stored && stored->has_min && stored->has_max)
+    if (stored && stored->has_min && stored->has_max && hasRowGroupBounds())
       setBounds(summary, stored->min(), stored->max());
     if (stored && stored->has_null_count)
       setNulls(summary, stored->null_count, group->num_rows());

@@ -26,13 +26,17 @@ public:
 
 private:
   bool hasKnownOrder() const;
+  bool hasRowGroupBounds() const;
   std::optional<SortKey> readKey(std::string_view bytes) const;
   void setBounds(ColumnSummary &summary, std::string_view min,
                  std::string_view max) const;
+  void setNulls(ColumnSummary &summary, int64_t nulls, int64_t rows) const;
   std::vector<Page> readIndex(int rowGroup) const;
 
   const ParquetFile &file;
   int leaf;
+  /// Or by Arrow2, from which its writer comes.
+  bool isByPolars = false;
   const parquet::ColumnDescriptor *column = nullptr;
   /// Set if its bounds can be used.
   std::optional<ColumnType> type;
