@@ -17,7 +17,10 @@ std::string StoreSchema::str() const {
   for (auto [name, type] : llvm::zip_equal(names, types))
     columns.push_back(
         json::Object{{"name", toJson(name)}, {"type", toJson(type.str())}});
-  return seal(kStoreFormat, json::Object{{"columns", std::move(columns)}});
+  json::Object contents{{"columns", std::move(columns)}};
+  if (!folderKeys.empty())
+    contents["folder_keys"] = json::Array(llvm::map_range(folderKeys, toJson));
+  return seal(kStoreFormat, std::move(contents));
 }
 
 StoreSchema StoreSchema::parse(std::string_view text,
@@ -29,6 +32,8 @@ StoreSchema StoreSchema::parse(std::string_view text,
     schema.names.push_back(column["name"].getText());
     schema.types.push_back(column["type"].getType());
   }
+  if (root.has("folder_keys"))
+    schema.folderKeys = root["folder_keys"].getTexts();
   root.expect(!schema.names.empty(), "at least one column");
   return schema;
 }

@@ -23,6 +23,9 @@ struct StoreSchema {
 
   std::vector<std::string> names;
   std::vector<ColumnType> types;
+  /// Those of `names` that the first append had from its folders' names. A
+  /// later one may lack them.
+  std::vector<std::string> folderKeys;
 };
 
 /// What segfold adds to the footer of a segment or a partition.

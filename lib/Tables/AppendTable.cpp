@@ -56,11 +56,14 @@ static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
                                 const RunOptions &options) {
   auto poll = [&] { store.progress.add(0); };
   std::shared_ptr<arrow::Schema> given = rows.getWholeSchema(poll, options);
+  StoreSchema schema;
   for (const std::string &key : rows.sources[0]->getFolderColumns({}, poll))
     if (int field = given->GetFieldIndex(key);
         field >= 0 && isFixedBy(paths, key))
       given = check(given->RemoveField(field));
-  StoreSchema schema{given->field_names()};
+    else
+      schema.folderKeys.push_back(key);
+  schema.names = given->field_names();
   if (schema.names.empty())
     fail(ErrorCode::InvalidArgument, "expected at least one column to append");
   auto hasNoValues = [](const std::shared_ptr<arrow::Field> &field) {
@@ -91,15 +94,20 @@ static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
 }
 
 /// Reading would not notice a column that the store lacks, and so would lose
-/// it. A folder's name is left out, if the store has no column for it.
-static void matchColumns(Source &source, const StoreSchema &schema,
-                         Source::Poll poll) {
+/// it. A folder's name is left out, if the store has no column for it. Returns
+/// the places of the store's columns that are null in this source.
+static std::vector<size_t> matchColumns(const Directory &store, Source &source,
+                                        const StoreSchema &schema) {
+  auto poll = [&] { store.progress.add(0); };
+  std::vector<size_t> lacking;
   std::vector<std::string> names = source.getColumns(schema.names, poll);
   std::vector<bool> isStored(names.size());
-  for (const std::string &name : schema.names) {
+  for (auto [place, name] : llvm::enumerate(schema.names)) {
     llvm::SmallVector<size_t, 1> found = findName(names, name);
     if (!found.empty())
       isStored[found[0]] = true;
+    else if (llvm::is_contained(schema.folderKeys, name))
+      lacking.push_back(place);
     else if (!source.mayOmitColumns())
       fail(ErrorCode::SchemaMismatch, "{0} lacks the store's column '{1}'{2}",
            source.identity.name, name, suggestName(names, name));
@@ -110,6 +118,7 @@ static void matchColumns(Source &source, const StoreSchema &schema,
       fail(ErrorCode::SchemaMismatch,
            "{0} has the column '{1}', which the store lacks",
            source.identity.name, name);
+  return lacking;
 }
 
 /// Returns the bytes of text in each row.
@@ -165,9 +174,6 @@ static void readRows(
     const Directory &store, const Snapshot &table, const StoreSchema &schema,
     llvm::function_ref<void(std::shared_ptr<arrow::RecordBatch>)> consume) {
   std::shared_ptr<arrow::Schema> stored = schema.getStored();
-  ScanRequest scan;
-  for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
-    scan.columns.push_back({.name = name, .type = type, .isForStore = true});
   auto convert = [&](const Batch &batch) {
     std::vector<uint64_t> sizes = measureText(batch, schema, store.pool);
     for (int64_t first = 0, end = 0; first < batch.rows; first = end) {
@@ -178,11 +184,29 @@ static void readRows(
       store.progress.add(end - first);
     }
   };
+  std::set<size_t> reported;
   for (const SourcePtr &source : table.sources) {
-    matchColumns(*source, schema, [&] { store.progress.add(0); });
+    std::vector<size_t> lacking = matchColumns(store, *source, schema);
+    ScanRequest scan;
+    for (auto [place, name, type] : llvm::enumerate(schema.names, schema.types))
+      if (!llvm::is_contained(lacking, place))
+        scan.columns.push_back(
+            {.name = name, .type = type, .isForStore = true});
+      else if (reported.insert(place).second)
+        store.log(source->identity.name + " has no column or folder for '" +
+                  name + "', which is null in its rows");
     std::unique_ptr<Reader> reader = source->open(scan, store.pool);
     for (size_t piece = 0; piece < reader->countPieces(); ++piece)
-      reader->read(piece, convert);
+      reader->read(piece, [&](Batch batch) {
+        for (size_t place : lacking) {
+          auto nulls = check(arrow::MakeArrayOfNull(
+              getArrowType(schema.types[place]), batch.rows, store.pool));
+          batch.columns.insert(
+              batch.columns.begin() + place,
+              {std::make_shared<Values>(nulls->data(), store.pool)});
+        }
+        convert(batch);
+      });
     source->checkUnchanged();
   }
 }

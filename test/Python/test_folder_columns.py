@@ -134,3 +134,14 @@ def test_a_new_store_takes_the_keys_below_the_path(tmp_path):
 
     Store(tmp_path / "k=8/store").append(tmp_path / "site=x/k=2")
     assert ask(BY_KEY, tmp_path / "k=8/store") == [(8, 2)]
+
+
+@pytest.mark.parametrize(("key", "value"), [("1", 1), ("a", "a"), ("2026-03-02", date(2026, 3, 2))])
+def test_a_later_append_may_lack_a_folders_key(tmp_path, key, value):
+    store = Store(tmp_path / "store")
+    store.append(put(tmp_path / "files", [f"k={key}"]))
+    with pytest.warns(UserWarning, match="no column or folder for 'k'"):
+        store.append(pa.table({"v": [5]}))
+    assert ask(BY_KEY, tmp_path / "store") == [(value, 1), (None, 5)]
+    with refused("SchemaMismatch", "lacks the store's column 'v'"):
+        store.append(pa.table({"k": [value]}))
