@@ -44,6 +44,7 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
     Extent wanted = sources[source].extents[0];
     if (!starts.empty() && wanted.lo == wanted.hi)
       continue;
+    checkCancelled(execution.options.cancellation);
     if (!reader)
       reader = table.open(source, scan, execution.pool);
     while (piece < reader->countPieces()) {
@@ -60,15 +61,14 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
       Piece known = reader->describe(task.piece);
       if (!starts.empty())
         known.rows = starts[source][piece] - starts[source][task.piece];
-      task.skip = known.skip;
-      if (task.skip != Skip::None && known.rows) {
+      if (known.skip != Skip::None && known.rows) {
         // Its rows count as folded, though they are not read.
         addRows(source, std::min(task.rows.hi, *known.rows) - task.rows.lo,
-                task.skip);
+                known.skip);
         continue;
       }
       // An extent needs the rows in their order.
-      if (known.isShared && starts.empty() && task.skip == Skip::None)
+      if (known.isShared && starts.empty())
         shared.push_back(task);
       return task;
     }

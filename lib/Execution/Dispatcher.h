@@ -25,8 +25,6 @@ public:
     size_t source, piece;
     /// The rows to fold, counted from the piece's first.
     Extent rows;
-    /// If it is skipped, its rows only have to be counted.
-    Skip skip = Skip::None;
   };
 
   /// Passes over the skipped pieces whose rows are known. Once every piece has

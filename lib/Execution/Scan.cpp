@@ -83,12 +83,6 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
   auto work = [&](unsigned index) {
     Worker &worker = workers[index].emplace(targets.begin(), targets.end());
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
-      if (task->skip != Skip::None) {
-        checkCancelled(options.cancellation);
-        dispatcher.record(*task, task->reader->countRows(task->piece),
-                          task->skip);
-        continue;
-      }
       uint64_t start = 0;
       task->reader->read(task->piece, [&](const Batch &batch) {
         checkCancelled(options.cancellation);

@@ -129,6 +129,8 @@ FolderReader::FolderReader(Source &file, const ScanRequest &scan,
 void FolderReader::read(size_t piece, llvm::function_ref<void(Batch)> consume) {
   ValuesPtr zeros;
   reader->read(piece, [&](Batch batch) {
+    if (isExcluded)
+      return consume({.rows = batch.rows, .skip = Skip::Folder});
     if (batch.skip != Skip::None)
       return consume(std::move(batch));
     if (!zeros || zeros->getLength() != batch.rows)

@@ -112,3 +112,11 @@ def test_a_value_that_only_looks_plain_makes_text(tmp_path, usual, odd):
     (path := tmp_path / "t.csv").write_text(f"k,v\na,{usual}\na,{odd}\n")
     result = segfold.sql("SELECT v FROM t GROUP BY v", {"t": path})
     assert set(rows(result)) == {(usual,), (odd,)}
+
+
+def test_a_file_that_its_folder_excludes_still_has_a_say_in_the_types(tmp_path):
+    for key, values in enumerate([{}, {30_000: 2.5}]):
+        (tmp_path / f"k={key}").mkdir()
+        write(tmp_path / f"k={key}", "csv", values)
+    result = segfold.sql("SELECT max(v) FROM t WHERE k = 0", {"t": tmp_path})
+    assert repr(rows(result)) == "[(1.0,)]"

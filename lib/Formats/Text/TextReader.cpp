@@ -14,7 +14,7 @@ using llvm::ArrayRef;
 namespace segfold {
 class TextReader : public Reader {
 public:
-  TextReader(TextSource &source, ArrayRef<ColumnRequest> requests,
+  TextReader(TextSource &source, const ScanRequest &scan,
              arrow::MemoryPool *pool);
 
   size_t countPieces() const override { return 1; }
@@ -23,11 +23,14 @@ public:
   void read(size_t, llvm::function_ref<void(Batch)> consume) override;
 
 private:
-  void readBlock(const TextBlock &block,
+  /// Without `converts` the batches are marked as skipped.
+  void readBlock(const TextBlock &block, bool converts,
                  llvm::function_ref<void(Batch)> consume);
+  Batch convert(TextRows &rows, bool converts, TextNotes *notes);
 
   TextSource &source;
   ArrayRef<ColumnRequest> requests;
+  bool isExcluded;
   arrow::MemoryPool *pool;
   /// For each request: its name, that name as the file spells it, and any type
   /// that the options give it.
@@ -61,10 +64,11 @@ static bool agree(const TextNotes &before, const TextNotes &after) {
                           });
 }
 
-TextReader::TextReader(TextSource &source, ArrayRef<ColumnRequest> requests,
+TextReader::TextReader(TextSource &source, const ScanRequest &scan,
                        arrow::MemoryPool *pool)
-    : source(source), requests(requests), pool(pool), asked(getNames(requests)),
-      file(source.openText(asked, pool)), blocks(*file) {
+    : source(source), requests(scan.columns), isExcluded(scan.filter.is(false)),
+      pool(pool), asked(getNames(requests)), file(source.openText(asked, pool)),
+      blocks(*file) {
   std::vector<std::string> columns = file->getHeader();
   if (source.survey && !source.survey->isFinal)
     // Other names could lead to another header.
@@ -89,54 +93,60 @@ TextReader::TextReader(TextSource &source, ArrayRef<ColumnRequest> requests,
   }
 }
 
-uint64_t TextReader::countRows(size_t) {
-  uint64_t count = 0;
-  std::unique_ptr<TextFile> again = source.openText(asked, pool);
-  TextNotes notes;
-  while (std::optional<TextBlock> block = again->cut())
-    for (auto rows = again->split(*block, notes); rows->next();)
-      count += rows->countRows();
-  return count;
+/// With `notes`, it also infers the types that are open there.
+Batch TextReader::convert(TextRows &rows, bool converts, TextNotes *notes) {
+  Batch batch{.rows = rows.countRows(),
+              .skip = converts ? Skip::None : Skip::Values};
+  if (!converts && !notes)
+    return batch;
+  std::vector<std::string> all = converts ? names : std::vector<std::string>();
+  std::vector<size_t> open;
+  if (notes)
+    for (const std::string &name : source.findOpen(*notes))
+      if (open.emplace_back(llvm::find(all, name) - all.begin()) == all.size())
+        all.push_back(name);
+  std::vector<TextColumn> columns = rows.getColumns(all);
+
+  std::vector<std::shared_ptr<arrow::DataType>> plainTypes(all.size());
+  for (size_t i = 0; converts && i < requests.size(); ++i) {
+    bool isPlain = false;
+    std::shared_ptr<arrow::Array> values = columns[i].convert(
+        declared[i].value_or(requests[i].type),
+        requests[i].isForStore && !declared[i], source.options, pool, &isPlain);
+    plainTypes[i] = isPlain ? values->type() : nullptr;
+    batch.columns.push_back(loader->load(i, values));
+  }
+  for (size_t place : open)
+    source.infer(*notes, columns[place], plainTypes[place].get());
+  return batch;
 }
 
-void TextReader::readBlock(const TextBlock &block,
+void TextReader::readBlock(const TextBlock &block, bool converts,
                            llvm::function_ref<void(Batch)> consume) {
-  bool checks = confirmsGuess;
+  bool checks = confirmsGuess && !source.survey->isFinal;
   TextNotes notes = checks ? source.survey->notes : TextNotes();
-  for (auto rows = file->split(block, notes); rows->next();) {
-    std::vector<std::string> open, all = names;
-    if (checks)
-      open = source.findOpen(notes);
-    std::vector<size_t> places;
-    for (const std::string &name : open) {
-      places.push_back(llvm::find(all, name) - all.begin());
-      if (places.back() == all.size())
-        all.push_back(name);
-    }
-    std::vector<TextColumn> columns = rows->getColumns(all);
-
-    Batch batch{rows->countRows()};
-    std::vector<std::shared_ptr<arrow::DataType>> plainTypes(all.size());
-    for (auto [index, request, type] : llvm::enumerate(requests, declared)) {
-      bool isPlain = false;
-      std::shared_ptr<arrow::Array> values = columns[index].convert(
-          type.value_or(request.type), request.isForStore && !type,
-          source.options, pool, &isPlain);
-      plainTypes[index] = isPlain ? values->type() : nullptr;
-      batch.columns.push_back(loader->load(index, values));
-    }
-    for (size_t place : places)
-      source.infer(notes, columns[place], plainTypes[place].get());
-    if (batch.rows)
+  for (auto rows = file->split(block, notes); rows->next();)
+    if (Batch batch = convert(*rows, converts, checks ? &notes : nullptr);
+        batch.rows)
       consume(std::move(batch));
-  }
   if (checks && !agree(source.survey->notes, notes))
     confirmsGuess = false;
 }
 
+uint64_t TextReader::countRows(size_t) {
+  uint64_t count = 0;
+  std::unique_ptr<TextFile> again = source.openText(asked, pool);
+  while (std::optional<TextBlock> block = again->cut())
+    readBlock(*block, /*converts=*/false,
+              [&](const Batch &batch) { count += batch.rows; });
+  if (confirmsGuess)
+    source.survey->isFinal = true;
+  return count;
+}
+
 void TextReader::read(size_t, llvm::function_ref<void(Batch)> consume) {
   blocks.forEach([&](const TextBlock &block, size_t) {
-    readBlock(block, consume);
+    readBlock(block, /*converts=*/!isExcluded, consume);
     return true;
   });
   if (blocks.isComplete() && confirmsGuess)
@@ -145,5 +155,5 @@ void TextReader::read(size_t, llvm::function_ref<void(Batch)> consume) {
 
 std::unique_ptr<Reader> TextSource::open(const ScanRequest &scan,
                                          arrow::MemoryPool *pool) {
-  return std::make_unique<TextReader>(*this, scan.columns, pool);
+  return std::make_unique<TextReader>(*this, scan, pool);
 }
