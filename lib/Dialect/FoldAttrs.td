@@ -100,7 +100,8 @@ def Fold_ShapeAttr : Fold_Attr<"Shape", "shape"> {
   let description = [{
     Lists the stage's inputs. Those of the scan are followed by its keys, as
     codes; a single one stands for several keys that the runtime hashed
-    together. `groups` is a bound on the number of groups, or 0 for none. On a
+    together. With none, the scan folds into one group, as for a run of equal
+    keys. `groups` is a bound on the number of groups, or 0 for none. On a
     plan, `stage` says which stage it is for.
 
     ```mlir

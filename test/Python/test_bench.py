@@ -44,6 +44,7 @@ def test_raw_suites(cpu):
 
 
 def test_suites_and_chart(tmp_path):
+    forms = ("new Table", "warm Table", "Parquet", "one row group")
     # Each memory cell starts a process, so one size of them will do.
     assert cells(*TINY, "--cell", "^(?!K=1000000, .M|.*20M)", "--chart", tmp_path / "c.svg") == {
         "grid": [*GRID, MEAN],
@@ -59,8 +60,7 @@ def test_suites_and_chart(tmp_path):
         "store": ["compact", "refresh after 1%"],
         "compiling": ["compile", "first compile of a process", "cache hit"],
         "threads": [GRID[8], "four folds", "q2", "q3", "q4", "Q1", "10,000 rows", "100,000 rows"],
-        "memory": [f"K=100, 5M rows, {form}" for form in ("new Table", "warm Table", "Parquet")]
-        + ["plans 2,000 to 10,000"],
+        "memory": [f"K=100, 5M rows, {form}" for form in forms] + ["plans 2,000 to 10,000"],
     }
     assert {*GRID, *H2O} < set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
 

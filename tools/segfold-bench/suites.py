@@ -202,7 +202,8 @@ def threads(query: Query, scale: float | None, bench: Bench) -> Job:
 
 def memory(data: Data, form: str, bench: Bench) -> Job:
     held, sql = bench.hold(data), GRID.format(100)
-    source = held.write("pyarrow")["t"] if form == "Parquet" else held.tables["t"]
+    writer = {"Parquet": "pyarrow", "one row group": "one row group"}.get(form)
+    source = held.write(writer)["t"] if writer else held.tables["t"]
     ours = fresh.in_new_process(fresh.peak_growth, sql, source, form == "warm Table", bench.threads)
     return Job({"segfold": ours}, held.reference(sql), repeats=False)
 
@@ -255,7 +256,7 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
         )
         for groups in (100, 1_000_000)
         for millions in (5, 20)
-        for form in ("new Table", "warm Table", "Parquet")
+        for form in ("new Table", "warm Table", "Parquet", "one row group")
     }
     | {"plans 2,000 to 10,000": many_plans},
 }

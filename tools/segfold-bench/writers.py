@@ -1,4 +1,4 @@
-"""Writes a table to a file as each of several programs would, with its defaults."""
+"""Writes a table to a file as each of several programs would."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +11,11 @@ import segfold
 
 def _by_pyarrow(table: pa.Table, stem: Path) -> Path:
     pq.write_table(table, file := stem.with_suffix(".parquet"))
+    return file
+
+
+def _in_one_row_group(table: pa.Table, stem: Path) -> Path:
+    pq.write_table(table, file := stem.with_suffix(".parquet"), row_group_size=len(table))
     return file
 
 
@@ -33,6 +38,7 @@ def _by_store(table: pa.Table, stem: Path) -> Path:
 
 WRITERS: dict[str, Callable[[pa.Table, Path], Path]] = {
     "pyarrow": _by_pyarrow,
+    "one row group": _in_one_row_group,
     "DuckDB": _by_duckdb(".parquet"),
     "store": _by_store,
     "CSV": _by_duckdb(".csv"),
