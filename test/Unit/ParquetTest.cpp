@@ -125,7 +125,12 @@ TEST(SpreadTest, GivesEachValidRowTheNextValue) {
 static Bytes decompressSnappy(const Bytes &bytes) {
   SnappyBlock block(bytes);
   Bytes out(block.getSize());
-  block.decompress(out.data());
+  block.decompress(out.data(), VectorLevel::Baseline);
+  for (VectorLevel level : getRunnableLevels()) {
+    Bytes again(out.size(), 0xEE);
+    block.decompress(again.data(), level);
+    EXPECT_EQ(again, out);
+  }
   return out;
 }
 
@@ -143,11 +148,24 @@ static Bytes makeRepetitive(std::mt19937 &random) {
   return text;
 }
 
+/// Like a page of plain integers, which rise or are random.
+static Bytes makeIntegers(std::mt19937 &random) {
+  Bytes page;
+  unsigned width = 4 << random() % 2, bits = 1 + random() % 31;
+  uint64_t rises = random() % 2, number = 0;
+  for (size_t count = random() % 3000; count--;) {
+    number = rises * number + random() % (1U << bits);
+    for (unsigned byte = 0; byte < width; ++byte)
+      page.push_back(number >> 8 * byte);
+  }
+  return page;
+}
+
 TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
   std::mt19937 random(4);
   auto codec = *arrow::util::Codec::Create(arrow::Compression::SNAPPY);
-  for (int round = 0; round < 300; ++round) {
-    Bytes text = makeRepetitive(random);
+  for (int round = 0; round < 600; ++round) {
+    Bytes text = round % 2 ? makeRepetitive(random) : makeIntegers(random);
     Bytes bytes(codec->MaxCompressedLen(std::ssize(text), text.data()));
     bytes.resize(*codec->Compress(std::ssize(text), text.data(),
                                   std::ssize(bytes), bytes.data()));

@@ -85,7 +85,8 @@ ChunkPages::ChunkPages(std::shared_ptr<arrow::io::RandomAccessFile> file,
                        const parquet::ColumnChunkMetaData &chunk,
                        const parquet::ColumnDescriptor &column,
                        const parquet::ApplicationVersion &writer,
-                       arrow::MemoryPool *pool) {
+                       VectorLevel level, arrow::MemoryPool *pool)
+    : level(level) {
   using Version = parquet::ApplicationVersion;
   if (chunk.crypto_metadata())
     throw ParquetException("the column '", column.name(), "' is encrypted");
@@ -136,7 +137,7 @@ llvm::ArrayRef<uint8_t> ChunkPages::decompress(const parquet::Page &page) {
   SnappyBlock block(stored.drop_front(levels.size()));
   size_t size = levels.size() + block.getSize();
   PARQUET_THROW_NOT_OK(decompressed->Resize(size, /*shrink_to_fit=*/false));
-  block.decompress(llvm::copy(levels, decompressed->mutable_data()));
+  block.decompress(llvm::copy(levels, decompressed->mutable_data()), level);
   return {decompressed->data(), size};
 }
 

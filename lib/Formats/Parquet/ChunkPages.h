@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_FORMATS_PARQUET_CHUNKPAGES_H
 #define SEGFOLD_FORMATS_PARQUET_CHUNKPAGES_H
 
+#include "Columns/Vectors.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <parquet/column_page.h>
@@ -17,7 +18,7 @@ public:
   ChunkPages(std::shared_ptr<arrow::io::RandomAccessFile> file,
              const parquet::ColumnChunkMetaData &chunk,
              const parquet::ColumnDescriptor &column,
-             const parquet::ApplicationVersion &writer,
+             const parquet::ApplicationVersion &writer, VectorLevel level,
              arrow::MemoryPool *pool);
   ~ChunkPages();
 
@@ -37,6 +38,7 @@ private:
 
   llvm::ArrayRef<uint8_t> decompress(const parquet::Page &page);
 
+  VectorLevel level;
   std::shared_ptr<Stream> stream;
   std::unique_ptr<parquet::PageReader> pages;
   /// Set if the pages are in Snappy.

@@ -110,7 +110,8 @@ std::unique_ptr<ParquetColumn> ParquetFile::Cursor::open() const {
   }
   return std::make_unique<ParquetColumn>(
       std::make_unique<ChunkPages>(file.file, *chunk, descriptor,
-                                   file.metadata->writer_version(), file.pool),
+                                   file.metadata->writer_version(),
+                                   options.level, file.pool),
       descriptor,
       ValueFormat{.physical = descriptor.physical_type(),
                   .type = getValueType(*stored.type()).GetSharedPtr(),
