@@ -41,7 +41,7 @@ static uint64_t getTail(std::string_view label) {
 
 /// Reads in overlapping pieces, which never leaves the label and needs no loop
 /// for most.
-static uint64_t getWord(std::string_view label) {
+[[gnu::always_inline]] static inline uint64_t getWord(std::string_view label) {
   const char *bytes = label.data();
   uint64_t size = label.size();
   if (size >= 8 && size < 16) {

@@ -11,6 +11,7 @@
 
 #include "Formats/Parquet/Snappy.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/LEB128.h"
 
@@ -110,6 +111,15 @@ static void repeatOutput(uint8_t *out, ptrdiff_t distance, ptrdiff_t length,
   if (last - end < kMoveBytes) {
     while (out < end)
       *out++ = *from++;
+    return;
+  }
+  // A number that repeats needs no loop, whose end would be hard to predict.
+  if ((distance == 4 || distance == 8) && last - out >= kLongestElement) {
+    std::array<uint8_t, 8> word;
+    std::memcpy(word.data(), from, 4);
+    std::memcpy(word.data() + 4, out - 4, 4);
+    for (ptrdiff_t i = 0; i < kLongestElement; i += 8)
+      llvm::copy(word, out + i);
     return;
   }
   // Each of these doubles a short pattern.
