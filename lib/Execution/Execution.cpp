@@ -8,9 +8,12 @@
 #include "Execution/Evaluator.h"
 #include "Execution/Sort.h"
 #include "Support/Cancellation.h"
+#include "Support/Workers.h"
 #include "Tables/Concatenate.h"
 
 #include <arrow/memory_pool.h>
+
+#include <atomic>
 
 using namespace segfold;
 
@@ -43,23 +46,47 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
   return requests;
 }
 
+/// Returns each piece's batches, in the table's order.
+static std::vector<std::vector<Batch>> readPieces(const Snapshot &table,
+                                                  const ScanRequest &scan,
+                                                  const RunOptions &options) {
+  std::vector<std::vector<Batch>> pieces;
+  std::stop_source abandoned;
+  auto poll = [&] { Progress(options).add(0); };
+  for (auto [index, source] : llvm::enumerate(table.sources)) {
+    std::unique_ptr<Reader> reader = table.open(index, scan, getPool(options));
+    size_t first = pieces.size(), count = reader->countPieces();
+    pieces.resize(first + count);
+    std::atomic<size_t> next = 0;
+    auto work = [&](unsigned worker) {
+      for (size_t piece = next++; piece < count; piece = next++)
+        reader->read(piece, [&](Batch batch) {
+          checkCancelled(options.cancellation);
+          checkCancelled(abandoned.get_token());
+          if (!worker)
+            poll();
+          pieces[first + piece].push_back(std::move(batch));
+        });
+    };
+    // Batches in memory take no reading.
+    size_t threads = table.memory ? 1 : countAllowedThreads(options);
+    runWorkers(std::clamp<size_t>(count, 1, threads), options, work, poll,
+               [&] { abandoned.request_stop(); });
+    source->checkUnchanged();
+  }
+  return pieces;
+}
+
 Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
   ScanRequest scan{getRequests(domain)};
   std::vector<std::vector<Column>> parts(scan.columns.size());
   Batch whole;
-  for (auto [index, source] : llvm::enumerate(table.sources)) {
-    std::unique_ptr<Reader> reader = table.open(index, scan, pool);
-    for (size_t piece = 0; piece < reader->countPieces(); ++piece)
-      reader->read(piece, [&](Batch batch) {
-        checkCancelled(options.cancellation);
-        if (options.progress)
-          options.progress(0);
-        whole.rows += batch.rows;
-        for (auto [column, loaded] : llvm::zip_equal(parts, batch.columns))
-          column.push_back(std::move(loaded));
-      });
-    source->checkUnchanged();
-  }
+  for (std::vector<Batch> &piece : readPieces(table, scan, options))
+    for (Batch &batch : piece) {
+      whole.rows += batch.rows;
+      for (auto [column, loaded] : llvm::zip_equal(parts, batch.columns))
+        column.push_back(std::move(loaded));
+    }
   for (auto [request, batches] : llvm::zip_equal(scan.columns, parts)) {
     KeptColumns *kept = table.getKept();
     auto join = [&] {

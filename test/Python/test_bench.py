@@ -52,8 +52,13 @@ def test_suites_and_chart(tmp_path):
         "h2o": [*H2O, MEAN],
         "tpch": ["Q1", "Q6", "Q12", MEAN],
         "files": [f"{name}, {writer}" for name in ON_FILES for writer in WRITERS] + [MEAN],
-        "skipping": ["one symbol, store", "ten minutes, pyarrow", "ten minutes, DuckDB"]
-        + [*(f"count, {writer}" for writer in WRITERS), MEAN],
+        "skipping": [
+            "one symbol, store",
+            "ten minutes, pyarrow",
+            "ten minutes, DuckDB",
+            *(f"count, {writer}" for writer in WRITERS),
+            MEAN,
+        ],
         "text": [f"{name}, {form}" for name in ("q1", "q3", "q4") for form in ("CSV", "JSON lines")]
         + ["by symbol, CSV", "by minute, CSV", MEAN],
         "cold": [*(f"{name}, {form}" for form in ("Arrow", "Parquet") for name in H2O), MEAN],

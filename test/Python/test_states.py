@@ -124,6 +124,22 @@ def test_a_refresh_notices_a_changed_join():
     assert state.refolded == ["the joined table 'd' has changed"]
 
 
+def test_a_joined_file_keeps_its_order_on_many_threads(tmp_path):
+    keys, path = np.arange(200_000), tmp_path / "d.parquet"
+    tables = {"t": Table(pa.table({"k": [7, 199_999]})), "d": path}
+    pq.write_table(pa.table({"k": keys, "v": keys}), path, row_group_size=1000)
+    plan = Plan.from_sql("SELECT sum(v) FROM t JOIN d ON t.k = d.k", tables)
+    halves = (
+        plan.fold(tables, extent=(0, 1), threads=1),
+        plan.fold(tables, extent=(1, 2), threads=8),
+    )
+    assert rows(merge(halves).finalize()) == [(200_006,)]
+    keys[150_000] = 5
+    pq.write_table(pa.table({"k": keys, "v": keys}), path, row_group_size=1000)
+    with refused("DuplicateKey", "in rows 5 and 150000"):
+        plan.run(tables, threads=8)
+
+
 def test_damaged_files(tmp_path):
     path = tmp_path / "s.state"
     state = fold(SUM, t=pa.table({"k": ["oak", None], "v": [1, 2]}))

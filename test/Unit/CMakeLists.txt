@@ -34,7 +34,7 @@ segfold_add_native_test(store segfold-store-tests)
 
 add_executable(segfold-table-tests ThreadTest.cpp)
 target_link_libraries(segfold-table-tests PRIVATE
-  segfold::segfold Arrow::arrow_shared GTest::gtest_main)
+  segfold::segfold Arrow::arrow_shared Parquet::parquet_shared GTest::gtest_main)
 target_compile_options(segfold-table-tests PRIVATE -O0)
 segfold_add_native_test(table segfold-table-tests)
 

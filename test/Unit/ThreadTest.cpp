@@ -5,7 +5,10 @@
 #include <gtest/gtest.h>
 
 #include <arrow/api.h>
+#include <arrow/io/file.h>
+#include <parquet/arrow/writer.h>
 
+#include <fstream>
 #include <numeric>
 #include <thread>
 
@@ -14,7 +17,7 @@ using namespace segfold;
 constexpr int64_t kTableRows = 1 << 20;
 
 /// `v` is the row's number, and `k` its last three digits, as text.
-static Tables makeTables() {
+static std::shared_ptr<arrow::Table> makeNumbered() {
   std::vector<int64_t> numbers(kTableRows);
   std::iota(numbers.begin(), numbers.end(), 0);
   arrow::StringBuilder keys;
@@ -23,8 +26,10 @@ static Tables makeTables() {
   auto values = std::make_shared<arrow::Int64Array>(
       kTableRows, arrow::Buffer::FromVector(numbers));
   auto schema = arrow::schema({{"k", arrow::utf8()}, {"v", arrow::int64()}});
-  return {{"t", Table(arrow::Table::Make(schema, {*keys.Finish(), values}))}};
+  return arrow::Table::Make(schema, {*keys.Finish(), values});
 }
+
+static Tables makeTables() { return {{"t", Table(makeNumbered())}}; }
 
 static Plan sumBelow(int64_t end, const Tables &tables) {
   return Plan::fromSql("SELECT sum(v)::BIGINT, k FROM t WHERE v < " +
@@ -52,6 +57,31 @@ TEST(ThreadTest, EightThreadsCompileAndRunTheSameAndDifferentPlans) {
       expectSumBelow(kTableRows,
                      *State::deserialize(fresh.serialize()).finalize());
     });
+}
+
+TEST(ThreadTest, ThreadsShareOneTextFileAndOneJoinedFile) {
+  std::filesystem::path folder =
+      testing::TempDir() + "segfold-threads-" + std::to_string(getpid());
+  std::filesystem::create_directory(folder);
+  std::ofstream text(folder / "t.csv");
+  text << "id\n";
+  for (int64_t row = kTableRows; row--;)
+    text << row << '\n';
+  text.close();
+  auto file = *arrow::io::FileOutputStream::Open(folder / "d.parquet");
+  ASSERT_TRUE(parquet::arrow::WriteTable(*makeNumbered(),
+                                         arrow::default_memory_pool(), file,
+                                         /*chunk_size=*/kTableRows / 9)
+                  .ok());
+  ASSERT_TRUE(file->Close().ok());
+
+  Tables tables = {{"t", Table(std::vector{folder / "t.csv"})},
+                   {"d", Table(std::vector{folder / "d.parquet"})}};
+  for (std::string from : {"d", "t JOIN d ON id = v"})
+    expectSumBelow(kTableRows, *runSql("SELECT sum(v)::BIGINT, k FROM " + from +
+                                           " GROUP BY k",
+                                       tables, {.threads = 4}));
+  std::filesystem::remove_all(folder);
 }
 
 TEST(ThreadTest, AnExecutorMayRunItsTasksAtOnceOrTooLate) {
