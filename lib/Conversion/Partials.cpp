@@ -23,7 +23,15 @@ Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
   for (int64_t group = 0; group < groups; ++group)
     for (unsigned word = 0; word < words; ++word)
       registers.emplace_back(
-          e, getIdentity(word, VectorType::get(kVectorRows, getType(word))));
+          e,
+          getIdentity(word, VectorType::get(getVectorRows(), getType(word))));
+}
+
+/// Each addition to a register waits for the one before. So that the CPU has
+/// others to do meanwhile, a partial result that is nearly alone takes several.
+int64_t Partials::getVectorRows() const {
+  int64_t count = groups * words;
+  return kVectorRows * (count == 1 ? 4 : count == 2 ? 2 : 1);
 }
 
 Type Partials::getType(unsigned word) {
@@ -81,9 +89,9 @@ void Partials::addRow(ValueRange encoded, Value group) {
 }
 
 void Partials::addVector(Value row, Value selected) {
-  RowEvaluator evaluate(e, row, kVectorRows);
+  RowEvaluator evaluate(e, row, getVectorRows());
   Value keys = evaluate.getGroup(bundle.by);
-  SmallVector<Value> encoded = encode(evaluate, kVectorRows);
+  SmallVector<Value> encoded = encode(evaluate, getVectorRows());
   for (int64_t group = 0; group < groups; ++group) {
     Value members = e.bitAnd(selected, e.equal(keys, group));
     for (auto [word, value] : llvm::enumerate(encoded)) {

@@ -26,8 +26,10 @@ public:
   void addRow(mlir::ValueRange encoded, mlir::Value group);
   unsigned getWords() const { return words; }
   mlir::Type getType(unsigned word);
-  /// For the `registers` strategy: adds the rows, of a vector's worth from
-  /// `row`, that have their bit in `selected`.
+  /// For the `registers` strategy: the rows in a vector.
+  int64_t getVectorRows() const;
+  /// Adds the rows, of a vector's worth from `row`, that have their bit in
+  /// `selected`.
   void addVector(mlir::Value row, mlir::Value selected);
   /// Folds the partial results into the sinks.
   void flush();

@@ -192,9 +192,9 @@ void TileLowering::walk(const Bundle &bundle, const Strip &strip,
 void TileLowering::foldDense(const Bundle &bundle, Partials *partials) {
   Strip strip = getStrip(bundle, /*isDense=*/true);
   if (bundle.strategy == Strategy::Registers)
-    strip.forEachVector(kVectorRows, [&](Value row, Value selected) {
-      partials->addVector(row, selected);
-    });
+    strip.forEachVector(
+        partials->getVectorRows(),
+        [&](Value row, Value selected) { partials->addVector(row, selected); });
   else if (compresses(bundle))
     compressed.fold(bundle, strip, partials);
   else

@@ -99,6 +99,19 @@ func.func @registers(%p: !llvm.ptr, %i: i64) {
   return
 }
 
+// A lone partial result takes four registers, which do not wait for each other.
+// CHECK-LABEL: func.func @lone_register(
+// CHECK: arith.addi {{.*}} : vector<32xi64>
+// CHECK: vector.reduction <add>, {{.*}} : vector<32xi64>
+func.func @lone_register(%p: !llvm.ptr, %i: i64) {
+  %v = fold.buffer %p, %i : !fold.lane<si32>
+  %s = fold.buffer %p, %i : !fold.state<sum, si32>
+  fold.tile %i to %i clip %i, %i {
+    fold.update %s (%v : !fold.lane<si32>) groups 1 using registers : !fold.state<sum, si32>
+  }
+  return
+}
+
 // CHECK-LABEL: func.func @table(
 // The table has a count and a maximum for each group, and for the keys outside.
 // CHECK: llvm.alloca %c202_i64
