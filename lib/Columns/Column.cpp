@@ -200,6 +200,12 @@ const std::vector<uint32_t> &Values::getRunStarts() const {
   return runStarts;
 }
 
+ValuesPtr Values::getRunValues() const {
+  std::call_once(hasRunValues,
+                 [&] { runValues = pickRows(*this, getRunStarts(), pool); });
+  return runValues;
+}
+
 ValuesPtr Values::narrowTo(Range whole) const {
   auto narrow = std::make_shared<Values>(data, whole, pool);
   std::call_once(narrow->hasLane, [&] {

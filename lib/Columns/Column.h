@@ -51,6 +51,8 @@ public:
 
   /// See `findRunStarts`.
   const std::vector<uint32_t> &getRunStarts() const;
+  /// Returns the value of each of those runs.
+  std::shared_ptr<const Values> getRunValues() const;
 
   int64_t getLength() const { return data->length; }
 
@@ -61,10 +63,11 @@ private:
   void narrowDecimals() const;
 
   arrow::MemoryPool *pool;
-  mutable std::once_flag hasLane, hasRange, hasRuns;
+  mutable std::once_flag hasLane, hasRange, hasRuns, hasRunValues;
   mutable Lane lane;
   mutable Range range;
   mutable std::vector<uint32_t> runStarts;
+  mutable std::shared_ptr<const Values> runValues;
   mutable llvm::SmallVector<BufferPtr, 2> copies;
 };
 

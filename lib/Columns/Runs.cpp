@@ -61,6 +61,31 @@ std::vector<uint32_t> segfold::findRunStarts(const Values &values) {
   });
 }
 
+ValuesPtr segfold::pickRows(const Values &all, llvm::ArrayRef<uint32_t> rows,
+                            arrow::MemoryPool *pool) {
+  int64_t count = std::ssize(rows), width = all.data->type->byte_width();
+  BufferPtr values = allocateBytes(count * width, pool), validity;
+  visitBytes(*all.data, [&](auto read) {
+    char *out = values->mutable_data_as<char>();
+    visitWidth(width, [&](auto bytes) {
+      for (auto [index, row] : llvm::enumerate(rows))
+        std::memcpy(out + index * bytes, read(row).data(), bytes);
+    });
+  });
+  if (const uint8_t *isValid = all.getLane().validity) {
+    validity = allocateBits(count, pool);
+    for (auto [index, row] : llvm::enumerate(rows))
+      arrow::bit_util::SetBitTo(validity->mutable_data(), index,
+                                isSet(isValid, row));
+  }
+  Data data = arrow::ArrayData::Make(all.data->type, count, {validity, values});
+  // A table in memory knows the range of all its rows, which keeps the groups'
+  // layout from growing batch by batch.
+  return all.hasIntegers()
+             ? std::make_shared<Values>(data, all.getRange(), pool)
+             : std::make_shared<Values>(data, pool);
+}
+
 std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
   KeyRuns runs;
   for (const Column &key : keys) {
@@ -80,32 +105,11 @@ std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
   return runs;
 }
 
-Column KeyRuns::pick(const Column &key, arrow::MemoryPool *pool) const {
-  const Values &all = *key.getRows();
-  int64_t count = std::ssize(starts), width = all.data->type->byte_width();
-  BufferPtr values = allocateBytes(count * width, pool), validity;
-  visitBytes(*all.data, [&](auto read) {
-    char *out = values->mutable_data_as<char>();
-    visitWidth(width, [&](auto bytes) {
-      for (auto [run, start] : llvm::enumerate(starts))
-        std::memcpy(out + run * bytes, read(start).data(), bytes);
-    });
-  });
-  if (const uint8_t *isValid = all.getLane().validity) {
-    validity = allocateBits(count, pool);
-    for (auto [run, start] : llvm::enumerate(starts))
-      arrow::bit_util::SetBitTo(validity->mutable_data(), run,
-                                isSet(isValid, start));
-  }
-  Data data = arrow::ArrayData::Make(all.data->type, count, {validity, values});
-  Column picked = key;
-  // A table in memory knows the range of all its rows, which keeps the groups'
-  // layout from growing batch by batch.
-  picked.getRows() =
-      key.codes.empty() && key.values->hasIntegers()
-          ? std::make_shared<Values>(data, key.values->getRange(), pool)
-          : std::make_shared<Values>(data, pool);
-  return picked;
+Column KeyRuns::pick(Column key, arrow::MemoryPool *pool) const {
+  ValuesPtr &all = key.getRows();
+  all = all->getRunStarts().size() == size() ? all->getRunValues()
+                                             : pickRows(*all, starts, pool);
+  return key;
 }
 
 BufferPtr KeyRuns::pickAny(const uint8_t *bits, arrow::MemoryPool *pool) const {

@@ -15,6 +15,10 @@ constexpr int64_t kShortestRuns = 8;
 /// are too short, which it sees early, and for bits, text and wide decimals.
 std::vector<uint32_t> findRunStarts(const Values &values);
 
+/// Returns some rows of an array that has runs.
+ValuesPtr pickRows(const Values &all, llvm::ArrayRef<uint32_t> rows,
+                   arrow::MemoryPool *pool);
+
 /// A batch, as stretches of rows in which no key changes.
 class KeyRuns {
 public:
@@ -29,7 +33,7 @@ public:
   uint32_t getMeanLength() const { return rows / size(); }
 
   /// Returns a key with one row for each run.
-  Column pick(const Column &key, arrow::MemoryPool *pool) const;
+  Column pick(Column key, arrow::MemoryPool *pool) const;
   /// Returns a bit for each run, which is set if any of its rows' bits is.
   BufferPtr pickAny(const uint8_t *bits, arrow::MemoryPool *pool) const;
   /// Returns each run's number in each of its rows.

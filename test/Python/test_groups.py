@@ -135,6 +135,14 @@ def test_runs_of_equal_keys(keys, length):
     check(f"SELECT {keys}, {folds} FROM t WHERE v > 80 GROUP BY {keys}", {"t": table})
 
 
+def test_a_kept_column_serves_its_own_runs_and_shorter_ones():
+    plain = pa.table({"k": ROW // 1000 % 97, "j": ROW // 700 % 5, "v": ROW % 13})
+    kept = Table(plain)
+    for keys in ("k", "k, j", "j", "k"):
+        query = f"SELECT {keys}, sum(v) FROM t WHERE v > 3 GROUP BY {keys}"
+        assert_rows(sql(query, {"t": kept}), duck(query, {"t": plain}))
+
+
 def test_a_run_reports_its_overflow():
     table = pa.table({"k": [1] * 3000 + [2] * 3000, "v": [2**62] + [1] * 5999})
     with refused("Overflow", "v * 4"):
