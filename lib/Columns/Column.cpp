@@ -175,12 +175,9 @@ measure(const T *values, const uint8_t *validity, int64_t length) {
   return lo > hi ? Range() : Range{lo, hi};
 }
 
-Values::Values(Data data, Range whole, arrow::MemoryPool *pool)
-    : Values(std::move(data), pool) {
-  std::call_once(hasRange, [&] { range = whole; });
-}
-
 Range Values::getRange() const {
+  if (knownRange)
+    return *knownRange;
   std::call_once(hasRange, [&] {
     range = visitIntegers(getLane(), [&]<typename Reader>(Reader values) {
       if constexpr (std::is_pointer_v<Reader>) {

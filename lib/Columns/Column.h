@@ -9,6 +9,7 @@
 #include <arrow/array/data.h>
 
 #include <mutex>
+#include <optional>
 
 namespace segfold {
 
@@ -22,7 +23,8 @@ public:
   Values(Data data, arrow::MemoryPool *pool)
       : data(std::move(data)), pool(pool) {}
   /// For integers that are known to lie in `whole`, which is then their range.
-  Values(Data data, Range whole, arrow::MemoryPool *pool);
+  Values(Data data, std::optional<Range> whole, arrow::MemoryPool *pool)
+      : data(std::move(data)), knownRange(whole), pool(pool) {}
 
   /// The array as a kernel takes it.
   struct Lane {
@@ -57,6 +59,8 @@ public:
   int64_t getLength() const { return data->length; }
 
   const Data data;
+  /// The range that it was made with, which may be wider than its values.
+  const std::optional<Range> knownRange;
 
 private:
   const uint8_t *getWords(const BufferPtr &bitmap) const;

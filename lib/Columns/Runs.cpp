@@ -81,9 +81,7 @@ ValuesPtr segfold::pickRows(const Values &all, llvm::ArrayRef<uint32_t> rows,
   Data data = arrow::ArrayData::Make(all.data->type, count, {validity, values});
   // A table in memory knows the range of all its rows, which keeps the groups'
   // layout from growing batch by batch.
-  return all.hasIntegers()
-             ? std::make_shared<Values>(data, all.getRange(), pool)
-             : std::make_shared<Values>(data, pool);
+  return std::make_shared<Values>(data, all.knownRange, pool);
 }
 
 std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
