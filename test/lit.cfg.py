@@ -12,3 +12,4 @@ config.excludes = ["Unit", "Python", "CAPI", "Fuzz", "Inputs"]
 # RUN lines find segfold, segfold-opt, FileCheck, not, split-file and python here. A
 # substitution for `segfold` would also rewrite that word in paths and arguments.
 config.environment["PATH"] = os.pathsep.join([*config.tool_dirs, config.environment["PATH"]])
+config.environment["SEGFOLD_CACHE"] = "off"

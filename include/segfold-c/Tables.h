@@ -49,6 +49,9 @@ typedef struct segfold_run_options {
   void (*progress)(void *user, uint64_t rows);
   void (*log)(void *user, const char *message);
   void *user;
+  /* Where compiled kernels are kept for later processes. It is made if it is
+   * missing, and ignored if other users may write to it. NULL means nowhere. */
+  const char *cache_folder;
 } segfold_run_options;
 
 /* -------------------------------- Tables --------------------------------- */

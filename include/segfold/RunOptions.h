@@ -6,6 +6,7 @@
 #include "segfold/CsvOptions.h"
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <stop_token>
 #include <string>
@@ -50,6 +51,10 @@ struct RunOptions {
   /// once for each thing that showed it, such as "statistics". It is called on
   /// the caller's thread.
   std::function<void(uint64_t rows, std::string_view cause)> skipped;
+
+  /// Where compiled kernels are kept for later processes. It is made if it is
+  /// missing, and ignored if other users may write to it. Empty means nowhere.
+  std::filesystem::path cacheFolder;
 };
 
 } // namespace segfold

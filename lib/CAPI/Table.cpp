@@ -28,6 +28,7 @@ RunOptions capi::getRunOptions(const segfold_run_options *given) {
     return options;
   options.threads = given->threads;
   options.cpu = orEmpty(given->cpu);
+  options.cacheFolder = orEmpty(given->cache_folder);
   if (given->group_memory)
     options.groupMemory = given->group_memory;
   if (given->cancellation)

@@ -22,6 +22,9 @@ public:
   /// is.
   Column operator()(Column column, bool needsValues = true);
 
+  /// Makes room for integers that later dictionaries will have.
+  void expect(Range values) { range = range.join(values); }
+
 private:
   /// A dictionary in the form in which it is looked up. Both parts are padded.
   struct Table {

@@ -254,6 +254,13 @@ Value RowEvaluator::evaluate(Value column) {
         Type si64 = getSignedType(e.getContext(), 64);
         return e.splat(type, convert(op.getValue(), si64, element));
       })
+      .Case([&](LiteralOp op) {
+        Value value = op.getValue();
+        Type stored = getSignedType(e.getContext(), 64);
+        if (isFloat(element))
+          value = e.bitcast(value, stored = e.getF64Type());
+        return e.splat(type, convert(value, stored, element));
+      })
       .Case([&](LengthOp op) {
         auto source = op.getSource().getDefiningOp<BufferOp>();
         return e.splat(type, source.getLength());
@@ -296,9 +303,10 @@ Value RowEvaluator::evaluate(Value column) {
 
 LogicalResult fold::verifyEvaluable(TileOp tile) {
   for (Operation &op : *tile.getBody()) {
-    if (!isa<GatherOp, DecodeOp, ConstantOp, SplatOp, LengthOp, RowNumberOp,
-             AddOp, SubOp, MulOp, AndOp, OrOp, XorOp, NotOp, DivOp, RemOp,
-             ShlOp, ShrOp, CompareOp, SelectOp, CastOp, UpdateOp, WriteOp>(op))
+    if (!isa<GatherOp, DecodeOp, ConstantOp, SplatOp, LiteralOp, LengthOp,
+             RowNumberOp, AddOp, SubOp, MulOp, AndOp, OrOp, XorOp, NotOp, DivOp,
+             RemOp, ShlOp, ShrOp, CompareOp, SelectOp, CastOp, UpdateOp,
+             WriteOp>(op))
       return op.emitOpError("cannot be lowered in a tile");
     for (OpOperand &use : op.getOpOperands()) {
       Value operand = use.get();

@@ -102,15 +102,18 @@ def Fold_ShapeAttr : Fold_Attr<"Shape", "shape"> {
     codes; a single one stands for several keys that the runtime hashed
     together. With none, the scan folds into one group, as for a run of equal
     keys. `groups` is a bound on the number of groups, or 0 for none. On a
-    plan, `stage` says which stage it is for.
+    plan, `stage` says which stage it is for. `literals` has an integer type that
+    holds each of the stage's literals, or `f64`. Without it they may be anything.
 
     ```mlir
-    #fold.shape<stage 0, groups 4 [<values = si32>, <values = ui8>]>
+    #fold.shape<stage 0, groups 4 [<values = si32>, <values = ui8>], literals si8>
     ```
   }];
   let parameters = (ins "unsigned":$stage, "unsigned":$groups,
-                        OptionalArrayRefParameter<"InputAttr">:$inputs);
+                        OptionalArrayRefParameter<"InputAttr">:$inputs,
+                        OptionalArrayRefParameter<"::mlir::Type">:$literals);
   let assemblyFormat = [{
-    `<` `stage` $stage `,` `groups` $groups (` ` `[` $inputs^ `]`)? `>`
+    `<` `stage` $stage `,` `groups` $groups (` ` `[` $inputs^ `]`)?
+    (`,` `literals` $literals^)? `>`
   }];
 }

@@ -11,9 +11,23 @@ static bool isStateValue(Value value) {
   return isa<StateType>(value.getType());
 }
 
+static bool isLiteralArgument(Value value) {
+  return value.getType().isSignlessInteger(64);
+}
+
 ArrayRef<BlockArgument> StageOp::getInputs() {
   return ArrayRef<BlockArgument>(getBody()->getArguments())
-      .drop_while(isStateValue);
+      .drop_while(isStateValue)
+      .take_until(isLiteralArgument);
+}
+
+ArrayRef<BlockArgument> StageOp::getLiterals() {
+  return ArrayRef<BlockArgument>(getBody()->getArguments())
+      .drop_until(isLiteralArgument);
+}
+
+static bool takesStates(StageOp stage) {
+  return llvm::any_of(stage.getBody()->getArguments(), isStateValue);
 }
 
 Need fold::getNeedOfOverflow(Value column) {
@@ -41,7 +55,8 @@ StageSignature StageOp::getSignature() {
   }
   for (Value input : getInputs())
     signature.inputs.push_back(needs.lookup(input));
-  if (getInputs().size() < getBody()->getNumArguments())
+  signature.literals = getLiterals().size();
+  if (takesStates(*this))
     signature.records = StageSignature::Records::Read;
   for (Value output : getBody()->getTerminator()->getOperands())
     if (isStateValue(output))
@@ -67,6 +82,11 @@ LogicalResult StageOp::verifyRegions() {
         !element || element.isInteger(256))
       return emitOpError("expected states and then columns, got ")
              << input.getType();
+  for (Value literal : getLiterals())
+    if (!isLiteralArgument(literal) || !literal.hasOneUse() ||
+        !isa<LiteralOp>(*literal.user_begin()))
+      return emitOpError("expected each argument after the columns to be the "
+                         "number of one 'fold.literal'");
   if (failed(verifyPlacement(getBodyRegion(), /*takesTables=*/true)))
     return failure();
   for (Operation &op : *getBody())
@@ -75,8 +95,7 @@ LogicalResult StageOp::verifyRegions() {
 
   ValueRange outputs = getBody()->getTerminator()->getOperands();
   bool isScan = llvm::any_of(outputs, isStateValue);
-  if (isScan && (getInputs().size() < getBody()->getNumArguments() ||
-                 !llvm::all_of(outputs, isStateValue)))
+  if (isScan && (takesStates(*this) || !llvm::all_of(outputs, isStateValue)))
     return emitOpError(
         "expected a scan to take no states, and yield only those");
   if (!isScan && (getKeys() || !getOps<GroupOp>().empty()))
@@ -88,9 +107,10 @@ LogicalResult StageOp::verifyRegions() {
 
 LogicalResult RunOp::verifySymbolUses(SymbolTableCollection &symbols) {
   auto stage = symbols.lookupNearestSymbolFrom<StageOp>(*this, getStageAttr());
-  if (!stage ||
-      !llvm::equal(getInputs().getTypes(),
-                   stage.getBody()->getArgumentTypes()) ||
+  ArrayRef<Attribute> literals = getLiteralValues();
+  SmallVector<Type> arguments(getInputs().getTypes());
+  arguments.append(literals.size(), IntegerType::get(getContext(), 64));
+  if (!stage || !llvm::equal(arguments, stage.getBody()->getArgumentTypes()) ||
       !llvm::equal(getResultTypes(), stage.getBody()->back().getOperandTypes()))
     return emitOpError("expected ")
            << getStageAttr() << " to be a stage of these types";

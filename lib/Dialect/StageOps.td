@@ -6,8 +6,8 @@ def Fold_StageOp : Fold_Op<"stage", [
   let summary = "Lowered: the part of a table plan that one kernel computes";
   let description = [{
     Its arguments are the columns that the runtime provides, after a grouping's
-    states if it runs over the groups. Types and arithmetic are still a table
-    plan's. It yields columns, or it is a *scan* and yields its folds. Those
+    states if it runs over the groups, and before its literals. Types and
+    arithmetic are still a table plan's. It yields columns, or it is a *scan* and yields its folds. Those
     have no address: the runtime numbers the groups of as many `keys`.
 
     ```mlir
@@ -29,7 +29,27 @@ def Fold_StageOp : Fold_Op<"stage", [
     StageSignature getSignature();
     /// Returns the arguments that are columns.
     ::llvm::ArrayRef<::mlir::BlockArgument> getInputs();
+    /// Returns the arguments of its `fold.literal`s.
+    ::llvm::ArrayRef<::mlir::BlockArgument> getLiterals();
   }];
+}
+
+def Fold_LiteralOp : Fold_RowOp<"literal", [Lowered]> {
+  let summary = "Lowered: a plan's constant, which the kernel takes as an argument";
+  let description = [{
+    The argument is the stored integer, or the bits of an `f64`.
+
+    ```mlir
+    %limit = fold.literal %literal : !fold.lane<si32>
+    ```
+  }];
+  let arguments = (ins I64:$value);
+  let results = (outs Fold_FixedLane:$result);
+  let assemblyFormat = "$value attr-dict `:` qualified(type($result))";
+  let range = Fold_AnyValue;
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "Need::Range";
 }
 
 def Fold_CheckOp : Fold_Op<"check", [Lowered, HasParent<"StageOp">]> {
@@ -55,7 +75,7 @@ def Fold_RunOp : Fold_Op<"run", [Lowered, TableOnly, AttrSizedOperandSegments,
   let summary = "Lowered: runs a stage over a table's rows, or over the groups";
   let description = [{
     A scan has the folds' address, and the grouping's `identity`. Only the rows
-    of `where` need groups.
+    of `where` need groups. `literals` has a number for each of the stage's.
 
     ```mlir
     %worst = fold.run @worst.stage.0(%delay) over %flights by %origin
@@ -65,13 +85,17 @@ def Fold_RunOp : Fold_Op<"run", [Lowered, TableOnly, AttrSizedOperandSegments,
   let arguments = (ins FlatSymbolRefAttr:$stage,
       Variadic<AnyTypeOf<[Fold_Column, Fold_StateType]>>:$inputs,
       Optional<Fold_TableType>:$over, Optional<Fold_AddressType>:$by,
-      Optional<Fold_MaskType>:$where, OptionalAttr<StrAttr>:$identity);
+      Optional<Fold_MaskType>:$where, OptionalAttr<StrAttr>:$identity,
+      OptionalAttr<ArrayAttr>:$literals);
   let results = (outs Variadic<AnyTypeOf<[Fold_FixedColumn, Fold_StateType]>>:$outputs);
   let assemblyFormat = [{
     $stage `(` $inputs `)` (`over` $over^)? (`by` $by^)? (`where` $where^)?
     attr-dict `:` functional-type($inputs, $outputs)
   }];
   let extraClassDeclaration = [{
+    ::llvm::ArrayRef<::mlir::Attribute> getLiteralValues() {
+      return getLiterals() ? getLiterals()->getValue() : ::llvm::ArrayRef<::mlir::Attribute>();
+    }
     bool isScan() {
       return getNumResults() && ::llvm::isa<StateType>(getResult(0).getType());
     }

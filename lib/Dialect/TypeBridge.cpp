@@ -84,7 +84,10 @@ ShapeAttr fold::importShape(MLIRContext *context, const Shape &shape) {
     inputs.push_back(InputAttr::get(
         context, importStorage(context, input.values), integer(input.fits),
         integer(input.codes), input.nullValues, input.nullCodes));
-  return ShapeAttr::get(context, /*stage=*/0, shape.groups, inputs);
+  SmallVector<Type> literals;
+  for (Storage literal : shape.literals)
+    literals.push_back(importStorage(context, literal));
+  return ShapeAttr::get(context, /*stage=*/0, shape.groups, inputs, literals);
 }
 
 Shape fold::exportShape(ShapeAttr attribute) {

@@ -28,6 +28,7 @@ private:
   /// Returns null for an entry that the frame lacks.
   Value get(Role role, unsigned index = 0) { return entries[{role, index}]; }
   Exact readInput(unsigned index);
+  Exact readLiteral(LiteralOp op);
   Value numberGroups();
   Exact finalize(FinalizeOp op);
   Value bindFilter(Value mask);
@@ -83,6 +84,8 @@ void StageBinder::addArgument(FrameEntry entry) {
     return addNumber("origin");
   case Role::GroupCount:
     return addNumber("groups");
+  case Role::Literal:
+    return addNumber("literal" + Twine(index));
   case Role::Extent:
     argument = plan.addArgument(b.getType<ExtentType>(), "rows");
     return;
@@ -97,6 +100,11 @@ void StageBinder::addArgument(FrameEntry entry) {
   case Role::Overflows:
     llvm_unreachable("outputs follow the extent");
   }
+}
+
+static Type getLaneElement(IntegerType fits) {
+  return IntegerType::get(fits.getContext(), llvm::bit_ceil(fits.getWidth()),
+                          fits.getSignedness());
 }
 
 Exact StageBinder::readInput(unsigned index) {
@@ -116,9 +124,25 @@ Exact StageBinder::readInput(unsigned index) {
     return {column};
   auto fits =
       cast<IntegerType>(input.getFits() ? input.getFits() : input.getValues());
-  Type narrow = IntegerType::get(
-      b.getContext(), llvm::bit_ceil(fits.getWidth()), fits.getSignedness());
-  return {b.cast(column, narrow), Interval::of(fits), column};
+  return {b.cast(column, getLaneElement(fits)), Interval::of(fits), column};
+}
+
+Exact StageBinder::readLiteral(LiteralOp op) {
+  unsigned index = cast<BlockArgument>(op.getValue()).getArgNumber() -
+                   stage.getLiterals()[0].getArgNumber();
+  auto splat = [&](Type element) -> Value {
+    return b.create<LiteralOp>(LaneType::get(element),
+                               get(Role::Literal, index));
+  };
+  Type storage = getStorageType(getElementType(op));
+  if (isFloat(storage))
+    return {splat(storage)};
+  if (!shape.getLiterals().empty())
+    storage = shape.getLiterals()[index];
+  else if (storage.getIntOrFloatBitWidth() >= 64)
+    storage = getSignedType(b.getContext(), 64);
+  return {splat(getLaneElement(cast<IntegerType>(storage))),
+          Interval::of(storage)};
 }
 
 /// The runtime sees to it that each group's number lies below K, which is at
@@ -240,6 +264,8 @@ void StageBinder::build(ArrayRef<FrameEntry> frame) {
       states[group] = fold(group, by);
     } else if (auto check = dyn_cast<CheckOp>(op)) {
       entries[{Role::Overflows, checks++}] = countOverflows(check);
+    } else if (auto literal = dyn_cast<LiteralOp>(op)) {
+      bound[literal] = readLiteral(literal);
     } else if (auto finalized = dyn_cast<FinalizeOp>(op)) {
       bound[finalized] = finalize(finalized);
     } else {
@@ -250,7 +276,8 @@ void StageBinder::build(ArrayRef<FrameEntry> frame) {
   }
 
   ValueRange yielded = stage.getBody()->getTerminator()->getOperands();
-  size_t slots = stage.getBody()->getNumArguments() - stage.getInputs().size();
+  size_t slots = stage.getBody()->getNumArguments() - stage.getInputs().size() -
+                 stage.getLiterals().size();
   SmallVector<Value> outputs;
   for (auto [role, index] : frame) {
     if (role == Role::Records) {
@@ -297,6 +324,17 @@ static LogicalResult verifyShape(StageOp stage, const StageSignature &signature,
     if (!suits || (input.getFits() && input.getFits().getWidth() > 64))
       return stage.emitOpError("cannot read input ") << i << " as " << input;
   }
+  auto holds = [](Type type, Value literal) {
+    if (isFloat(getElementType(literal.user_begin()->getResult(0))))
+      return type.isF64();
+    auto integer = dyn_cast<IntegerType>(type);
+    return integer && !integer.isSignless() && integer.getWidth() >= 8 &&
+           integer.getWidth() <= 64;
+  };
+  if (!shape.getLiterals().empty() &&
+      !llvm::all_of_zip(shape.getLiterals(), stage.getLiterals(), holds))
+    return stage.emitOpError("expected a type that can hold each of its ")
+           << signature.literals << " literals, got " << shape.getLiterals();
   return success();
 }
 

@@ -9,14 +9,36 @@ using namespace segfold;
 /// Runs of this many rows repay a call of the kernel for each.
 constexpr uint32_t kRowsPerCall = 256;
 
-Accumulator::Accumulator(const ScanTarget &target)
+/// Returns a forecast for each of a subplan's columns.
+static std::vector<ColumnForecast>
+spreadForecasts(const Subplan &subplan, llvm::ArrayRef<size_t> places,
+                llvm::ArrayRef<ColumnForecast> requested) {
+  std::vector<ColumnForecast> columns(subplan.columns.size());
+  if (requested.empty())
+    return columns;
+  for (auto [column, place] :
+       llvm::zip_equal(subplan.getStoredColumns(0), places))
+    columns[column] = requested[place];
+  for (auto [column, derived] : llvm::zip_equal(subplan.columns, columns))
+    if (column.kind == RuntimeColumn::Kind::Call)
+      derived.hasNulls = columns[column.operands[0]].hasNulls;
+  return columns;
+}
+
+Accumulator::Accumulator(const ScanTarget &target,
+                         llvm::ArrayRef<size_t> places,
+                         const Forecast &requested)
     : groups(target.execution->subplan.getKeyTypes(), target.record,
              target.execution->pool, target.execution->options.groupMemory),
-      grouping(*target.execution->subplan.grouping),
-      pool(target.execution->pool), evaluator(*target.execution, 0),
+      grouping(*target.execution->subplan.grouping), places(places),
+      pool(target.execution->pool),
+      expected(spreadForecasts(target.execution->subplan, places,
+                               requested.columns)),
+      forecast{expected, requested.threads},
+      evaluator(*target.execution, 0, forecast),
       expandSelection(target.execution->level, pool),
-      byRow(*target.execution, grouping.scan),
-      byRun(*target.execution, grouping.scan) {}
+      byRow(*target.execution, grouping.scan, forecast),
+      byRun(*target.execution, grouping.scan, forecast) {}
 
 /// Labels that only unselected rows have would cost time and memory.
 const uint8_t *Accumulator::findSelected() {
@@ -38,8 +60,8 @@ std::vector<uint32_t> Accumulator::findGroups(const KeyRuns &runs,
       groups.findOrCreateGroups(keys, counts ? counts->data() : nullptr));
 }
 
-void Accumulator::fold(const Batch &batch, llvm::ArrayRef<size_t> places,
-                       Extent rows) {
+void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
+  forecast.rowsAhead = rowsAhead;
   evaluator.setBatch(batch, places);
   ColumnList keys;
   for (unsigned key : grouping.keys)

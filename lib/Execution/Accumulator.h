@@ -10,10 +10,11 @@ namespace segfold {
 
 class Accumulator {
 public:
-  explicit Accumulator(const ScanTarget &target);
+  /// The target's columns are at `places` in each batch, and in the forecast.
+  Accumulator(const ScanTarget &target, llvm::ArrayRef<size_t> places,
+              const Forecast &requested = kNoForecast);
 
-  /// The target's columns are at `places` in the batch.
-  void fold(const Batch &batch, llvm::ArrayRef<size_t> places, Extent rows);
+  void fold(const Batch &batch, Extent rows, uint64_t rowsAhead = 0);
 
   /// Says how the last batch found its groups, if it has keys.
   std::string describeStrategy() const;
@@ -27,7 +28,10 @@ private:
   std::vector<uint32_t> findGroups(const KeyRuns &runs, ColumnList keys);
 
   const Grouping &grouping;
+  llvm::ArrayRef<size_t> places;
   arrow::MemoryPool *pool;
+  std::vector<ColumnForecast> expected;
+  Forecast forecast;
   Evaluator evaluator;
   Expander expandSelection;
   Column selection;

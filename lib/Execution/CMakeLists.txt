@@ -10,6 +10,7 @@ segfold_add_layer(SegfoldExecution
     Finalize.cpp
     LinkIndex.cpp
     Scan.cpp
+    ShapeChooser.cpp
     Sort.cpp
     StageCall.cpp
   USES SegfoldFunctions SegfoldJIT SegfoldTables

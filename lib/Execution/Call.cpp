@@ -46,10 +46,9 @@ Call::Call(const AnalyzedPlan &plan, const RunOptions &options)
       this->options.progress(foldedRows);
     };
   auto compile = [this](const Stage &stage, const Shape &shape,
-                        bool optimizes) {
+                        const Workload &work) {
     return timeCompiling([&] {
-      return getTableCompiler().compileStage(stage, shape, this->options.cpu,
-                                             optimizes);
+      return getTableCompiler().compileStage(stage, shape, work, this->options);
     });
   };
   for (const Subplan &subplan : program.subplans)
@@ -58,19 +57,20 @@ Call::Call(const AnalyzedPlan &plan, const RunOptions &options)
                                                          : innerOptions);
 }
 
-EntryKernel &Call::getEntry() {
-  if (!entry)
-    entry = timeCompiling(
-        [&] { return getTableCompiler().compileEntry(plan, options.cpu); });
-  return *entry;
-}
-
 RecordType Call::getRecordType(unsigned subplan) {
   const Grouping &grouping = *program.subplans[subplan].grouping;
+  // Many calls merge nothing, so this is compiled only now.
+  auto merge = [this, subplan](void *into, const void *from,
+                               const uint32_t *map, uint64_t groups) {
+    timeCompiling([&] {
+      return getTableCompiler().compileMerge(program.subplans[subplan],
+                                             {groups * kRowsPerGroup}, options);
+    }).run(into, from, map, groups);
+  };
   return {.bytes = grouping.recordBytes,
           .countOffset = grouping.slots[grouping.countSlot].offset,
-          .seed = getEntry().seeds[subplan],
-          .merge = getEntry().merges[subplan]};
+          .seed = std::bind_front(&Grouping::seed, &grouping),
+          .merge = merge};
 }
 
 //===----------------------------------------------------------------------===//
@@ -234,15 +234,25 @@ Folded Call::fold(const Tables &named, std::optional<Extent> extent,
   };
   Folded folded;
   auto foldRows = [&](segfold_rt_seed_fn seed, segfold_rt_merge_fn merge) {
-    std::vector<unsigned> bases = program.getBaseSubplans();
-    entry->seeds[*llvm::min_element(bases)] = seed;
-    entry->merges[*llvm::min_element(bases)] = merge;
     std::vector<ScanTarget> targets =
         prepareScan(chooseSources ? chooseSources() : findTables(named));
+    for (ScanTarget &target : targets)
+      if (seed &&
+          target.execution == &executions[program.getFirstBaseSubplan()]) {
+        target.record.seed = seed;
+        target.record.merge = merge;
+      }
     folded = scanTable(targets, tables[0], extent);
     tables[0] = {};
   };
-  segfold_rt_context{program, options, find, foldRows}.run(getEntry().run);
+  // An entry orders the compactions and the fold. With none it has no job.
+  if (program.compactions.empty()) {
+    foldRows(nullptr, nullptr);
+  } else {
+    auto entry = timeCompiling(
+        [&] { return getTableCompiler().compileEntry(plan, options); });
+    segfold_rt_context{program, options, find, foldRows}.run(entry.run);
+  }
   foldedRows = folded.coverage.countRows();
   report("fold");
   if (options.skipped)

@@ -56,7 +56,6 @@ private:
   /// Runs all that comes before the fact table is read.
   std::vector<ScanTarget> prepareScan(std::vector<Snapshot> found);
   void setResult(unsigned subplan, const std::shared_ptr<arrow::Table> &result);
-  EntryKernel &getEntry();
   /// Reports the time since the last report, apart from that spent compiling.
   void report(std::string_view phase);
   template <typename Compile>
@@ -69,7 +68,6 @@ private:
   RunOptions innerOptions;
   uint64_t foldedRows = 0;
   bool isForState = false;
-  std::optional<EntryKernel> entry;
   std::deque<Execution> executions;
   /// The plan's tables, and then the subplans' results.
   std::vector<Snapshot> tables;

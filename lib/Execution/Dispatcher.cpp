@@ -38,6 +38,35 @@ void Dispatcher::locate(Extent extent) {
          first, execution.subplan.tableNames[0], extent.lo, extent.hi);
 }
 
+void Dispatcher::openSource() {
+  reader = table.open(source, scan, execution.pool);
+  pieces.clear();
+  uint64_t rows = 0;
+  for (size_t index = 0; index < reader->countPieces(); ++index)
+    if (pieces.emplace_back(reader->describe(index)).skip == Skip::None)
+      rows += pieces.back().rows.value_or(0);
+  if (Extent wanted = sources[source].extents[0]; !starts.empty())
+    rows = std::min(rows, wanted.hi - wanted.lo);
+  openedRows += rows;
+  // The sources to come may be skipped, or be a partition's small segments. So
+  // no more of them count than have been seen.
+  uint64_t counted = std::min(++openedSources, sources.size() - source - 1);
+  rowsAhead = static_cast<int64_t>(rows + openedRows / openedSources * counted);
+}
+
+void Dispatcher::makeForecast() {
+  forecasts.resize(scan.columns.size());
+  expectedTasks = sources.size() - source - 1;
+  for (auto [index, known] : llvm::enumerate(pieces)) {
+    if (known.skip != Skip::None)
+      continue;
+    expectedTasks += known.isShared ? UINT_MAX : 1;
+    for (auto [column, forecast] : llvm::enumerate(forecasts))
+      forecast = forecast.join(reader->forecast(index, column));
+  }
+  expectedTasks = std::max<size_t>(expectedTasks, 1);
+}
+
 std::optional<Dispatcher::Task> Dispatcher::next() {
   std::lock_guard lock(mutex);
   for (; source < sources.size(); ++source, piece = 0, reader.reset()) {
@@ -46,8 +75,8 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
       continue;
     checkCancelled(execution.options.cancellation);
     if (!reader)
-      reader = table.open(source, scan, execution.pool);
-    while (piece < reader->countPieces()) {
+      openSource();
+    while (piece < pieces.size()) {
       Task task{reader, source, piece++, {0, UINT64_MAX}};
       if (!starts.empty()) {
         // A file that has grown since it was counted is refused at the end.
@@ -58,7 +87,7 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
       }
       if (task.rows.lo >= task.rows.hi)
         continue;
-      Piece known = reader->describe(task.piece);
+      Piece known = pieces[task.piece];
       if (!starts.empty())
         known.rows = starts[source][piece] - starts[source][task.piece];
       if (known.skip != Skip::None && known.rows) {
@@ -67,6 +96,8 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
                 known.skip);
         continue;
       }
+      if (!expectedTasks)
+        makeForecast();
       // An extent needs the rows in their order.
       if (known.isShared && starts.empty())
         shared.push_back(task);
@@ -91,6 +122,7 @@ void Dispatcher::addRows(size_t index, uint64_t rows, Skip skip) {
 void Dispatcher::record(const Task &task, uint64_t rows, Skip skip) {
   std::lock_guard lock(mutex);
   addRows(task.source, rows, skip);
+  rowsAhead -= static_cast<int64_t>(rows);
 }
 
 void Dispatcher::retire(const Task &task) {

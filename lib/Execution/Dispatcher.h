@@ -34,13 +34,22 @@ public:
   void record(const Task &task, uint64_t rows, Skip skip);
   /// Notes that a task has no batch left to give.
   void retire(const Task &task);
+  /// Estimates the rows that are still to be folded, from the sources so far.
+  uint64_t getRowsAhead() const { return std::max<int64_t>(rowsAhead, 0); }
+  /// Is for the request's columns, and so many threads. It is known once `next`
+  /// has given a task.
+  Forecast getForecast(size_t threads) const {
+    return {forecasts, static_cast<unsigned>(std::min(threads, expectedTasks))};
+  }
   uint64_t getFoldedRows() const { return foldedRows; }
   const SkippedRows &getSkippedRows() const { return skipped; }
   Coverage finish();
 
 private:
   void locate(Extent extent);
-  /// The caller holds the mutex.
+  /// The caller of these holds the mutex.
+  void openSource();
+  void makeForecast();
   void addRows(size_t source, uint64_t rows, Skip skip);
 
   const Execution &execution;
@@ -53,6 +62,14 @@ private:
   std::mutex mutex;
   std::shared_ptr<Reader> reader;
   size_t source = 0, piece = 0;
+  /// Of the reader.
+  std::vector<Piece> pieces;
+  std::vector<ColumnForecast> forecasts;
+  /// Is 0 until the forecast is made.
+  size_t expectedTasks = 0;
+  /// Of the sources so far: how many there are, and the rows to read in them.
+  uint64_t openedSources = 0, openedRows = 0;
+  std::atomic<int64_t> rowsAhead = 0;
   std::list<Task> shared;
   std::atomic<uint64_t> foldedRows = 0;
   SkippedRows skipped;

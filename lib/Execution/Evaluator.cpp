@@ -6,9 +6,10 @@
 
 using namespace segfold;
 
-Evaluator::Evaluator(const Execution &execution, unsigned domain)
+Evaluator::Evaluator(const Execution &execution, unsigned domain,
+                     const Forecast &forecast)
     : execution(execution), subplan(execution.subplan), domain(domain),
-      requested(subplan.getStoredColumns(domain)),
+      forecast(forecast), requested(subplan.getStoredColumns(domain)),
       applied(subplan.columns.size()) {}
 
 void Evaluator::setBatch(const Batch &next, llvm::ArrayRef<size_t> places) {
@@ -109,7 +110,8 @@ ColumnList Evaluator::getInputs(unsigned stage) {
 const std::vector<Data> &Evaluator::run(unsigned stage) {
   if (auto found = outputs.find(stage); found != outputs.end())
     return found->second;
-  StageCall &call = calls.try_emplace(stage, execution, stage).first->second;
+  StageCall &call =
+      calls.try_emplace(stage, execution, stage, forecast).first->second;
   return outputs[stage] = call.run(batch.rows, getInputs(stage), groups);
 }
 

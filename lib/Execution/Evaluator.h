@@ -12,7 +12,9 @@ namespace segfold {
 /// Serves one domain, on one thread. Each column is derived on first use.
 class Evaluator {
 public:
-  Evaluator(const Execution &execution, unsigned domain);
+  /// The forecast outlives this.
+  Evaluator(const Execution &execution, unsigned domain,
+            const Forecast &forecast = kNoForecast);
 
   /// The batch has the columns of `Execution::getRequests`: at `places`, or
   /// else in order.
@@ -35,6 +37,7 @@ private:
   const Execution &execution;
   const Subplan &subplan;
   unsigned domain;
+  const Forecast &forecast;
   std::vector<unsigned> requested;
   /// The current one, without its columns.
   Batch batch;

@@ -14,7 +14,24 @@ namespace segfold {
 
 /// Gives the kernel of a stage for a shape. Any thread may call it.
 using CompileStage =
-    std::function<StageKernel(const Stage &, const Shape &, bool optimizes)>;
+    std::function<StageKernel(const Stage &, const Shape &, const Workload &)>;
+
+/// What one thread's stages know of the rows to come.
+struct Forecast {
+  /// For each of the subplan's columns, or none.
+  llvm::ArrayRef<ColumnForecast> columns;
+  /// The threads that share the rows.
+  unsigned threads = 1;
+  /// Those after the current batch, on all threads.
+  uint64_t rowsAhead = 0;
+};
+
+/// For rows that come in one batch.
+inline constexpr Forecast kNoForecast;
+
+/// Groups are finalized and merged one by one, where most rows are folded in
+/// vectors. So in quick code a group loses as much time as this many rows.
+constexpr uint64_t kRowsPerGroup = 8;
 
 /// Set up before the workers start, and constant from then on.
 struct Execution {

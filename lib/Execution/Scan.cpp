@@ -76,23 +76,28 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
       options.progress(dispatcher.getFoldedRows());
   };
 
-  // For each thread that has started, an accumulator for each target.
+  // For each thread that has had a task, an accumulator for each target.
   using Worker = std::deque<Accumulator>;
-  std::vector<std::optional<Worker>> workers(
-      countThreads(options, table, extent));
+  std::vector<Worker> workers(countThreads(options, table, extent));
+  auto prepare = [&](Worker &worker, const Forecast &forecast) {
+    for (auto [target, places] : llvm::zip_equal(targets, shared.places))
+      worker.emplace_back(target, places, forecast);
+  };
   auto work = [&](unsigned index) {
-    Worker &worker = workers[index].emplace(targets.begin(), targets.end());
+    Worker &worker = workers[index];
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
+      if (worker.empty())
+        prepare(worker, dispatcher.getForecast(workers.size()));
       uint64_t start = 0;
       task->reader->read(task->piece, [&](const Batch &batch) {
         checkCancelled(options.cancellation);
         checkCancelled(abandoned.get_token());
         Extent rows = clip(task->rows, start, start + batch.rows);
         start += batch.rows;
-        if (rows.lo < rows.hi && batch.skip == Skip::None)
-          for (auto [own, places] : llvm::zip_equal(worker, shared.places))
-            own.fold(batch, places, rows);
         dispatcher.record(*task, rows.hi - rows.lo, batch.skip);
+        if (rows.lo < rows.hi && batch.skip == Skip::None)
+          for (Accumulator &own : worker)
+            own.fold(batch, rows, dispatcher.getRowsAhead());
         if (!index)
           poll();
       });
@@ -109,15 +114,19 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
     throw;
   }
 
-  for (std::optional<Worker> &other : llvm::drop_begin(workers)) {
+  Worker merged;
+  for (Worker &worker : workers) {
     checkCancelled(options.cancellation);
-    if (other)
-      for (auto [mine, theirs] : llvm::zip_equal(*workers[0], *other))
-        mine.groups.merge(std::move(theirs.groups));
-    other.reset();
+    if (merged.empty())
+      merged.swap(worker);
+    for (auto [mine, theirs] : llvm::zip(merged, worker))
+      mine.groups.merge(std::move(theirs.groups));
+    worker.clear();
   }
+  if (merged.empty())
+    prepare(merged, kNoForecast);
   Folded folded{{}, dispatcher.finish(), dispatcher.getSkippedRows()};
-  for (Accumulator &accumulator : *workers[0])
+  for (Accumulator &accumulator : merged)
     folded.groups.push_back(accumulator.groups.take());
   return folded;
 }
@@ -133,8 +142,8 @@ tryFirstBatch(llvm::ArrayRef<ScanTarget> targets, const SharedRequest &shared,
       if (batch.skip != Skip::None)
         return;
       for (auto [target, places] : llvm::zip_equal(targets, shared.places)) {
-        Accumulator accumulator(target);
-        accumulator.fold(batch, places, {0, static_cast<uint64_t>(batch.rows)});
+        Accumulator accumulator(target, places);
+        accumulator.fold(batch, {0, static_cast<uint64_t>(batch.rows)});
         strategies.push_back(accumulator.describeStrategy());
       }
       throw Tried();

@@ -9,71 +9,44 @@
 
 using namespace segfold;
 
-/// Unoptimized code folds this many rows in a small part of the time that it
-/// saves the compiler.
-constexpr int64_t kUnoptimizedRows = 2048;
+/// A stage gets so many shapes that fit closely, and more if it has the rows to
+/// repay them.
+constexpr size_t kCloseShapes = 8;
 
-/// Returns a narrower storage that holds wide integers, if there is one.
-static Storage measure(const Values &values) {
-  unsigned bits = values.getLane().storage.bits;
-  if (!values.hasIntegers() || bits < 32)
-    return {};
-  // A range that reaches below 0 gets a signed storage, which any later and
-  // wider one includes.
-  Range range = values.getRange().join({-1, 0});
-  if (Storage fits = range.getStorage(); fits.bits < bits)
-    return fits;
-  // With one bit to spare, as timestamps have, a sum needs no wider lane.
-  constexpr int64_t kHalf = int64_t{1} << 62;
-  return bits == 64 && range.lo >= -kHalf && range.hi < kHalf
-             ? Storage{Storage::Kind::Signed, 63}
-             : Storage();
+StageCall::StageCall(const Execution &execution, unsigned stage,
+                     const Forecast &forecast)
+    : execution(execution), stage(execution.subplan.stages[stage]),
+      forecast(forecast), shapes(execution, this->stage) {
+  if (!forecast.columns.empty())
+    shapes.expect(forecast.columns);
 }
 
-static InputShape getShape(const Column &column, Need need) {
-  const Values::Lane &lane = column.values->getLane();
-  InputShape shape{.nullValues = lane.validity != nullptr};
-  if (need != Need::Validity)
-    shape.values = lane.storage;
-  if (need == Need::Range)
-    shape.fits = measure(*column.values);
-  if (!column.codes.empty()) {
-    shape.codes = column.codes[0]->getLane().storage;
-    shape.nullCodes = column.codes[0]->getLane().validity;
-  }
-  return shape;
-}
-
-static void widenInput(InputShape &shape, const InputShape &earlier) {
-  if (shape.values != earlier.values || shape.codes != earlier.codes)
-    return;
-  shape.nullValues |= earlier.nullValues;
-  shape.nullCodes |= earlier.nullCodes;
-  if (shape.fits && (!earlier.fits || earlier.fits.bits > shape.fits.bits))
-    shape.fits = earlier.fits;
+StageCall::Variant &StageCall::findVariant(ColumnList &columns,
+                                           unsigned groupClass) {
+  Shape shape = shapes.layOut(columns, groupClass);
+  auto found = std::ranges::find(variants, shape, &Variant::shape);
+  if (found != variants.end())
+    return *found;
+  if (variants.size() + 1 >=
+      kCloseShapes + (rowsSeen + forecast.rowsAhead) / TieredCode::kRowsToRepay)
+    shapes.widenFully();
+  return variants.emplace_back(shape, layOutFrame(stage.signature, shape));
 }
 
 void StageCall::selectKernel(Arguments &arguments, unsigned groupClass) {
-  const std::vector<Need> &needs = stage.signature.inputs;
-  while (expanders.size() < arguments.columns.size())
-    expanders.emplace_back(execution.level, execution.pool);
-  Shape needed{groupClass};
-  needed.inputs.reserve(arguments.columns.size());
-  for (auto [index, column] : llvm::enumerate(arguments.columns)) {
-    Need need = index < needs.size() ? needs[index] : Need::Values;
-    column = expanders[index](std::move(column), need != Need::Validity);
-    needed.inputs.push_back(getShape(column, need));
-  }
-  for (auto [input, earlier] : llvm::zip(needed.inputs, shape.inputs))
-    widenInput(input, earlier);
-  rowsSeen += arguments.rows;
-  bool optimizes = rowsSeen > kUnoptimizedRows;
-  if (kernel.run && needed == shape && optimizes == isOptimized)
+  Variant &variant = findVariant(arguments.columns, groupClass);
+  current = &variant;
+  uint64_t rows = arguments.extent.hi - arguments.extent.lo;
+  rowsSeen += rows;
+  variant.rows += rows;
+  if (variant.kernel.tier == Tier::Optimized)
     return;
-  kernel = execution.compile(stage, needed, optimizes);
-  shape = std::move(needed);
-  isOptimized = optimizes;
-  entries = layOutFrame(stage.signature, shape);
+  Workload work{stage.domain == kGroupDomain ? rows * kRowsPerGroup : rows,
+                forecast.rowsAhead, forecast.threads};
+  // A shape that came in mid-scan may soon go again.
+  if (variants.size() > 1)
+    work.rowsAhead = std::min(work.rowsAhead, 8 * variant.rows * work.threads);
+  variant.kernel = execution.compile(stage, variant.shape, work);
 }
 
 static segfold_rt_slot viewBuffer(const void *data, uint64_t length) {
@@ -114,6 +87,8 @@ void StageCall::fillFrame(Arguments &arguments) {
       return {0, arguments.addressing->origin};
     case Role::GroupCount:
       return {0, arguments.groups};
+    case Role::Literal:
+      return {0, static_cast<uint64_t>(stage.literals[index].value)};
     case Role::Extent:
       return {arguments.extent.lo, arguments.extent.hi};
     case Role::Records:
@@ -130,7 +105,7 @@ void StageCall::fillFrame(Arguments &arguments) {
     llvm_unreachable("unknown role");
   };
   frame.clear();
-  llvm::transform(entries, std::back_inserter(frame), fill);
+  llvm::transform(current->entries, std::back_inserter(frame), fill);
 }
 
 void StageCall::checkOverflows(const Arguments &arguments) const {
@@ -142,7 +117,7 @@ void StageCall::checkOverflows(const Arguments &arguments) const {
 
 void StageCall::call(Arguments &arguments) {
   fillFrame(arguments);
-  kernel.run(frame.data());
+  current->kernel.run(frame.data());
   checkOverflows(arguments);
 }
 
@@ -184,9 +159,11 @@ void StageCall::scan(int64_t rows, Extent extent, ColumnList inputs,
 void StageCall::scanRuns(int64_t rows, Extent extent, ColumnList inputs,
                          const KeyRuns &runs, llvm::ArrayRef<uint32_t> groups,
                          GroupTable &table) {
-  Arguments arguments{.rows = rows, .columns = std::move(inputs)};
+  Arguments arguments{
+      .rows = rows, .extent = extent, .columns = std::move(inputs)};
   selectKernel(arguments, /*groupClass=*/0);
   fillFrame(arguments);
+  const std::vector<FrameEntry> &entries = current->entries;
   auto getSlot = [&](FrameEntry::Role role) -> segfold_rt_slot & {
     return frame[std::ranges::find(entries, role, &FrameEntry::role) -
                  entries.begin()];
@@ -202,7 +179,7 @@ void StageCall::scanRuns(int64_t rows, Extent extent, ColumnList inputs,
       continue;
     folded = {lo, hi};
     record = viewBuffer(records + group * recordBytes, 1);
-    kernel.run(frame.data());
+    current->kernel.run(frame.data());
   }
   checkOverflows(arguments);
 }

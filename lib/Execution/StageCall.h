@@ -3,24 +3,20 @@
 #ifndef SEGFOLD_EXECUTION_STAGECALL_H
 #define SEGFOLD_EXECUTION_STAGECALL_H
 
-#include "Columns/Expander.h"
 #include "Columns/Runs.h"
-#include "Execution/Execution.h"
+#include "Execution/ShapeChooser.h"
 #include "Grouping/GroupTable.h"
 #include "segfold/Extent.h"
 
 namespace segfold {
 
-/// A stage's inputs or keys, which are listed anew for each batch. Most such
-/// lists are short enough to need no allocation.
-using ColumnList = llvm::SmallVector<Column, 6>;
-
-/// Fills a stage's frame. The shape only ever widens, so few batches need a new
-/// kernel. A call throws `Overflow` if a check counts a row.
+/// Fills a stage's frame, and calls the kernel for the batch's shape. A call
+/// throws `Overflow` if a check counts a row.
 class StageCall {
 public:
-  StageCall(const Execution &execution, unsigned stage)
-      : execution(execution), stage(execution.subplan.stages[stage]) {}
+  /// The forecast outlives this.
+  StageCall(const Execution &execution, unsigned stage,
+            const Forecast &forecast);
 
   /// Returns the stage's outputs for all the rows, which may be `groups`.
   std::vector<Data> run(int64_t rows, ColumnList inputs, const Groups *groups);
@@ -50,6 +46,15 @@ private:
     llvm::SmallVector<uint64_t> overflows = {};
   };
 
+  /// The kernel for one shape.
+  struct Variant {
+    Shape shape;
+    std::vector<FrameEntry> entries;
+    StageKernel kernel = {};
+    uint64_t rows = 0;
+  };
+
+  Variant &findVariant(ColumnList &columns, unsigned groupClass);
   void selectKernel(Arguments &arguments, unsigned groupClass);
   void fillFrame(Arguments &arguments);
   void checkOverflows(const Arguments &arguments) const;
@@ -57,13 +62,13 @@ private:
 
   const Execution &execution;
   const Stage &stage;
-  int64_t rowsSeen = 0;
-  Shape shape;
-  bool isOptimized = false;
-  StageKernel kernel;
-  std::vector<FrameEntry> entries;
+  const Forecast &forecast;
+  ShapeChooser shapes;
+  uint64_t rowsSeen = 0;
+  std::vector<Variant> variants;
+  /// That of the batch.
+  const Variant *current = nullptr;
   std::vector<segfold_rt_slot> frame;
-  std::vector<Expander> expanders;
 };
 
 [[noreturn]] void failOverflow(const std::string &expression);

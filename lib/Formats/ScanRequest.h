@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_FORMATS_SCANREQUEST_H
 #define SEGFOLD_FORMATS_SCANREQUEST_H
 
+#include "Columns/Range.h"
 #include "Columns/Vectors.h"
 #include "Program/RowFilter.h"
 
@@ -46,6 +47,18 @@ constexpr std::string_view describeSkip(Skip cause) {
                                   "the page index", "the filter's columns"};
   return kCauses[static_cast<size_t>(cause)];
 }
+
+/// What is to be expected in a column. It lets the first kernel serve later
+/// batches too, and may be wrong.
+struct ColumnForecast {
+  ColumnForecast join(const ColumnForecast &other) const {
+    return {hasNulls || other.hasNulls, range.join(other.range)};
+  }
+
+  bool hasNulls = false;
+  /// Of its stored integers.
+  Range range;
+};
 
 /// A run of a source's rows, as far as it is known without reading them.
 struct Piece {

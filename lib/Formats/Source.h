@@ -47,6 +47,10 @@ public:
 
   virtual size_t countPieces() const = 0;
   virtual Piece describe(size_t piece) const { return {}; }
+  /// `column` is a place in the request.
+  virtual ColumnForecast forecast(size_t piece, size_t column) const {
+    return {};
+  }
   /// Returns how many rows `read` will skip by the page index.
   virtual uint64_t countExcludedRows(size_t piece) const { return 0; }
   virtual void read(size_t piece, llvm::function_ref<void(Batch)> consume) = 0;

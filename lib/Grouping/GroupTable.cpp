@@ -26,7 +26,7 @@ static unsigned getClass(uint64_t groups) {
 
 GroupTable::GroupTable(ArrayRef<ColumnType> keys, RecordType record,
                        arrow::MemoryPool *pool, uint64_t memoryLimit)
-    : record(record), pool(pool), memoryLimit(memoryLimit) {
+    : record(std::move(record)), pool(pool), memoryLimit(memoryLimit) {
   for (const ColumnType &key : keys)
     codebooks.emplace_back(key, pool);
   if (codebooks.empty())

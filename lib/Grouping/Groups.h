@@ -6,6 +6,8 @@
 #include "Columns/Column.h"
 #include "segfold-c/Runtime.h"
 
+#include <functional>
+
 namespace segfold {
 
 /// The groups that exist. A plan with no key has exactly one.
@@ -22,8 +24,8 @@ struct RecordType {
   unsigned bytes;
   /// Where the count lies that tells which groups exist.
   unsigned countOffset;
-  segfold_rt_seed_fn seed;
-  segfold_rt_merge_fn merge;
+  std::function<std::remove_pointer_t<segfold_rt_seed_fn>> seed;
+  std::function<std::remove_pointer_t<segfold_rt_merge_fn>> merge;
 };
 
 } // namespace segfold

@@ -20,7 +20,7 @@ using KeySet = std::vector<unsigned>;
 
 static Groups mergeInto(const KeySet &set, const KeySet &finer,
                         const Groups &groups, ArrayRef<ColumnType> keys,
-                        RecordType record, const RunOptions &options) {
+                        const RecordType &record, const RunOptions &options) {
   std::vector<ColumnType> types;
   Groups relabeled{groups.count, {}, groups.records};
   for (unsigned key : set) {
@@ -37,7 +37,7 @@ static Groups mergeInto(const KeySet &set, const KeySet &finer,
 static std::map<KeySet, Groups> mergeEachSet(const Groups &finest,
                                              ArrayRef<ColumnType> keys,
                                              std::vector<KeySet> sets,
-                                             RecordType record,
+                                             const RecordType &record,
                                              const RunOptions &options) {
   auto positions = llvm::seq<unsigned>(keys.size());
   KeySet all(positions.begin(), positions.end());
@@ -67,7 +67,7 @@ static std::map<KeySet, Groups> mergeEachSet(const Groups &finest,
 }
 
 Groups segfold::rollUp(const Groups &finest, ArrayRef<ColumnType> keys,
-                       ArrayRef<KeySet> sets, RecordType record,
+                       ArrayRef<KeySet> sets, const RecordType &record,
                        const RunOptions &options) {
   arrow::MemoryPool *pool = getPool(options);
   std::map<KeySet, Groups> merged =

@@ -13,8 +13,8 @@ namespace segfold {
 /// that lack it, and one more key, an `int64`, numbers the sets. Each set lists
 /// positions in `keys`, in ascending order.
 Groups rollUp(const Groups &finest, llvm::ArrayRef<ColumnType> keys,
-              llvm::ArrayRef<std::vector<unsigned>> sets, RecordType record,
-              const RunOptions &options);
+              llvm::ArrayRef<std::vector<unsigned>> sets,
+              const RecordType &record, const RunOptions &options);
 
 } // namespace segfold
 

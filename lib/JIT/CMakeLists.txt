@@ -1,15 +1,17 @@
 segfold_add_layer(SegfoldJIT
   SOURCES
+    Backend.cpp
     Compiler.cpp
+    DiskCache.cpp
     Engine.cpp
     Kernel.cpp
     KernelKey.cpp
     Linker.cpp
-    Optimizer.cpp
     PlanBuilder.cpp
     Signature.cpp
     TableCompiler.cpp
     Target.cpp
+    TieredCode.cpp
   USES
     SegfoldConversion MLIRBuiltinToLLVMIRTranslation
     MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport

@@ -4,7 +4,7 @@
 
 #include "Conversion/Pipeline.h"
 #include "Emit/Bundle.h"
-#include "JIT/Optimizer.h"
+#include "JIT/Backend.h"
 #include "Planning/PlanModule.h"
 #include "Support/Fail.h"
 #include "Support/Memory.h"
@@ -14,7 +14,6 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace segfold;
@@ -23,17 +22,14 @@ using namespace segfold;
 /// of LLVM's instructions. Large plans of filtered sums take about half of it.
 constexpr size_t kBytesPerOp = 96 << 10, kBytesPerInstruction = 1 << 10;
 
-Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols,
-                   bool optimizes)
+Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols)
     : options(options), target(options.cpu), linker(target.builder, symbols) {
-  if (!optimizes)
-    target.builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
   targetDigest =
-      getDigest(llvm::formatv("{0} {1} {2} {3} {4} '{5}'",
+      getDigest(llvm::formatv("{0} {1} {2} {3} '{4}'",
                               target.builder.getTargetTriple().str(),
                               target.builder.getCPU(),
                               target.builder.getFeatures().getString(),
-                              optimizes, options.tileRows, options.strategy)
+                              options.tileRows, options.strategy)
                     .str());
   if (!options.tileRows || options.tileRows % 64 ||
       options.tileRows > fold::kMaxTileRows)
@@ -48,16 +44,21 @@ Compiler::Compiler(const EngineOptions &options, ArrayRef<HostSymbol> symbols,
 
 Compiler::~Compiler() = default;
 
-Compiler::Machine Compiler::borrowMachine() {
-  std::lock_guard lock(mutex);
-  if (idleMachines.empty())
-    idleMachines.push_back(check(target.builder.createTargetMachine()));
-  llvm::TargetMachine *machine = idleMachines.back().release();
-  idleMachines.pop_back();
-  return {machine, [this](llvm::TargetMachine *returned) {
-            std::lock_guard lock(mutex);
-            idleMachines.emplace_back(returned);
-          }};
+void Compiler::useBackend(Tier tier, function_ref<void(Backend &)> use) {
+  auto &idle = idleBackends[static_cast<size_t>(tier)];
+  std::unique_ptr<Backend> backend;
+  std::unique_lock lock(mutex);
+  if (!idle.empty()) {
+    backend = std::move(idle.back());
+    idle.pop_back();
+  }
+  lock.unlock();
+  if (!backend)
+    backend = std::make_unique<Backend>(target, tier);
+  // One that an exception has interrupted is not used again.
+  use(*backend);
+  lock.lock();
+  idle.push_back(std::move(backend));
 }
 
 void Compiler::lower(PlanModule &plan, EmitStage stage, bool isToRun) {
@@ -76,42 +77,41 @@ void Compiler::lower(PlanModule &plan, EmitStage stage, bool isToRun) {
   plan.check(passes.run(plan.getModule()));
 }
 
-std::unique_ptr<llvm::Module>
-Compiler::translate(PlanModule &plan, llvm::LLVMContext &context,
-                    llvm::TargetMachine &machine) {
+static std::unique_ptr<llvm::Module> translate(PlanModule &plan,
+                                               llvm::LLVMContext &context) {
   registerBuiltinDialectTranslation(plan.getContext());
   registerLLVMDialectTranslation(plan.getContext());
   auto module = translateModuleToLLVMIR(plan.getModule(), context, "plan");
   plan.check(success(module != nullptr));
   requireRoomToCompile(kBytesPerInstruction * module->getInstructionCount());
-  optimize(*module, machine);
   return module;
 }
 
-std::shared_ptr<const Code> Compiler::compile(PlanModule &plan) {
-  target.requireRunnable();
+std::string Compiler::compile(PlanModule &plan, Tier tier) {
+  requireRunnable();
   lower(plan, EmitStage::LLVM, /*isToRun=*/true);
-  Machine machine = borrowMachine();
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = translate(plan, context, *machine);
-  std::vector<std::string> functions;
-  for (llvm::Function &function : *module)
-    if (!function.isDeclaration())
-      functions.push_back(function.getName().str());
-  std::string object =
-      generate(*module, *machine, llvm::CodeGenFileType::ObjectFile);
-  return linker.link(llvm::MemoryBuffer::getMemBufferCopy(object), functions);
+  std::unique_ptr<llvm::Module> module = translate(plan, context);
+  std::string object;
+  useBackend(tier, [&](Backend &backend) {
+    backend.optimize(*module);
+    object = backend.generateObject(*module);
+  });
+  return object;
 }
 
-std::string Compiler::emit(PlanModule &plan, EmitStage stage) {
+std::string Compiler::emit(PlanModule &plan, EmitStage stage, Tier tier) {
   if (stage != EmitStage::Plan)
     lower(plan, stage, /*isToRun=*/false);
   if (stage == EmitStage::Plan || stage == EmitStage::Vector)
     return plan.print();
-  Machine machine = borrowMachine();
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = translate(plan, context, *machine);
-  if (stage == EmitStage::Assembly)
-    return generate(*module, *machine, llvm::CodeGenFileType::AssemblyFile);
-  return llvm::formatv("{0}", *module);
+  std::unique_ptr<llvm::Module> module = translate(plan, context);
+  std::string text;
+  useBackend(tier, [&](Backend &backend) {
+    backend.optimize(*module);
+    text = stage == EmitStage::Assembly ? backend.generateAssembly(*module)
+                                        : llvm::formatv("{0}", *module).str();
+  });
+  return text;
 }

@@ -5,17 +5,15 @@
 
 #include "JIT/Linker.h"
 #include "JIT/Target.h"
+#include "JIT/Tier.h"
 #include "segfold/Engine.h"
 
+#include <array>
 #include <mutex>
-
-namespace llvm {
-class LLVMContext;
-class Module;
-} // namespace llvm
 
 namespace segfold {
 
+class Backend;
 class PlanModule;
 
 /// The name that a plan has in its machine code. Its own could be that of a
@@ -26,35 +24,36 @@ constexpr llvm::StringLiteral kCompiledName = "plan";
 class Compiler {
 public:
   explicit Compiler(const EngineOptions &options,
-                    llvm::ArrayRef<HostSymbol> symbols = {},
-                    bool optimizes = true);
+                    llvm::ArrayRef<HostSymbol> symbols = {});
   ~Compiler();
 
-  /// The module holds a raw plan, a stage with its shape, or a table plan, of
-  /// which only the entry is compiled.
-  std::shared_ptr<const Code> compile(PlanModule &plan);
-  std::string emit(PlanModule &plan, EmitStage stage);
+  /// Returns an object file. The module holds a raw plan, a stage with its
+  /// shape, a merge function, or a table plan, of which only the entry is
+  /// compiled.
+  std::string compile(PlanModule &plan, Tier tier);
+  std::shared_ptr<const Code> link(llvm::StringRef object) {
+    return linker.link(object);
+  }
+  std::string emit(PlanModule &plan, EmitStage stage,
+                   Tier tier = Tier::Optimized);
 
+  void requireRunnable() const { target.requireRunnable(); }
   unsigned getVectorBits() const { return target.vectorBits; }
   /// Stands for the resolved CPU and its features, and for the options.
   const std::string &getTargetDigest() const { return targetDigest; }
 
 private:
-  using Machine = std::shared_ptr<llvm::TargetMachine>;
-
-  /// Lends a target machine, which is slow to make and serves one thread.
-  Machine borrowMachine();
+  /// Lends a back end, which is slow to make and serves one thread.
+  void useBackend(Tier tier, llvm::function_ref<void(Backend &)> use);
   void lower(PlanModule &plan, EmitStage stage, bool isToRun);
-  std::unique_ptr<llvm::Module> translate(PlanModule &plan,
-                                          llvm::LLVMContext &context,
-                                          llvm::TargetMachine &machine);
 
   EngineOptions options;
   Target target;
   std::string targetDigest;
   Linker linker;
   std::mutex mutex;
-  std::vector<std::unique_ptr<llvm::TargetMachine>> idleMachines;
+  /// For each tier.
+  std::array<std::vector<std::unique_ptr<Backend>>, 2> idleBackends;
 };
 
 } // namespace segfold

@@ -28,8 +28,9 @@ Kernel Engine::compile(std::string_view plan) const {
       fail(ErrorCode::InvalidPlan,
            "expected a raw plan; a table plan is run by segfold::Plan");
     Signature signature(module.getPlan());
+    std::string object = impl->compiler.compile(module, Tier::Optimized);
     return std::make_shared<const Kernel::Impl>(std::move(signature),
-                                                impl->compiler.compile(module));
+                                                impl->compiler.link(object));
   }));
 }
 

@@ -46,10 +46,16 @@ llvm::StringRef KernelKey::getBuildId() {
   return *id;
 }
 
+template <typename T>
+static std::string_view viewBytes(const std::vector<T> &list) {
+  static_assert(std::has_unique_object_representations_v<T>);
+  return {reinterpret_cast<const char *>(list.data()), list.size() * sizeof(T)};
+}
+
 std::string KernelKey::str() const {
-  static_assert(std::has_unique_object_representations_v<InputShape>);
+  // The IR says how many literals there are.
   std::string bytes =
       llvm::formatv("{0} {1} {2} {3} ", ir, target, build, shape.groups);
-  return bytes.append(reinterpret_cast<const char *>(shape.inputs.data()),
-                      shape.inputs.size() * sizeof(InputShape));
+  return bytes.append(viewBytes(shape.literals))
+      .append(viewBytes(shape.inputs));
 }

@@ -8,7 +8,8 @@
 namespace segfold {
 
 struct KernelKey {
-  /// A digest of a stage's IR, or of the records that an entry serves.
+  /// A digest of a stage's IR, or of the records that a merge or an entry
+  /// serves.
   llvm::StringRef ir;
   Shape shape;
   /// As `Compiler::getTargetDigest`.

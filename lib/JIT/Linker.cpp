@@ -5,6 +5,7 @@
 #include "JIT/Target.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
 
 #include <cmath>
 #include <cstring>
@@ -58,16 +59,19 @@ Linker::Linker(const orc::JITTargetMachineBuilder &target,
   check(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(table))));
 }
 
-std::shared_ptr<const Code>
-Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
-             ArrayRef<std::string> functions) {
-  orc::JITDylib &library = jit->getExecutionSession().createBareJITDylib(
-      std::to_string(libraries++));
+std::shared_ptr<const Code> Linker::link(llvm::StringRef object) {
+  orc::ExecutionSession &session = jit->getExecutionSession();
+  orc::JITDylib &library =
+      session.createBareJITDylib(std::to_string(libraries++));
   auto code = std::make_shared<Code>(jit, library);
   library.addToLinkOrder(jit->getMainJITDylib());
-  check(jit->addObjectFile(library, std::move(object)));
-  for (const std::string &name : functions)
-    code->functions[name] = check(jit->lookup(library, name)).toPtr<void *>();
+  auto bytes = llvm::MemoryBuffer::getMemBufferCopy(object);
+  orc::MaterializationUnit::Interface defined =
+      check(orc::getObjectFileInterface(session, *bytes));
+  check(jit->getObjLinkingLayer().add(library, std::move(bytes), defined));
+  for (const orc::SymbolStringPtr &name : defined.SymbolFlags.keys())
+    code->functions[*name] =
+        check(jit->lookupLinkerMangled(library, name)).toPtr<void *>();
   return code;
 }
 

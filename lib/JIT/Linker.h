@@ -5,9 +5,10 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/ADT/Twine.h"
 
 #include <atomic>
+#include <memory>
 
 namespace llvm::orc {
 class JITDylib;
@@ -54,8 +55,7 @@ public:
   Linker(const llvm::orc::JITTargetMachineBuilder &target,
          llvm::ArrayRef<HostSymbol> symbols);
 
-  std::shared_ptr<const Code> link(std::unique_ptr<llvm::MemoryBuffer> object,
-                                   llvm::ArrayRef<std::string> functions);
+  std::shared_ptr<const Code> link(llvm::StringRef object);
 
 private:
   std::shared_ptr<llvm::orc::LLJIT> jit;

@@ -1,8 +1,10 @@
 segfold_add_layer(SegfoldPlanning
   SOURCES
     AnalyzedPlan.cpp
+    BorrowedContext.cpp
     Describe.cpp
     Formulas.cpp
+    Literals.cpp
     Normalize.cpp
     PlanModule.cpp
     ProgramBuilder.cpp

@@ -12,27 +12,38 @@ using namespace segfold::fold;
 
 using Digests = DenseMap<Value, std::string>;
 
-/// Gives each value a digest of what it computes, and merges equal ones. All
-/// folds share one address, so that is left out of theirs.
-static Digests deduplicate(Block &body) {
+/// Gives each value a digest of what it computes. All folds share one address,
+/// so that is left out of theirs.
+static Digests digestValues(Block &body, bool withLiterals) {
   Digests digests;
   for (BlockArgument table : body.getArguments())
     digests[table] = std::to_string(table.getArgNumber());
-  llvm::StringMap<Value> firsts;
   for (Operation &op : body.without_terminator()) {
     std::string text;
     llvm::raw_string_ostream stream(text);
     stream << op.getName() << op.getResult(0).getType();
-    if (Attribute properties = op.getPropertiesAsAttribute())
+    if (auto call = dyn_cast<CallOp>(op); call && !withLiterals)
+      stream << call.getCallee();
+    else if (Attribute properties = op.getPropertiesAsAttribute();
+             properties && (withLiterals || !isa<ConstantOp>(op)))
       stream << properties;
     for (Value operand : op.getOperands())
       if (!isa<GroupOp>(op) || !isa<AddressType>(operand.getType()))
         stream << ' ' << digests[operand];
-    std::string digest = getDigest(text);
+    digests[op.getResult(0)] = getDigest(text);
+  }
+  return digests;
+}
+
+/// Merges the values that compute the same, and returns their digests.
+static Digests deduplicate(Block &body) {
+  Digests digests = digestValues(body, /*withLiterals=*/true);
+  llvm::StringMap<Value> firsts;
+  for (Operation &op : body.without_terminator()) {
     Value result = op.getResult(0);
-    if (auto [first, isNew] = firsts.try_emplace(digest, result); !isNew)
+    if (auto [first, isNew] = firsts.try_emplace(digests[result], result);
+        !isNew)
       result.replaceAllUsesWith(first->second);
-    digests[result] = digest;
   }
   return digests;
 }
@@ -197,11 +208,6 @@ static NormalGrouping normalizeSubplan(Block &body) {
   grouping.keys.erase(llvm::unique(grouping.keys), grouping.keys.end());
   grouping.folds = llvm::to_vector(body.getOps<GroupOp>());
   llvm::sort(grouping.folds, isBefore);
-  if (!grouping.keys.empty())
-    grouping.count =
-        cast<ResultOp>(body.back()).getGroups().getDefiningOp<GroupOp>();
-  if (Value by = getAddress(); by && by.getDefiningOp<SetsOp>())
-    grouping.sets = renumberSets(by.getDefiningOp<SetsOp>(), grouping.keys);
 
   std::string parts;
   for (Value key : grouping.keys)
@@ -209,6 +215,17 @@ static NormalGrouping normalizeSubplan(Block &body) {
   for (Value fold : grouping.folds)
     parts += ' ' + digests[fold];
   grouping.identity = getDigest(parts);
+
+  // Plans that differ only in their literals then have the same stages.
+  digests = digestValues(body, /*withLiterals=*/false);
+  llvm::stable_sort(grouping.keys, isBefore);
+  llvm::stable_sort(grouping.folds,
+                    [&](GroupOp a, GroupOp b) { return isBefore(a, b); });
+  if (!grouping.keys.empty())
+    grouping.count =
+        cast<ResultOp>(body.back()).getGroups().getDefiningOp<GroupOp>();
+  if (Value by = getAddress(); by && by.getDefiningOp<SetsOp>())
+    grouping.sets = renumberSets(by.getDefiningOp<SetsOp>(), grouping.keys);
   return grouping;
 }
 

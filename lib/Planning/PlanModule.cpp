@@ -21,27 +21,23 @@ static void printDiagnostic(Diagnostic &diagnostic, llvm::raw_ostream &stream) {
   stream << diagnostic;
 }
 
-static MLIRContext::Threading prepareContext() {
-  requireRoomToCompile(0);
-  return MLIRContext::Threading::DISABLED;
+void PlanModule::report(Diagnostic &diagnostic) {
+  // Later errors tend to follow from the first.
+  if (!diagnostics.empty())
+    return;
+  code = fold::reportsExcess(diagnostic) ? ErrorCode::Limit
+                                         : ErrorCode::InvalidPlan;
+  llvm::raw_string_ostream stream(diagnostics);
+  printDiagnostic(diagnostic, stream);
+  for (Diagnostic &note : diagnostic.getNotes())
+    printDiagnostic(note, stream << '\n');
 }
 
-PlanModule::PlanModule() : context(prepareContext()) {
-  context.loadDialect<fold::FoldDialect>();
-  context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
-    // Later errors tend to follow from the first.
-    if (!diagnostics.empty())
-      return;
-    code = fold::reportsExcess(diagnostic) ? ErrorCode::Limit
-                                           : ErrorCode::InvalidPlan;
-    llvm::raw_string_ostream stream(diagnostics);
-    printDiagnostic(diagnostic, stream);
-    for (Diagnostic &note : diagnostic.getNotes())
-      printDiagnostic(note, stream << '\n');
-  });
-  module = ModuleOp::create(UnknownLoc::get(&context));
-}
+PlanModule::PlanModule(BorrowedContext::Need need)
+    : context(need),
+      handler(&getContext(),
+              [this](Diagnostic &diagnostic) { report(diagnostic); }),
+      module(ModuleOp::create(UnknownLoc::get(&getContext()))) {}
 
 /// MLIR's parser recurses once for each bracket, and each sign in a row.
 static void checkNesting(StringRef text) {
@@ -69,11 +65,13 @@ static void checkNesting(StringRef text) {
 
 void PlanModule::parse(std::string_view text, StringRef name) {
   requireRoomToCompile(getParsingBytes(text));
+  context.addText(text.size());
   llvm::SourceMgr source;
   source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
                             llvm::SMLoc());
-  check(parseAsmSourceFile(source, module->getBody(),
-                           ParserConfig(&context, /*verifyAfterParse=*/false)));
+  check(parseAsmSourceFile(
+      source, module->getBody(),
+      ParserConfig(&getContext(), /*verifyAfterParse=*/false)));
 }
 
 fold::StageOp PlanModule::addStage(std::string_view text) {
@@ -81,7 +79,8 @@ fold::StageOp PlanModule::addStage(std::string_view text) {
   return cast<fold::StageOp>(module->getBody()->back());
 }
 
-PlanModule::PlanModule(std::string_view text, StringRef name) : PlanModule() {
+PlanModule::PlanModule(std::string_view text, StringRef name)
+    : PlanModule(BorrowedContext::Need::OnlyFold) {
   if (text.size() > kMaxPlanBytes)
     fail(ErrorCode::Limit, "expected a plan of at most {0} bytes, got {1}",
          kMaxPlanBytes, text.size());
@@ -125,5 +124,6 @@ std::string PlanModule::print() {
     op.print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
     stream << '\n';
   }
+  context.addText(text.size());
   return text;
 }

@@ -1,9 +1,10 @@
-// A plan in an MLIR context of its own.
+// A plan, in an MLIR context that nothing else uses meanwhile.
 
 #ifndef SEGFOLD_PLANNING_PLANMODULE_H
 #define SEGFOLD_PLANNING_PLANMODULE_H
 
 #include "Dialect/FoldOps.h"
+#include "Planning/BorrowedContext.h"
 #include "segfold/Error.h"
 
 namespace segfold {
@@ -11,12 +12,10 @@ namespace segfold {
 /// The longest plan text, in bytes.
 constexpr size_t kMaxPlanBytes = size_t{16} << 20;
 
-/// A context never frees its types and attributes, so a shared one would grow
-/// with every plan. One for each also lets threads compile at once.
 class PlanModule {
 public:
   /// Makes an empty module.
-  PlanModule();
+  PlanModule() : PlanModule(BorrowedContext::Need::Any) {}
 
   /// Parses and verifies one plan, as people write it. Messages call the text
   /// `name`.
@@ -25,7 +24,7 @@ public:
   /// Parses the text of a `Stage`, which needs no verifying, into this module.
   fold::StageOp addStage(std::string_view text);
 
-  mlir::MLIRContext &getContext() { return context; }
+  mlir::MLIRContext &getContext() { return context.get(); }
   mlir::ModuleOp getModule() { return *module; }
   fold::PlanOp getPlan() { return *module->getOps<fold::PlanOp>().begin(); }
 
@@ -38,9 +37,12 @@ public:
   std::string print();
 
 private:
+  explicit PlanModule(BorrowedContext::Need need);
+  void report(mlir::Diagnostic &diagnostic);
   void parse(std::string_view text, llvm::StringRef name);
 
-  mlir::MLIRContext context;
+  BorrowedContext context;
+  mlir::ScopedDiagnosticHandler handler;
   std::string diagnostics;
   /// What `check` throws those as.
   ErrorCode code = ErrorCode::InvalidPlan;

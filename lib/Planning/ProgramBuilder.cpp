@@ -5,6 +5,7 @@
 #include "Dialect/FoldStates.h"
 #include "Dialect/PlanGraph.h"
 #include "Dialect/TypeBridge.h"
+#include "Planning/Literals.h"
 #include "Planning/ScanFilter.h"
 #include "Planning/Staging.h"
 #include "Support/TextDigest.h"
@@ -115,7 +116,7 @@ void SubplanReader::readGrouping(RunOp run, StageOp scan) {
     grouping.sets = by.getDefiningOp<SetsOp>().getPositions();
   auto inputs = llvm::map_to_vector(
       run.getInputs(), [&](Value input) { return numbers.at(input); });
-  grouping.filter = findScanFilter(scan, inputs, subplan.columns);
+  grouping.filter = findScanFilter(scan, run, inputs, subplan.columns);
   for (Value fold : scan.getBody()->getTerminator()->getOperands()) {
     auto state = cast<StateType>(fold.getType());
     grouping.slots.push_back(
@@ -135,6 +136,7 @@ void SubplanReader::readRun(RunOp run) {
   for (Value input : run.getInputs())
     if (getElementType(input))
       stage.inputs.push_back(numbers.at(input));
+  stage.literals = exportLiterals(op, run);
   for (CheckOp check : op.getOps<CheckOp>())
     stage.checks.push_back(getDescription(check).str());
   if (run.isScan())

@@ -2,7 +2,7 @@
 
 #include "Planning/ScanFilter.h"
 
-#include "mlir/IR/Matchers.h"
+#include "Planning/Literals.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -13,8 +13,9 @@ namespace {
 /// What it does not understand lets every row pass.
 class FilterReader {
 public:
-  FilterReader(ArrayRef<unsigned> inputs, ArrayRef<RuntimeColumn> columns)
-      : inputs(inputs), columns(columns) {}
+  FilterReader(RunOp run, ArrayRef<unsigned> inputs,
+               ArrayRef<RuntimeColumn> columns)
+      : run(run), inputs(inputs), columns(columns) {}
 
   /// Returns a filter for the rows where `mask` is `wanted`, and so not null.
   RowFilter read(Value mask, bool wanted);
@@ -24,6 +25,7 @@ private:
   RowFilter readInput(BlockArgument input, bool wanted) const;
   RowFilter readComparison(CompareOp op, bool wanted) const;
 
+  RunOp run;
   ArrayRef<unsigned> inputs;
   ArrayRef<RuntimeColumn> columns;
   /// Masks share their operands, so a small plan can spell a huge filter.
@@ -36,9 +38,8 @@ static RowFilter testValues(size_t column, const ValueSet &values,
   return RowFilter({column, wanted ? values : ~values});
 }
 
-static std::optional<SortKey> readConstant(Value column) {
-  Attribute constant;
-  if (!matchPattern(column, m_Constant(&constant)))
+static std::optional<SortKey> readConstant(Attribute constant) {
+  if (!constant)
     return std::nullopt;
   if (auto real = dyn_cast<FloatAttr>(constant))
     return getFloatKey(real.getValueAsDouble());
@@ -71,7 +72,7 @@ RowFilter FilterReader::readComparison(CompareOp op, bool wanted) const {
     operand = cast.getInput();
   std::optional<size_t> column = findStored(operand);
   std::optional<SortKey> key =
-      column ? readConstant(op.getRhs()) : std::nullopt;
+      column ? readConstant(findConstant(op.getRhs(), run)) : std::nullopt;
   if (!column || !key)
     return {};
   Predicate predicate = op.getPredicate();
@@ -151,12 +152,13 @@ RowFilter FilterReader::read(Value mask, bool wanted) {
       });
 }
 
-RowFilter fold::findScanFilter(StageOp scan, ArrayRef<unsigned> inputs,
+RowFilter fold::findScanFilter(StageOp scan, RunOp run,
+                               ArrayRef<unsigned> inputs,
                                ArrayRef<RuntimeColumn> columns) {
   SetVector<Value> masks;
   for (GroupOp fold : scan.getOps<GroupOp>())
     masks.insert(fold.getWhere());
-  FilterReader reader(inputs, columns);
+  FilterReader reader(run, inputs, columns);
   std::vector<RowFilter> filters;
   for (Value mask : masks)
     filters.push_back(reader.read(mask, true));

@@ -10,7 +10,8 @@ namespace segfold::fold {
 
 /// Returns a filter over `columns` that every row passes which any of the
 /// scan's folds selects. `inputs` has the column of each of the scan's inputs.
-RowFilter findScanFilter(StageOp scan, llvm::ArrayRef<unsigned> inputs,
+RowFilter findScanFilter(StageOp scan, RunOp run,
+                         llvm::ArrayRef<unsigned> inputs,
                          llvm::ArrayRef<RuntimeColumn> columns);
 
 } // namespace segfold::fold

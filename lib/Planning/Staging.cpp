@@ -5,6 +5,7 @@
 #include "Dialect/PlanGraph.h"
 #include "Planning/Describe.h"
 #include "Planning/Formulas.h"
+#include "Planning/Literals.h"
 #include "Planning/Normalize.h"
 #include "Planning/RuntimeColumns.h"
 #include "mlir/IR/IRMapping.h"
@@ -182,7 +183,8 @@ RunOp StageOutliner::finish(Location loc, ValueRange outputs) {
   b.create<YieldOp>(outputs);
   return static_cast<OpBuilder &>(stager.b).create<RunOp>(
       loc, outputs.getTypes(), stage.getSymName(), operands, domain,
-      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr);
+      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr,
+      hoistLiterals(stage));
 }
 
 //===----------------------------------------------------------------------===//

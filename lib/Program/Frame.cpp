@@ -25,6 +25,8 @@ std::vector<FrameEntry> segfold::layOutFrame(const StageSignature &stage,
     frame.insert(frame.end(), {{NullCode, key}, {Stride, key}});
   addIf(keys, Origin);
   addIf(keys, GroupCount);
+  for (unsigned i = 0; i < stage.literals; ++i)
+    frame.push_back({Literal, i});
   frame.push_back({Extent});
 
   addIf(stage.records == StageSignature::Records::Updated, Records);

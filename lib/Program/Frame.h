@@ -27,6 +27,8 @@ struct Shape {
   unsigned groups = 0;
   /// The stage's inputs, and then the keys of a scan.
   std::vector<InputShape> inputs;
+  /// What holds each literal. An integer may have any width.
+  std::vector<Storage> literals;
 
   bool operator==(const Shape &) const = default;
 };
@@ -40,7 +42,7 @@ struct StageSignature {
   Records records = Records::Unused;
   std::vector<Need> inputs;
   std::vector<ColumnType> outputs;
-  unsigned checks = 0;
+  unsigned literals = 0, checks = 0;
 };
 
 /// A kernel's one argument is an array of `segfold_rt_slot`, its frame. This
@@ -57,6 +59,7 @@ struct FrameEntry {
     Stride,
     Origin,
     GroupCount,
+    Literal,
     Extent,
     Records,
     /// Of an output.
@@ -67,7 +70,7 @@ struct FrameEntry {
   };
 
   Role role;
-  /// Which input, key, output or check it belongs to.
+  /// Which input, key, literal, output or check it belongs to.
   unsigned index = 0;
 };
 

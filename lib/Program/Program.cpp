@@ -4,7 +4,24 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cstring>
+
 using namespace segfold;
+
+void Grouping::seed(void *records, uint64_t count) const {
+  auto *first = static_cast<uint8_t *>(records);
+  if (!count)
+    return;
+  for (const Slot &slot : slots)
+    std::memcpy(first + slot.offset, slot.layout.seed.getRawData(),
+                slot.layout.bytes);
+  // What is copied stays in the first-level cache.
+  uint64_t most = std::max(1U, 8192 / recordBytes);
+  for (uint64_t done = 1, step; done < count; done += step) {
+    step = std::min({done, most, count - done});
+    std::memcpy(first + done * recordBytes, first, step * recordBytes);
+  }
+}
 
 std::vector<unsigned> Subplan::getStoredColumns(unsigned domain) const {
   std::vector<unsigned> stored;
@@ -34,6 +51,11 @@ std::vector<unsigned> Program::getBaseSubplans() const {
     return subplans[a].grouping->identity < subplans[b].grouping->identity;
   });
   return base;
+}
+
+unsigned Program::getFirstBaseSubplan() const {
+  return std::ranges::find(subplans, Phase::Base, &Subplan::phase) -
+         subplans.begin();
 }
 
 std::vector<Program::Lookup> Program::getLookups() const {

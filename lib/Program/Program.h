@@ -40,15 +40,28 @@ struct RuntimeColumn {
   unsigned countSlot = 0;
 };
 
+/// A constant that a stage takes as an argument.
+struct Literal {
+  enum class Use { Real, Computed, Compared };
+
+  /// The integer, or the bits of a `double`.
+  int64_t value;
+  Use use;
+  /// The input that it is compared with, if it is one.
+  std::optional<unsigned> input;
+};
+
 /// A compiled traversal of one domain.
 struct Stage {
   unsigned domain = 0;
   StageSignature signature;
   /// The column of each input.
   std::vector<unsigned> inputs;
+  std::vector<Literal> literals;
   /// The expression of each check.
   std::vector<std::string> checks;
-  /// Its `fold.stage`, which holds no names, and a digest of that.
+  /// Its `fold.stage`, which holds no names and few constants, and a digest of
+  /// that.
   std::string ir, digest;
 };
 
@@ -66,6 +79,9 @@ struct Slot {
 /// only on what they are, so groupings with one `identity` have the same
 /// records.
 struct Grouping {
+  /// Makes so many records those of empty groups.
+  void seed(void *records, uint64_t count) const;
+
   /// The stage that folds the rows.
   unsigned scan = 0;
   std::vector<unsigned> keys;
@@ -141,6 +157,8 @@ struct Program {
   /// Returns the base subplans, in an order that depends only on what they
   /// fold.
   std::vector<unsigned> getBaseSubplans() const;
+  /// Returns the first of those in the plan.
+  unsigned getFirstBaseSubplan() const;
   std::vector<Lookup> getLookups() const;
 
   /// The fact table is the first.

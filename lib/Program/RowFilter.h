@@ -14,6 +14,8 @@ struct ColumnSummary {
   /// No value lies outside these, apart from NaN.
   std::optional<std::pair<SortKey, SortKey>> bounds;
   bool mayHaveValues = true, mayHaveNulls = true, mayHaveNaN = false;
+  /// Whether some were counted.
+  bool hasNulls = false;
 };
 
 /// It serves only to skip rows. One that passes it may still fail the plan's

@@ -2,6 +2,7 @@
 
 #include "Python/Interpreter.h"
 
+#include "JIT/DiskCache.h"
 #include "llvm/ADT/ScopeExit.h"
 
 #include <atomic>
@@ -63,7 +64,9 @@ WithoutGil::~WithoutGil() {
 }
 
 HostCall::HostCall(unsigned threads)
-    : options{.threads = threads, .cancellation = getExit().get_token()} {
+    : options{.threads = threads,
+              .cancellation = getExit().get_token(),
+              .cacheFolder = DiskCache::getUsersFolder()} {
   options.log = [this](std::string_view notice) {
     notices.emplace_back(notice);
   };

@@ -268,6 +268,9 @@ NB_MODULE(_core, module) {
   module.attr("version") = SEGFOLD_VERSION;
   module.def("forget_kernels",
              [] { return getTableCompiler().forgetKernels(); });
+  module.def("exchange_rows_to_repay", [](uint64_t rows) {
+    return getTableCompiler().exchangeRowsToRepay(rows);
+  });
   defineTables(module);
   definePlans(module);
   defineStates(module);

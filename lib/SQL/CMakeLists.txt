@@ -30,6 +30,6 @@ segfold_add_layer(SegfoldSQL
     SelectBuilder.cpp
     TermBuilder.cpp
     Translate.cpp
-  USES SegfoldDialect
+  USES SegfoldPlanning
   HEADERS MLIR)
 add_dependencies(SegfoldSQL SegfoldGrammarGen)

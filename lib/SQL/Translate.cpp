@@ -2,6 +2,7 @@
 
 #include "SQL/Translate.h"
 
+#include "Planning/PlanModule.h"
 #include "SQL/GraphBuilder.h"
 #include "Support/Memory.h"
 #include "segfold/Error.h"
@@ -13,17 +14,11 @@ using namespace segfold::fold;
 static std::string buildPlan(const sql::Query &query,
                              const sql::Catalog &catalog) {
   requireRoomToCompile(getParsingBytes(query.text));
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  context.loadDialect<FoldDialect>();
-  OpBuilder builder(&context);
-  OwningOpRef<PlanOp> plan =
-      builder.create<PlanOp>(builder.getUnknownLoc(), "query");
-  sql::GraphBuilder(query, catalog, *plan).build();
-
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  (*plan)->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
-  return text + '\n';
+  PlanModule module;
+  auto builder = OpBuilder::atBlockEnd(module.getModule().getBody());
+  auto plan = builder.create<PlanOp>(builder.getUnknownLoc(), "query");
+  sql::GraphBuilder(query, catalog, plan).build();
+  return module.print();
 }
 
 std::string sql::translate(const Query &query, const Catalog &catalog) {

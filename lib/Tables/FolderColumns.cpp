@@ -40,6 +40,13 @@ public:
       known.skip = Skip::Folder;
     return known;
   }
+  ColumnForecast forecast(size_t piece, size_t column) const override {
+    if (constants.contains(column))
+      return {};
+    return reader->forecast(
+        piece, column - std::distance(constants.begin(),
+                                      constants.lower_bound(column)));
+  }
   uint64_t countRows(size_t piece) override { return reader->countRows(piece); }
   uint64_t countExcludedRows(size_t piece) const override {
     return reader->countExcludedRows(piece);

@@ -51,6 +51,10 @@ public:
   Piece describe(size_t piece) const override {
     return {source.pieces[piece].rows};
   }
+  ColumnForecast forecast(size_t piece, size_t column) const override {
+    const arrow::RecordBatch &batch = *source.pieces[piece].batch;
+    return {batch.column_data()[loader.getField(column)]->GetNullCount() > 0};
+  }
 
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override {
     Batch batch{.rows = source.pieces[piece].rows,

@@ -30,12 +30,12 @@ using llvm::StringRef;
 
 /// What the verifier accepts must lower, or fail with a diagnostic.
 static void lowerPlan(PlanModule &plan) {
-  static auto *compiler = new Compiler({}, {}, /*optimizes=*/false);
+  static auto *compiler = new Compiler({});
   if (!plan.getPlan().isTablePlan())
     Signature{plan.getPlan()};
   else
     storePlan(*AnalyzedPlan::parse(plan.print(), "plan"));
-  compiler->emit(plan, EmitStage::LLVM);
+  compiler->emit(plan, EmitStage::LLVM, Tier::Quick);
 }
 
 static void fuzzPlan(StringRef text) {

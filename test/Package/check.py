@@ -21,6 +21,8 @@ import pyarrow as pa, segfold
 table = pa.table({"ts": pa.array([0], pa.timestamp("s", "Europe/Paris"))})
 print(segfold.sql("SELECT max(hour(ts)) FROM t", {"t": table})[0].to_pylist())
 """
+# No variable helps a package to run, and the user's kernel cache is left alone.
+BARE = {"SEGFOLD_CACHE": "off"}
 
 
 def run(*command, **options):
@@ -38,9 +40,9 @@ def expect(what, printed, wanted):
 
 def check_command(what, prefix):
     segfold, store = prefix / "bin/segfold", f"{prefix.name}.store"
-    run(segfold, "append", store, "examples/trades.csv", env={})
+    run(segfold, "append", store, "examples/trades.csv", env=BARE)
     printed = run(
-        segfold, "sql", QUERY, "--table", f"t={store}", "--refresh", f"{store}.state", env={}
+        segfold, "sql", QUERY, "--table", f"t={store}", "--refresh", f"{store}.state", env=BARE
     )
     expect(what, printed, "sym,n\nASH,250\nOAK,120\n")
 
@@ -65,8 +67,8 @@ def check_python(what, package):
     shutil.rmtree("venv", ignore_errors=True)
     run(sys.executable, "-m", "venv", "venv")
     run("venv/bin/pip", "install", package, "pandas")
-    expect(what, run("venv/bin/python", "examples/demo.py", env={}), "read 250,000 of")
-    expect(f"{what}, time zones", run("venv/bin/python", "-c", HOUR_IN_PARIS, env={}), "[1]")
+    expect(what, run("venv/bin/python", "examples/demo.py", env=BARE), "read 250,000 of")
+    expect(f"{what}, time zones", run("venv/bin/python", "-c", HOUR_IN_PARIS, env=BARE), "[1]")
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ def test_each_step_has_a_line(path):
         "scan 't': 1 source, 3,000 rows",
         "  read k, v",
         "  skip 2,000 rows by statistics",
-        f"fold 't' by z: sum(v) {selected}, count() {selected}",
+        f"fold 't' by z: count() {selected}, sum(v) {selected}",
         "  join 'd' on k = id",
         "  fold each run of equal keys at once",
         "  roll up to 2 sets of keys",

@@ -46,8 +46,8 @@ TEST(KernelKeyTest, KernelsAreSharedUnlessTheirIrShapeOrTargetDiffers) {
     Shape shape{.inputs = {{.values = {Storage::Kind::Signed, 32},
                             .nullValues = hasNulls}}};
     return getTableCompiler()
-        .compileStage(plan->program.subplans[0].stages[0], shape, cpu,
-                      /*optimizes=*/false)
+        .compileStage(plan->program.subplans[0].stages[0], shape, {},
+                      {.cpu = cpu})
         .code;
   };
   auto first = compile("a", "max", false, "");

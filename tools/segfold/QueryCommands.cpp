@@ -2,6 +2,7 @@
 
 #include "API/Sql.h"
 #include "Commands.h"
+#include "JIT/DiskCache.h"
 #include "Output.h"
 #include "Support/Fail.h"
 #include "Tables/Paths.h"
@@ -35,7 +36,7 @@ struct QueryOptions {
   std::string emit;
   std::string save, refresh;
   bool showsTiming = false;
-  RunOptions run;
+  RunOptions run{.cacheFolder = DiskCache::getUsersFolder()};
   OutputOptions output;
 
   std::shared_ptr<arrow::Table> result;

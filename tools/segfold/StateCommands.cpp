@@ -1,6 +1,7 @@
 // The commands that read states.
 
 #include "Commands.h"
+#include "JIT/DiskCache.h"
 #include "Output.h"
 #include "TextFormats.h"
 #include "segfold/State.h"
@@ -20,10 +21,11 @@ struct StateOptions {
     std::vector<State> states;
     for (const std::string &path : paths)
       states.push_back(State::load(path));
-    return State::merge(states);
+    return State::merge(states, run);
   }
 
   std::vector<std::string> paths;
+  RunOptions run{.cacheFolder = DiskCache::getUsersFolder()};
   OutputOptions output;
 };
 } // namespace
@@ -52,7 +54,7 @@ void cli::addStateCommands(CLI::App &app) {
   options->output.addTo(*finalize);
   finalize->callback([options] {
     options->output.getFormat();
-    writeResult(*options->merge().finalize(), options->output);
+    writeResult(*options->merge().finalize(options->run), options->output);
   });
 
   auto path = std::make_shared<std::string>();

@@ -7,6 +7,8 @@
 
 #include <arrow/api.h>
 
+#include <set>
+
 using namespace segfold;
 
 /// Past this many tests, trying the rows costs more than it is likely to save.
@@ -28,6 +30,9 @@ public:
     return file.getMetadata().num_row_groups();
   }
   Piece describe(size_t piece) const override;
+  ColumnForecast forecast(size_t piece, size_t column) const override {
+    return statistics[column].forecast(static_cast<int>(piece));
+  }
   uint64_t countExcludedRows(size_t piece) const override;
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override;
 
@@ -43,8 +48,10 @@ private:
   std::string name;
   const ScanRequest &scan;
   arrow::MemoryPool *pool;
-  /// By the places of the columns that the filter tests.
-  std::map<size_t, FieldStatistics> statistics;
+  /// For each column of the request.
+  std::vector<FieldStatistics> statistics;
+  /// The places of the columns that the filter tests.
+  std::set<size_t> tested;
   /// The places of the columns that are read first, and of those that are read
   /// only for a batch in which some row passes the filter.
   std::vector<size_t> early, late;
@@ -109,9 +116,9 @@ Batch ParquetReader::RowGroup::read(int64_t maxRows) {
   if (!reader.late.empty()) {
     if (!filter.passesAnyRow(batch.columns, batch.rows))
       return {.rows = batch.rows, .skip = Skip::Values};
-    int64_t tested = batch.rows;
+    int64_t testedRows = batch.rows;
     load(batch, reader.late);
-    if (batch.rows < tested)
+    if (batch.rows < testedRows)
       load(batch, reader.early);
   }
   return batch;
@@ -127,19 +134,19 @@ ParquetReader::ParquetReader(ParquetFile opened, std::string name,
     : file(std::move(opened)), name(std::move(name)), scan(scan), pool(pool) {
   // A missing column is an error even in a file with no rows.
   ColumnLoader loader = makeLoader();
-  std::vector<size_t> tested = scan.filter.getColumns();
-  for (size_t place : tested)
-    statistics.try_emplace(place, file, loader.getField(place),
-                           scan.columns[place].type);
-  bool testsRows = !tested.empty() && tested.size() <= kMaxRowTests;
-  for (size_t place = 0; place < scan.columns.size(); ++place)
-    (testsRows && !statistics.contains(place) ? late : early).push_back(place);
+  std::vector<size_t> tests = scan.filter.getColumns();
+  tested.insert(tests.begin(), tests.end());
+  bool testsRows = !tests.empty() && tests.size() <= kMaxRowTests;
+  for (auto [place, request] : llvm::enumerate(scan.columns)) {
+    statistics.emplace_back(file, loader.getField(place), request.type);
+    (testsRows && !tested.contains(place) ? late : early).push_back(place);
+  }
 }
 
 Piece ParquetReader::describe(size_t piece) const {
   auto rowGroup = static_cast<int>(piece);
   bool mayPass = scan.filter.evaluate([&](const RowFilter::Test &test) {
-    return test.mayPass(statistics.at(test.column).summarize(rowGroup));
+    return test.mayPass(statistics[test.column].summarize(rowGroup));
   });
   return {file.countRows(rowGroup), mayPass ? Skip::None : Skip::Statistics};
 }
@@ -150,8 +157,8 @@ std::vector<Stretch> ParquetReader::consultIndex(int rowGroup) const {
     size_t current = 0;
   };
   std::map<size_t, Pages> columns;
-  for (const auto &[place, field] : statistics)
-    columns[place].all = field.summarizePages(rowGroup);
+  for (size_t place : tested)
+    columns[place].all = statistics[place].summarizePages(rowGroup);
 
   std::vector<Stretch> stretches;
   for (int64_t row = 0, rows = file.countRows(rowGroup); row < rows;) {

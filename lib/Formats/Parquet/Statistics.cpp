@@ -101,7 +101,7 @@ void FieldStatistics::setBounds(ColumnSummary &summary, std::string_view min,
 
 void FieldStatistics::setNulls(ColumnSummary &summary, int64_t nulls,
                                int64_t rows) const {
-  summary.mayHaveNulls = nulls != 0;
+  summary.mayHaveNulls = summary.hasNulls = nulls != 0;
   // With a dictionary, Polars counts the row group's nulls in each page.
   summary.mayHaveValues = nulls != rows || isByPolars;
 }
@@ -121,6 +121,15 @@ ColumnSummary FieldStatistics::summarize(int rowGroup) const {
       setNulls(summary, stored->null_count, group->num_rows());
     return summary;
   });
+}
+
+ColumnForecast FieldStatistics::forecast(int rowGroup) const {
+  ColumnSummary summary = summarize(rowGroup);
+  ColumnForecast expected{summary.hasNulls};
+  if (type && summary.bounds && !type->isBytes() && !summary.mayHaveNaN)
+    expected.range = {std::get<__int128>(summary.bounds->first),
+                      std::get<__int128>(summary.bounds->second)};
+  return expected;
 }
 
 std::vector<FieldStatistics::Page>

@@ -4,7 +4,7 @@
 #define SEGFOLD_FORMATS_PARQUET_STATISTICS_H
 
 #include "Formats/Parquet/ParquetFile.h"
-#include "Program/RowFilter.h"
+#include "Formats/ScanRequest.h"
 
 namespace segfold {
 
@@ -15,6 +15,7 @@ public:
   FieldStatistics(const ParquetFile &file, int field, const ColumnType &wanted);
 
   ColumnSummary summarize(int rowGroup) const;
+  ColumnForecast forecast(int rowGroup) const;
 
   struct Page {
     /// The row after its last, counted in its row group.

@@ -1,9 +1,8 @@
-// Runs LLVM's passes on a module.
+// Runs LLVM's passes on modules.
 
-#include "JIT/Optimizer.h"
+#include "JIT/Backend.h"
 
 #include "Support/Fail.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -13,15 +12,25 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
-void segfold::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  module.setDataLayout(machine.createDataLayout());
-  module.setTargetTriple(machine.getTargetTriple());
+using namespace segfold;
+
+Backend::Backend(const Target &target, Tier tier) {
+  llvm::orc::JITTargetMachineBuilder builder = target.builder;
+  if (tier == Tier::Quick)
+    builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
+  machine = check(builder.createTargetMachine());
+  addGenerator(objectPasses, objectStream, llvm::CodeGenFileType::ObjectFile);
+}
+
+void Backend::optimize(llvm::Module &module) {
+  module.setDataLayout(machine->createDataLayout());
+  module.setTargetTriple(machine->getTargetTriple());
 
   llvm::LoopAnalysisManager loopAnalyses;
   llvm::FunctionAnalysisManager analyses;
   llvm::CGSCCAnalysisManager callAnalyses;
   llvm::ModuleAnalysisManager moduleAnalyses;
-  llvm::PassBuilder builder(&machine);
+  llvm::PassBuilder builder(machine.get());
   builder.registerModuleAnalyses(moduleAnalyses);
   builder.registerFunctionAnalyses(analyses);
   builder.registerLoopAnalyses(loopAnalyses);
@@ -30,7 +39,7 @@ void segfold::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 
   llvm::FunctionPassManager passes;
   passes.addPass(llvm::PromotePass());
-  if (machine.getOptLevel() != llvm::CodeGenOptLevel::None) {
+  if (machine->getOptLevel() != llvm::CodeGenOptLevel::None) {
     passes.addPass(llvm::EarlyCSEPass());
     passes.addPass(llvm::InstCombinePass());
     // Tested at the bottom, a loop takes one branch for each turn.
@@ -46,14 +55,23 @@ void segfold::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   }
 }
 
-std::string segfold::generate(llvm::Module &module,
-                              llvm::TargetMachine &machine,
-                              llvm::CodeGenFileType type) {
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+void Backend::addGenerator(llvm::legacy::PassManager &passes,
+                           llvm::raw_pwrite_stream &stream,
+                           llvm::CodeGenFileType type) {
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
     fail(ErrorCode::Unsupported, "LLVM cannot generate code for this machine");
+}
+
+std::string Backend::generateObject(llvm::Module &module) {
+  objectPasses.run(module);
+  return std::string(std::exchange(object, {}));
+}
+
+std::string Backend::generateAssembly(llvm::Module &module) {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream stream(text);
+  llvm::legacy::PassManager passes;
+  addGenerator(passes, stream, llvm::CodeGenFileType::AssemblyFile);
   passes.run(module);
-  return std::string(bytes);
+  return std::string(text);
 }
