@@ -104,12 +104,38 @@ typedef struct segfold_extent {
   uint64_t hi;
 } segfold_extent;
 
+/* As in segfold/Parameters.h. */
+typedef enum segfold_parameter_type {
+  SEGFOLD_PARAMETER_TEXT,
+  SEGFOLD_PARAMETER_NUMBER,
+  SEGFOLD_PARAMETER_FLOAT,
+  SEGFOLD_PARAMETER_BOOL,
+  SEGFOLD_PARAMETER_DATE,
+  SEGFOLD_PARAMETER_TIME,
+  SEGFOLD_PARAMETER_TIMESTAMP,
+  SEGFOLD_PARAMETER_INTERVAL,
+  SEGFOLD_PARAMETER_NULL,
+  SEGFOLD_PARAMETER_UNTYPED
+} segfold_parameter_type;
+
+/* The value of `$name` in a query. Only that of a null may be NULL. */
+typedef struct segfold_parameter {
+  const char *name;
+  const char *value;
+  segfold_parameter_type type;
+} segfold_parameter;
+
 SEGFOLD_EXPORT segfold_error *segfold_plan_parse(const char *text,
                                                  segfold_plan **plan);
 SEGFOLD_EXPORT segfold_error *
 segfold_plan_from_sql(const char *query, const segfold_named_table *tables,
                       size_t table_count, const segfold_run_options *options,
                       segfold_plan **plan);
+SEGFOLD_EXPORT segfold_error *segfold_plan_from_sql_params(
+    const char *query, const segfold_parameter *parameters,
+    size_t parameter_count, const segfold_named_table *tables,
+    size_t table_count, const segfold_run_options *options,
+    segfold_plan **plan);
 SEGFOLD_EXPORT void segfold_plan_free(segfold_plan *plan);
 
 /* Gives text that parses back to the plan, and lives as long as the plan. */
@@ -140,6 +166,12 @@ SEGFOLD_EXPORT segfold_error *
 segfold_run_sql(const char *query, const segfold_named_table *tables,
                 size_t table_count, const segfold_run_options *options,
                 struct ArrowArrayStream *result);
+SEGFOLD_EXPORT segfold_error *
+segfold_run_sql_params(const char *query, const segfold_parameter *parameters,
+                       size_t parameter_count,
+                       const segfold_named_table *tables, size_t table_count,
+                       const segfold_run_options *options,
+                       struct ArrowArrayStream *result);
 
 /* --------------------------------- States -------------------------------- */
 

@@ -4,6 +4,7 @@
 #define SEGFOLD_PLAN_H
 
 #include "segfold/Engine.h"
+#include "segfold/Parameters.h"
 #include "segfold/State.h"
 #include "segfold/Table.h"
 
@@ -20,9 +21,11 @@ public:
   explicit Plan(std::string_view text, std::string_view name = "plan");
 
   /// Translates a query. It reads the tables' schemas, which for CSV means all
-  /// values of the columns that the query names.
+  /// values of the columns that the query names. The plan holds the parameters'
+  /// values.
   static Plan fromSql(std::string_view query, const Tables &tables,
-                      const RunOptions &options = {});
+                      const RunOptions &options = {},
+                      const Parameters &parameters = {});
 
   /// Returns text that parses back to this plan, and lives as long as it does.
   const std::string &str() const;
@@ -63,7 +66,7 @@ private:
 /// reads a CSV or JSON file only once, and it answers `EXPLAIN`.
 SEGFOLD_EXPORT std::shared_ptr<arrow::Table>
 runSql(std::string_view query, const Tables &tables,
-       const RunOptions &options = {});
+       const RunOptions &options = {}, const Parameters &parameters = {});
 
 } // namespace segfold
 

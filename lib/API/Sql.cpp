@@ -85,6 +85,11 @@ static std::string getKey(const sql::Query &query,
     parts.append(std::to_string(text.size()) + ":").append(text);
   };
   add(query.text);
+  for (const auto &[name, parameter] : query.parameters) {
+    add(name);
+    add(parameter.value);
+    add(std::to_string(static_cast<int>(parameter.type)));
+  }
   for (const auto &[number, schema] : catalog.schemas) {
     add(std::to_string(schema.names.size()));
     for (auto [name, type] : llvm::zip_equal(schema.names, schema.types)) {
@@ -119,8 +124,8 @@ struct Plan::Impl {
 };
 
 Plan Plan::fromSql(std::string_view text, const Tables &tables,
-                   const RunOptions &options) {
-  sql::Query query(text);
+                   const RunOptions &options, const Parameters &parameters) {
+  sql::Query query(text, parameters);
   if (query.explainAt)
     query.refuse(*query.explainAt, "making a plan of an EXPLAIN");
   // The call that reads the rows gives the notices.
@@ -138,9 +143,9 @@ static bool hasInferredTypes(const Tables &pinned) {
 
 std::shared_ptr<arrow::Table>
 segfold::useSql(std::string_view text, const Tables &tables,
-                const RunOptions &options,
+                const RunOptions &options, const Parameters &parameters,
                 llvm::function_ref<void(const Plan &, const Tables &)> use) {
-  sql::Query query(text);
+  sql::Query query(text, parameters);
   Tables pinned = pinTables(query, tables, options);
   std::optional<Plan> guessed;
   std::exception_ptr failure;
@@ -167,11 +172,12 @@ segfold::useSql(std::string_view text, const Tables &tables,
 
 std::shared_ptr<arrow::Table> segfold::runSql(std::string_view query,
                                               const Tables &tables,
-                                              const RunOptions &options) {
+                                              const RunOptions &options,
+                                              const Parameters &parameters) {
   std::shared_ptr<arrow::Table> result;
-  auto explanation =
-      useSql(query, tables, options, [&](const Plan &plan, const Tables &own) {
-        result = plan.run(own, options);
-      });
+  auto explanation = useSql(query, tables, options, parameters,
+                            [&](const Plan &plan, const Tables &own) {
+                              result = plan.run(own, options);
+                            });
   return explanation ? explanation : result;
 }

@@ -16,6 +16,7 @@ namespace segfold {
 /// again, so it should only compute.
 std::shared_ptr<arrow::Table>
 useSql(std::string_view query, const Tables &tables, const RunOptions &options,
+       const Parameters &parameters,
        llvm::function_ref<void(const Plan &, const Tables &)> use);
 
 } // namespace segfold

@@ -28,6 +28,23 @@ static Tables getTables(const segfold_named_table *tables, size_t count) {
   return named;
 }
 
+static_assert(SEGFOLD_PARAMETER_UNTYPED ==
+              static_cast<int>(Parameter::Type::Untyped));
+
+static Parameters getParameters(const segfold_parameter *list, size_t count) {
+  Parameters named;
+  for (auto [name, value, type] : require(list, count, "the parameters"))
+    if (!named
+             .try_emplace(require(name, "a parameter's name"),
+                          type == SEGFOLD_PARAMETER_NULL
+                              ? ""
+                              : require(value, "a parameter's value"),
+                          static_cast<Parameter::Type>(type))
+             .second)
+      fail(ErrorCode::InvalidArgument, "two parameters are named '{0}'", name);
+  return named;
+}
+
 static std::optional<Extent> getExtent(const segfold_extent *extent) {
   return extent ? std::optional(Extent{extent->lo, extent->hi}) : std::nullopt;
 }
@@ -55,10 +72,21 @@ segfold_error *segfold_plan_from_sql(const char *query,
                                      size_t table_count,
                                      const segfold_run_options *options,
                                      segfold_plan **plan) {
+  return segfold_plan_from_sql_params(query, nullptr, 0, tables, table_count,
+                                      options, plan);
+}
+
+segfold_error *segfold_plan_from_sql_params(const char *query,
+                                            const segfold_parameter *parameters,
+                                            size_t parameter_count,
+                                            const segfold_named_table *tables,
+                                            size_t table_count,
+                                            const segfold_run_options *options,
+                                            segfold_plan **plan) {
   return create(plan, [&] {
     return Plan::fromSql(require(query, "the query"),
-                         getTables(tables, table_count),
-                         getRunOptions(options));
+                         getTables(tables, table_count), getRunOptions(options),
+                         getParameters(parameters, parameter_count));
   });
 }
 
@@ -84,9 +112,21 @@ segfold_error *segfold_run_sql(const char *query,
                                size_t table_count,
                                const segfold_run_options *options,
                                ArrowArrayStream *result) {
+  return segfold_run_sql_params(query, nullptr, 0, tables, table_count, options,
+                                result);
+}
+
+segfold_error *segfold_run_sql_params(const char *query,
+                                      const segfold_parameter *parameters,
+                                      size_t parameter_count,
+                                      const segfold_named_table *tables,
+                                      size_t table_count,
+                                      const segfold_run_options *options,
+                                      ArrowArrayStream *result) {
   return exportRows(result, [&] {
     return runSql(require(query, "the query"), getTables(tables, table_count),
-                  getRunOptions(options));
+                  getRunOptions(options),
+                  getParameters(parameters, parameter_count));
   });
 }
 

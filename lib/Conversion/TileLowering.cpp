@@ -136,7 +136,8 @@ void TileLowering::clipStrip() {
 
 void TileLowering::filterWord(Value word) {
   Value clip = e.loadAt(e.getI64Type(), clips, e.sub(word, stripBegin));
-  WordEvaluator evaluate(e, word, clip);
+  WordEvaluator evaluate(e, word, clip,
+                         /*readsStates=*/!tile.getOps<DecodeOp>().empty());
   for (auto &[filter, selection] : selections) {
     Value bits = evaluate(filter), count = e.popcount(bits);
     e.storeAt(bits, selection.words, e.sub(word, stripBegin));

@@ -7,9 +7,10 @@
 using namespace mlir;
 using namespace segfold::fold;
 
-WordEvaluator::WordEvaluator(Emitter &e, Value word, Value clip)
+WordEvaluator::WordEvaluator(Emitter &e, Value word, Value clip,
+                             bool readsStates)
     : e(e), firstRow(e.mul(word, kWordRows)), clip(clip),
-      vectors(e, firstRow, kWordRows) {}
+      readsStates(readsStates), vectors(e, firstRow, kWordRows) {}
 
 Value WordEvaluator::operator()(Value mask) {
   return mask ? e.bitAnd(evaluate(mask, clip), clip) : clip;
@@ -51,6 +52,10 @@ Value WordEvaluator::evaluateByRow(Value mask, Value needed) {
 }
 
 Value WordEvaluator::dispatch(Value mask, Value needed) {
+  // The tests of a slot rarely exclude a group, so a loop for each would only
+  // lengthen the code.
+  if (readsStates && !costs.isCheap(mask))
+    return evaluateByRow(mask, needed);
   return TypeSwitch<Operation *, Value>(mask.getDefiningOp())
       .Case([&](AndOp op) { return evaluateConjunction(op, needed); })
       .Case([&](OrOp op) {

@@ -13,7 +13,8 @@ namespace segfold::fold {
 class WordEvaluator {
 public:
   /// `clip` has the word's rows that lie inside the extent.
-  WordEvaluator(Emitter &e, mlir::Value word, mlir::Value clip);
+  WordEvaluator(Emitter &e, mlir::Value word, mlir::Value clip,
+                bool readsStates);
 
   /// Returns the clipped bits of `mask`. A null mask is true.
   mlir::Value operator()(mlir::Value mask);
@@ -28,6 +29,7 @@ private:
   Emitter &e;
   mlir::Value firstRow;
   mlir::Value clip;
+  bool readsStates;
   RowEvaluator vectors;
   VectorCosts costs;
   /// The masks that are known for all of `clip`.

@@ -72,7 +72,8 @@ static Storage getStorage(const Literal &literal, const Shape &shape) {
     return {Float, 64};
   if (literal.input) {
     Storage lane = shape.inputs[*literal.input].values;
-    if (lane.kind == Signed && lane.bits <= 64 && llvm::isIntN(lane.bits, literal.value))
+    if (lane.kind == Signed && lane.bits <= 64 &&
+        llvm::isIntN(lane.bits, literal.value))
       return lane;
     if (lane.kind == Unsigned && literal.value >= 0 &&
         llvm::isUIntN(lane.bits, literal.value))

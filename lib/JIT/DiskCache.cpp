@@ -91,8 +91,9 @@ void DiskCache::store(StringRef key, StringRef object) const {
   auto now = std::chrono::steady_clock::now().time_since_epoch().count();
   std::string name = getName(key);
   std::string draft = getName(name + std::to_string(now));
-  int file = ::openat(folder, draft.c_str(),
-                      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  int file =
+      ::openat(folder, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+               S_IRUSR | S_IWUSR);
   if (file < 0)
     return;
   bool isWhole = ::write(file, entry.data(), entry.size()) == std::ssize(entry);

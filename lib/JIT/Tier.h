@@ -6,8 +6,8 @@
 namespace segfold {
 
 /// Both tiers compile the same loops, so they give the same bits, also for sums
-/// of floats. Quick code is made about five times as fast, and is about three
-/// times as slow.
+/// of floats. Quick code takes a quarter of the time to make, and about twice
+/// the time to run.
 enum class Tier { Quick, Optimized };
 
 } // namespace segfold

@@ -26,7 +26,7 @@ class TieredCode {
 public:
   /// Over this many rows, quick code loses about the time that optimizing
   /// takes. Both grow with the size of the kernel.
-  static constexpr uint64_t kRowsToRepay = 8 << 20;
+  static constexpr uint64_t kRowsToRepay = 16 << 20;
 
   /// Returns code that an earlier process has left, or else null. With
   /// `compiles` it compiles instead of returning null.

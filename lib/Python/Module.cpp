@@ -136,14 +136,20 @@ static void defineTables(nb::module_ &module) {
 }
 
 static void definePlans(nb::module_ &module) {
+  nb::class_<Parameter>(module, "Parameter")
+      .def("__init__", [](Parameter *self, std::string value, int type) {
+        new (self)
+            Parameter{std::move(value), static_cast<Parameter::Type>(type)};
+      });
   nb::class_<Plan>(module, "Plan")
       .def_static(
           "parse", [](std::string_view text) { return Plan(text); },
           ReleaseGil())
       .def_static("from_sql",
-                  [](std::string_view query, const Tables &tables) {
+                  [](std::string_view query, const Tables &tables,
+                     const Parameters &parameters) {
                     return runCall([&](const RunOptions &run) {
-                      return Plan::fromSql(query, tables, run);
+                      return Plan::fromSql(query, tables, run, parameters);
                     });
                   })
       .def("text", &Plan::str)
@@ -177,9 +183,11 @@ static void definePlans(nb::module_ &module) {
           },
           "state"_a.none(), "tables"_a, "threads"_a);
   module.def("run_sql", [](std::string_view query, const Tables &tables,
-                           unsigned threads) {
+                           const Parameters &parameters, unsigned threads) {
     return Result{runCall(
-        [&](const RunOptions &run) { return runSql(query, tables, run); },
+        [&](const RunOptions &run) {
+          return runSql(query, tables, run, parameters);
+        },
         threads)};
   });
 }

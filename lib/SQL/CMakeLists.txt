@@ -23,6 +23,7 @@ segfold_add_layer(SegfoldSQL
     Intervals.cpp
     Lexer.cpp
     Naming.cpp
+    Parameters.cpp
     Predicates.cpp
     Query.cpp
     Refusals.cpp

@@ -122,6 +122,21 @@ static Value buildTest(TermBuilder &b, const Expr &test,
   }
 }
 
+/// Reads untyped parameters as text, in a test of text.
+static std::vector<Term> adaptUntyped(const Expr &test,
+                                      std::vector<Term> operands) {
+  if (test.kind != Expr::Kind::Like &&
+      llvm::none_of(operands,
+                    [](const Term &term) { return term.type.isBytes(); }))
+    return operands;
+  for (Term &term : operands)
+    if (term.source && term.source->isUntyped)
+      term = {.form = Term::Form::String,
+              .type = {TypeKind::Text},
+              .source = term.source};
+  return operands;
+}
+
 Term sql::buildExpression(TermBuilder &b, const Expr &expr,
                           ArrayRef<Term> operands) {
   switch (expr.kind) {
@@ -152,7 +167,7 @@ Term sql::buildExpression(TermBuilder &b, const Expr &expr,
   case Expr::Kind::Tuple:
     b.refuse("a tuple, other than the order of arg_min or arg_max,");
   default:
-    Value mask = buildTest(b, expr, operands);
+    Value mask = buildTest(b, expr, adaptUntyped(expr, operands));
     bool isNegated = expr.isNegated != (expr.kind == Expr::Kind::IsNull);
     return Term::mask(isNegated ? b.create<NotOp>(mask) : mask);
   }

@@ -46,6 +46,7 @@ static TableRef rename(TableRef table, std::string alias,
 
 %token <Token>
   NAME "a name" NUMBER "a number" STRING "a string" UNIT "a unit"
+  PARAMETER "a parameter"
   OPEN "'('" CLOSE "')'" COMMA "','" DOT "'.'" SEMICOLON "';'" COLONS "'::'"
   STAR "'*'" SIGN DIVIDE COMPARE BOOL NULL_ "NULL" NOT_INFIX
   GROUP_BY "GROUP BY" ORDER_BY "ORDER BY" LEFT_JOIN "LEFT JOIN"
@@ -281,6 +282,7 @@ primary:
 | STRING { $$ = query.make(Kind::String, $1); }
 | BOOL { $$ = query.make(Kind::Bool, $1); }
 | NULL_ { $$ = query.make(Kind::Null, $1); }
+| PARAMETER { $$ = query.makeParameter($1); }
 | NAME STRING { $$ = query.make(Kind::Cast, $1, {query.make(Kind::String, $2)}); }
 | INTERVAL STRING { $$ = query.make(Kind::Interval, {$2.text, $1.at}); }
 | INTERVAL amount UNIT {

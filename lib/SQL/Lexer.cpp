@@ -101,7 +101,14 @@ Lexer::Lexeme Lexer::scan() {
   if (isDigit(rest[0]) ||
       (rest[0] == '.' && rest.size() > 1 && isDigit(rest[1])))
     return {NUMBER, {scanNumber(), at}};
-  if (isInWord(rest[0]) && rest[0] != '$') {
+  if (rest[0] == '$') {
+    // With a second dollar sign it would start a string.
+    if (StringRef name = rest.drop_front().take_while(isInWord);
+        !name.empty() && !name.contains('$')) {
+      position += 1 + name.size();
+      return {PARAMETER, {name.str(), at}};
+    }
+  } else if (isInWord(rest[0])) {
     StringRef word = rest.take_while(isInWord);
     position += word.size();
     return {NAME, {word.str(), at}, word.lower()};
@@ -133,7 +140,8 @@ Lexer::Lexeme Lexer::scan() {
 Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
   StringRef word = lexeme.word;
   bool followsValue = llvm::is_contained(
-      {NAME, NUMBER, STRING, CLOSE, END, NULL_, BOOL, UNIT}, last.symbol);
+      {NAME, NUMBER, STRING, PARAMETER, CLOSE, END, NULL_, BOOL, UNIT},
+      last.symbol);
   auto join = [&](Symbol symbol) {
     lexeme.token.text += " " + take().token.text;
     return symbol;

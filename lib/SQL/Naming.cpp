@@ -209,6 +209,8 @@ void Namer::add(const Expr &expr) {
   constexpr size_t kMaxNameBytes = 16'000;
   if (name.size() > kMaxNameBytes)
     return;
+  if (!expr.parameter.empty())
+    return write("$", expr.parameter);
   llvm::ArrayRef<Expr *> operands = expr.operands;
   switch (expr.kind) {
   case ExprKind::Column:

@@ -19,7 +19,8 @@ using namespace segfold::sql;
 using llvm::StringRef;
 using llvm::Twine;
 
-Query::Query(StringRef text) : text(text) {
+Query::Query(StringRef text, Parameters given)
+    : text(text), parameters(std::move(given)) {
   if (text.size() > kMaxQueryBytes)
     segfold::fail(ErrorCode::Limit,
                   "expected a query of at most {0} bytes, got {1}",
@@ -29,9 +30,11 @@ Query::Query(StringRef text) : text(text) {
     segfold::fail(ErrorCode::InvalidPlan,
                   "expected a query in UTF-8, got other bytes at offset {0}",
                   valid - text.bytes_begin());
+  llvm::append_range(parameterNames, llvm::make_first_range(parameters));
   Lexer lexer(*this);
   explainAt = lexer.takeExplain();
   Parser(lexer, *this).parse();
+  checkParameters();
 }
 
 //===----------------------------------------------------------------------===//
@@ -134,7 +137,8 @@ Expr *Query::makeCall(const Token &name) {
 }
 
 Expr *Query::makeSign(Token sign, Expr *operand) {
-  if (sign.text != "-" || operand->kind != Expr::Kind::Number)
+  if (sign.text != "-" || operand->kind != Expr::Kind::Number ||
+      !operand->parameter.empty())
     return make(Expr::Kind::Sign, std::move(sign), {operand});
   std::string &digits = operand->text;
   digits = digits.front() == '-' ? digits.substr(1) : "-" + digits;

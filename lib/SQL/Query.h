@@ -6,6 +6,7 @@
 #include "Program/FoldKinds.h"
 #include "Program/ScalarFunctions.h"
 #include "segfold/Error.h"
+#include "segfold/Parameters.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
@@ -13,6 +14,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace segfold::sql {
@@ -103,6 +105,10 @@ struct Expr {
   /// Set for `IS NOT NULL`, `NOT IN` and `NOT LIKE`.
   bool isNegated = false;
   unsigned depth = 1;
+  /// For the value of a parameter: its name, as the query spells it.
+  std::string parameter;
+  /// Set for a number or a Boolean that is text where it meets text.
+  bool isUntyped = false;
 };
 
 struct Output {
@@ -154,7 +160,7 @@ struct StoredTable {
 class Query {
 public:
   /// Parses `text`, which must outlive the query.
-  explicit Query(llvm::StringRef text);
+  explicit Query(llvm::StringRef text, Parameters parameters = {});
   Query(const Query &) = delete;
 
   /// Throws an error that shows the line around the byte `at`.
@@ -180,6 +186,7 @@ public:
   /// Returns the table of a name without quotes, which a WITH may have given.
   TableRef findTable(Token name) const;
   Expr *make(Expr::Kind kind, Token token, std::vector<Expr *> operands = {});
+  Expr *makeParameter(const Token &name);
   Expr *makeCall(const Token &name);
   Expr *makeSign(Token sign, Expr *operand);
   Expr *makeLogic(Token word, Expr *lhs, Expr *rhs);
@@ -190,16 +197,24 @@ public:
   void addTable(TableRef table);
 
   llvm::StringRef text;
+  const Parameters parameters;
   /// Where its EXPLAIN stands, if it has one.
   std::optional<size_t> explainAt;
 
 private:
+  void checkParameters() const;
+  const Parameter &findParameter(const Token &name);
+
   /// Flat owners, so that freeing a tree does not recurse.
   std::deque<Expr> nodes;
   std::deque<Select> selects;
   /// The SELECTs that the parser is inside, from the outermost.
   llvm::SmallVector<Select *> open;
   size_t storedTables = 0;
+  /// The parameters' names, those that are used, and the bytes of all uses.
+  std::vector<std::string> parameterNames;
+  std::set<size_t> usedParameters;
+  size_t parameterBytes = 0;
 };
 
 /// Returns the name that DuckDB gives to an output without an alias.

@@ -45,7 +45,7 @@ StringRef Lexer::nameUnsupportedForm() const {
     return "IS DISTINCT FROM";
   if (second.symbol == IS && word == "distinct")
     return "IS NOT DISTINCT FROM";
-  if (follows({IN}) && is({NAME, STRING}))
+  if (follows({IN}) && is({NAME, STRING, PARAMETER}))
     return "IN without a list in parentheses";
   if (second.symbol == BETWEEN && previous.word == "asymmetric")
     return "BETWEEN ASYMMETRIC";
@@ -83,6 +83,10 @@ void Lexer::reject(const std::string &expected) const {
   if (StringRef form = nameUnsupportedForm(); !form.empty())
     query.refuse(last.token.at, form);
   StringRef text = last.token.text;
+  if (last.symbol == PARAMETER)
+    query.fail(ErrorCode::InvalidPlan, last.token.at,
+               "unexpected '$" + text +
+                   "': a parameter can stand only for a whole value");
   if (last.symbol == UNSUPPORTED && last.word.empty())
     query.refuse(last.token.at, "the symbol '" + text + "'");
   if (last.symbol == UNSUPPORTED)

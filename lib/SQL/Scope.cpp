@@ -117,6 +117,8 @@ const Expr *Scope::findAlias(const Expr &name, size_t visible) const {
 
 const Expr &Scope::findOutput(const Expr &expr, bool byName) const {
   size_t count = outputs.size();
+  if (!expr.parameter.empty())
+    query.refuse(expr.at, "a parameter in place of a column or its position");
   if (expr.kind == Expr::Kind::Number) {
     size_t position = 0;
     if (StringRef(expr.text).getAsInteger(10, position) || !position ||

@@ -87,6 +87,8 @@ std::string TermBuilder::describe(const Term &term) {
   std::string name = term.source ? getDefaultName(*term.source) : "";
   if (term.source && term.source->kind == Expr::Kind::Column)
     name = "'" + term.source->text + "'";
+  if (term.isString() && !term.source->parameter.empty())
+    name += " = '" + term.source->text + "'";
   if (name.empty() || name.size() > kLongest)
     name = "a value";
   return term.isString()

@@ -21,6 +21,7 @@ namespace {
 struct QueryOptions {
   void addTo(CLI::App &command);
   Tables getTables() const;
+  Parameters getParameters() const;
   std::optional<Extent> getExtent() const;
   void protectInputs(const Plan &plan) const;
   void printStage(const Plan &plan) const;
@@ -31,7 +32,7 @@ struct QueryOptions {
   void write();
 
   std::string source;
-  std::vector<std::string> tables;
+  std::vector<std::string> tables, parameters;
   std::string extent;
   std::string emit;
   std::string save, refresh;
@@ -107,6 +108,21 @@ Tables QueryOptions::getTables() const {
   Tables named;
   for (auto &[name, list] : paths)
     named.emplace(name, Table(list, {.csv = run.csv}));
+  return named;
+}
+
+Parameters QueryOptions::getParameters() const {
+  Parameters named;
+  for (StringRef parameter : parameters) {
+    auto [name, value] = parameter.split('=');
+    if (name.empty() || !parameter.contains('='))
+      throw CLI::ValidationError("--param", "expected NAME=VALUE, got '" +
+                                                parameter.str() + "'");
+    if (!named.try_emplace(name.str(), value.str(), Parameter::Type::Untyped)
+             .second)
+      throw CLI::ValidationError("--param",
+                                 "'" + name.str() + "' is given twice");
+  }
   return named;
 }
 
@@ -214,18 +230,24 @@ void cli::addQueryCommands(CLI::App &app) {
   sql->add_option("query", options->source, "The query, or - for stdin")
       ->type_name("QUERY")
       ->required();
+  sql->add_option("--param", options->parameters,
+                  "The value of $NAME in the query")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
   options->addTo(*sql);
   sql->callback([options] {
     Tables tables = options->getTables();
+    Parameters parameters = options->getParameters();
     std::string query =
         options->source == "-" ? readText("-") : options->source;
     if (!options->emit.empty())
-      return options->printStage(Plan::fromSql(query, tables, options->run));
+      return options->printStage(
+          Plan::fromSql(query, tables, options->run, parameters));
     options->prepare();
     auto compute = [&](const Plan &plan, const Tables &own) {
       options->compute(plan, own);
     };
-    if (auto lines = useSql(query, tables, options->run, compute))
+    if (auto lines = useSql(query, tables, options->run, parameters, compute))
       return options->printExplanation(*lines);
     options->write();
   });

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error, positive
+from ._parameters import Params, spell
 from ._state import State, unwrap
 from ._table import Tables, bind, is_arrow, to_arrow
 
@@ -32,10 +33,11 @@ class Plan:
         self._plan = _core.Plan.parse(text)
 
     @classmethod
-    def from_sql(cls, query: str, tables: Tables) -> Plan:
-        """Translates a query. It reads only the tables' schemas."""
+    def from_sql(cls, query: str, tables: Tables, *, params: Params | None = None) -> Plan:
+        """Translates a query, with the values of its `$name`s. It reads only the schemas."""
         plan = cls.__new__(cls)
-        plan._plan = _core.Plan.from_sql(query, bind(tables, _mentioned_in(query), True))
+        values = spell(params)
+        plan._plan = _core.Plan.from_sql(query, bind(tables, _mentioned_in(query), True), values)
         return plan
 
     def __str__(self) -> str:
@@ -79,7 +81,14 @@ class Plan:
         return State(self._plan.refresh(old, self._bind(tables), _threads(threads)))
 
 
-def sql(query: str, tables: Tables | None = None, *, threads: int | None = None) -> pa.Table:
-    """Runs a query on tables, which are given by name, and returns the result."""
+def sql(
+    query: str,
+    tables: Tables | None = None,
+    *,
+    params: Params | None = None,
+    threads: int | None = None,
+) -> pa.Table:
+    """Runs a query on tables, which are given by name. `params` has the values of its `$name`s."""
+    values = spell(params)
     bound = bind({} if tables is None else tables, _mentioned_in(query))
-    return to_arrow(_core.run_sql(query, bound, _threads(threads)))
+    return to_arrow(_core.run_sql(query, bound, values, _threads(threads)))
