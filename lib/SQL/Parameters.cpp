@@ -12,8 +12,8 @@ using namespace segfold::sql;
 using llvm::StringRef;
 
 static bool spellsNumber(StringRef text) {
-  static const auto *number = new llvm::Regex(
-      R"(^-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$)");
+  static const auto *number =
+      new llvm::Regex(R"(^-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$)");
   return number->match(text);
 }
 

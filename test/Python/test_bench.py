@@ -61,9 +61,23 @@ def test_suites_and_chart(tmp_path):
         ],
         "text": [f"{name}, {form}" for name in ("q1", "q3", "q4") for form in ("CSV", "JSON lines")]
         + ["by symbol, CSV", "by minute, CSV", MEAN],
-        "cold": [*(f"{name}, {form}" for form in ("Arrow", "Parquet") for name in H2O), MEAN],
+        "cold": [*H2O, MEAN],
         "store": ["compact", "refresh after 1%"],
-        "compiling": ["compile", "first compile of a process", "cache hit"],
+        "compiling": [
+            *(
+                f"300,000 rows: {name}"
+                for name in (*H2O[:-1], "Q6", "by symbol", "by minute", "four folds")
+            ),
+            *(f"10M rows: {name}" for name in H2O),
+            "first query of a process",
+            "other literals",
+            "command, cached",
+            "command, not cached",
+            "100 sums, with statistics",
+            "100 sums, without",
+            f"300,000 rows: {MEAN}",
+            f"10M rows: {MEAN}",
+        ],
         "threads": [GRID[8], "four folds", "q2", "q3", "q4", "Q1", "10,000 rows", "100,000 rows"],
         "memory": [f"K=100, 5M rows, {form}" for form in forms] + ["plans 2,000 to 10,000"],
     }
@@ -72,11 +86,11 @@ def test_suites_and_chart(tmp_path):
 
 def test_a_cold_run_finds_no_kernel_in_the_cache():
     script = """
-import segfold, suites
-few = suites.FEW.make(1)
-for earlier in ("SELECT min(a), max(v) FROM t", suites.HALF):
+import compiling, datasets, queries, segfold
+few = datasets.grid(1000, 100)
+for earlier in ("SELECT min(a), max(v) FROM t", queries.HALF):
     segfold.sql(earlier, few)
-    suites._compile_and_run(suites.HALF, few["t"], 1)
+    compiling.run_anew(queries.HALF, few["t"], 1)
     print(segfold._core.forget_kernels())"""
     done = python("-c", script)
     after_another, after_itself = map(int, done.stdout.split())

@@ -59,11 +59,13 @@ def main() -> None:
 
     # Polars and Arrow size their thread pools by these when they are imported.
     os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(options.threads)
+    os.environ["SEGFOLD_CACHE"] = "off"
     import duckdb
     import newest
     import polars
     import segfold
-    from suites import SUITES, Bench
+    from holding import Bench
+    from suites import SUITES
     from timing import WrongResultError, measure
     from worker import Worker
 

@@ -46,6 +46,16 @@ def zoned_grid(rows: int, groups: int) -> Tables:
     }
 
 
+def late_nulls(rows: int, columns: int = 100) -> Tables:
+    """Each column has one null, further down than that of the one before."""
+    random = np.random.default_rng(4)
+    values, numbers = _integers(random, 0, 1000, rows), np.arange(rows)
+    table = {"k": pa.array(_integers(random, 0, 100, rows))}
+    for i in range(columns):
+        table[f"c{i}"] = pa.array(values, mask=numbers == (i + 1) * rows // (columns + 1))
+    return {"t": pa.table(table)}
+
+
 def h2o(rows: int, few: int = 100) -> Tables:
     """The shape of db-benchmark's group-by table."""
     random, many = np.random.default_rng(1), max(rows // few, 1)

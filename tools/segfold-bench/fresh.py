@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import segfold
-from queries import GRID, Data
+import segfold._core
+from queries import GRID
 from timing import Run, Sample, fingerprint, timed
 from worker import Worker
 
@@ -20,9 +21,8 @@ def in_new_process[*Ts](function: Callable[[*Ts], Sample], *arguments: *Ts) -> R
     return run
 
 
-def first_query(sql: str, data: Data, threads: int) -> Sample:
-    tables = data.make(1)
-    return timed(lambda: segfold.sql(sql, tables, threads=threads))(True)
+def first_query(sql: str, file: Path, threads: int) -> Sample:
+    return timed(lambda: segfold.sql(sql, {"t": file}, threads=threads))(True)
 
 
 def _read_bytes(field: str) -> int:
@@ -33,6 +33,7 @@ def peak_growth(sql: str, source: pa.Table | Path, is_warm: bool, threads: int) 
     """Returns the bytes by which one run raises the resident memory at its peak."""
     tables = {"t": source if isinstance(source, Path) else segfold.Table(source)}
     # The compiler's own pages are the same for any input, so they are brought in beforehand.
+    segfold._core.exchange_rows_to_repay(0)
     few = pa.table(dict.fromkeys("akv", pa.array(range(4096), pa.int32())))
     segfold.sql(sql, tables if is_warm else {"t": few}, threads=threads)
     # Memory that an allocator has kept would hide the growth.
@@ -52,5 +53,6 @@ def growth_over_plans(count: int) -> Sample:
         # By then the caches are full.
         if limit == count // 5:
             before = _read_bytes("VmRSS")
-        segfold.sql(GRID.format(limit), tables)
+        # A divisor is the one literal that needs a kernel of its own.
+        segfold.sql(GRID.format(f"v // {limit + 1}"), tables)
     return max(_read_bytes("VmRSS") - before, 0), []

@@ -125,21 +125,16 @@ def run_on_files(query: Query, files: dict[str, Path], threads: int) -> dict[str
     return {"DuckDB": duck} | _in_both_engines(plan_polars, query.keys)
 
 
-def run_cold(query: Query, source: pa.Table | Path, threads: int) -> dict[str, Run]:
-    """Each run starts from the plain table or the file."""
+def run_on_arrow(query: Query, table: pa.Table, threads: int) -> dict[str, Run]:
+    """Each run starts from the plain table."""
     db = connect(threads)
 
     def run_duckdb() -> pa.Table:
-        rows = db.read_parquet(str(source)) if isinstance(source, Path) else db.from_arrow(source)
-        return rows.query("t", query.sql).to_arrow_table()
+        return db.from_arrow(table).query("t", query.sql).to_arrow_table()
 
     def plan_polars() -> pl.LazyFrame:
-        if isinstance(source, Path):
-            rows = pl.scan_parquet(source)
-        else:
-            # Polars converts all the text that it is given, so it gets only what it needs.
-            used = [name for name in source.column_names if re.search(rf"\b{name}\b", query.sql)]
-            rows = pl.DataFrame(source.select(used)).lazy()
-        return BY_SQL[query.sql]({"t": rows})
+        # Polars converts all the text that it is given, so it gets only what it needs.
+        used = [name for name in table.column_names if re.search(rf"\b{name}\b", query.sql)]
+        return BY_SQL[query.sql]({"t": pl.DataFrame(table.select(used)).lazy()})
 
     return {"DuckDB": timed(run_duckdb, query.keys)} | _in_both_engines(plan_polars, query.keys)

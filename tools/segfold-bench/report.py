@@ -33,15 +33,19 @@ def format_table(suite: str, lines: Lines) -> str:
         ratios["speed over the other" if is_one else "speed over the best"] = False
     if any("newest" in name for name in systems):
         ratios["with the newest too"] = True
-    if len(lines) > 2 and ratios and suite not in ("compiling", "threads"):
-        # The mean of the speeds is not the speed of the means, since the best peer varies.
-        means = [
-            statistics.geometric_mean(speed(costs, with_newest) for costs in lines.values())
-            for with_newest in ratios.values()
-        ]
-        last = [["geometric mean", *[""] * len(systems), *(f"{mean:.2f}" for mean in means)]]
-    else:
-        last = []
+    # Where a suite has cells of several kinds, those of one have a prefix and a colon.
+    kinds = dict.fromkeys(cell[: cell.find(":") + 2] for cell in lines if ":" in cell) or [""]
+    last = []
+    for kind in kinds:
+        alike = [costs for cell, costs in lines.items() if cell.startswith(kind)]
+        if len(alike) > 2 and ratios and (kind or suite not in ("compiling", "threads")):
+            # The mean of the speeds is not the speed of the means, since the best peer varies.
+            means = (
+                statistics.geometric_mean(speed(costs, with_newest) for costs in alike)
+                for with_newest in ratios.values()
+            )
+            blanks = [""] * len(systems)
+            last.append([f"{kind}geometric mean", *blanks, *(f"{mean:.2f}" for mean in means)])
     rows = [
         [f"{suite}, {unit}", *systems, *ratios],
         ["---", *["---:"] * (len(systems) + len(ratios))],

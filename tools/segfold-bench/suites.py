@@ -2,105 +2,20 @@
 
 import dataclasses
 import itertools
-import shutil
-import tempfile
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
-import datasets
+import compiling
 import fresh
-import newest
 import peers
 import pyarrow as pa
 import pyarrow.parquet as pq
 import queries
 import segfold
-import segfold._core
+from holding import SEGMENTS, Bench
 from queries import GRID, HALF, WARM, Data, Query, grid_data
-from timing import Job, Run, timed
-from worker import Worker
-from writers import WRITERS
-
-# A stage of at most 2,048 rows is not optimized. Folding this many takes microseconds.
-FEW = grid_data(100, rows=4096)
-SEGMENTS = 200
-
-
-@dataclasses.dataclass
-class Held:
-    """One set of tables, in each form that a cell has asked for."""
-
-    tables: datasets.Tables
-    bench: "Bench"
-    files: dict[str, dict[str, Path]] = dataclasses.field(default_factory=dict)
-
-    @cached_property
-    def ours(self) -> dict[str, segfold.Table]:
-        return {name: segfold.Table(table) for name, table in self.tables.items()}
-
-    @cached_property
-    def duckdb(self) -> peers.Loaded:
-        return peers.load_duckdb(self.tables, self.bench.threads)
-
-    @cached_property
-    def others(self) -> list[peers.Loaded]:
-        loaded = [self.duckdb, peers.load_polars(self.tables)]
-        if self.bench.worker:
-            loaded.append(newest.load(self.bench.worker, self.tables, self.bench.threads))
-        return loaded
-
-    @cached_property
-    def folder(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(dir=self.bench.folder)
-
-    def write(self, writer: str) -> dict[str, Path]:
-        if writer not in self.files:
-            self.files[writer] = {
-                name: WRITERS[writer](table, Path(self.folder.name, f"{name} {writer}"))
-                for name, table in self.tables.items()
-            }
-        return self.files[writer]
-
-    def run(self, query: Query, threads: int) -> Run:
-        plan = segfold.Plan.from_sql(query.sql, self.ours)
-        return timed(lambda: plan.run(self.ours, threads=threads), query.keys)
-
-    def reference(self, sql: str) -> Run:
-        rows = peers.connect(self.bench.threads).from_arrow(self.tables["t"])
-        return timed(lambda: rows.query("t", sql).to_arrow_table())
-
-
-@dataclasses.dataclass
-class Bench:
-    """The options of a run, and the data that its next cell may share."""
-
-    scale: float
-    threads: int
-    folder: Path
-    worker: Worker | None = None
-    last: dict[tuple[Data, float], Held] = dataclasses.field(default_factory=dict)
-
-    def hold(self, data: Data, scale: float | None = None) -> Held:
-        key = data, scale or self.scale
-        if key not in self.last:
-            self.last.clear()
-            self.last[key] = Held(data.make(key[1]), self)
-        return self.last[key]
-
-    @cached_property
-    def store(self) -> Path:
-        for seed in range(SEGMENTS):
-            self.append(self.folder / "filled", seed)
-        return self.folder / "filled"
-
-    def append(self, store: Path, seed: int) -> None:
-        segfold.Store(store).append(datasets.trades(max(int(100_000 * self.scale), 10), seed))
-
-    def copy_store(self) -> Path:
-        shutil.rmtree(copy := self.folder / "copy", ignore_errors=True)
-        shutil.copytree(self.store, copy, copy_function=lambda old, new: Path(new).hardlink_to(old))
-        return copy
+from timing import Job, timed
 
 
 def warm(query: Query, bench: Bench) -> Job:
@@ -109,24 +24,6 @@ def warm(query: Query, bench: Bench) -> Job:
     for system in held.others:
         runs |= system(query)
     return Job(runs, is_warm=True)
-
-
-_names = itertools.count()
-
-
-def _compile_and_run(sql: str, source: pa.Table | Path, threads: int) -> pa.Table:
-    """A new name for an output has the query translated again. Its kernels would be the same."""
-    segfold._core.forget_kernels()
-    return segfold.sql(
-        sql.replace(" AS r0", f" AS r0_{next(_names)}"), {"t": source}, threads=threads
-    )
-
-
-def cold(query: Query, form: str, bench: Bench) -> Job:
-    held = bench.hold(query.data)
-    source = held.write("pyarrow")["t"] if form == "Parquet" else held.tables["t"]
-    ours = timed(partial(_compile_and_run, query.sql, source, bench.threads), query.keys)
-    return Job({"segfold": ours} | peers.run_cold(query, source, bench.threads))
 
 
 def on_files(query: Query, writer: str, bench: Bench) -> Job:
@@ -178,22 +75,6 @@ def refresh(bench: Bench) -> Job:
     return Job({"segfold": ours, "a full fold": timed(lambda: plan.run(tables, threads=threads))})
 
 
-def compile_plan(is_first: bool, bench: Bench) -> Job:
-    few, query = Held(FEW.make(1), bench), Query("", grid_data(100), HALF)
-    ours = timed(partial(_compile_and_run, HALF, few.tables["t"], bench.threads))
-    if is_first:
-        ours = fresh.in_new_process(fresh.first_query, HALF, FEW, bench.threads)
-    return Job({"segfold": ours} | bench.hold(query.data).duckdb(query), few.reference(HALF))
-
-
-def cache_hit(bench: Bench) -> Job:
-    few = FEW.make(1)
-    anew = timed(partial(_compile_and_run, HALF, few["t"], bench.threads))
-    # The compile pushes the code out of the CPU's caches; only segfold's cache is at issue.
-    again = timed(lambda: segfold.sql(HALF, few, threads=bench.threads))
-    return Job({"segfold": lambda checks: min(again(checks), again(checks)), "a compile": anew})
-
-
 def threads(query: Query, scale: float | None, bench: Bench) -> Job:
     held, many = bench.hold(query.data, scale), max(bench.threads, 2)
     runs = {f"segfold, {many} threads": held.run(query, many)}
@@ -222,11 +103,7 @@ _FROM_TEXT = [
 
 SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
     **{suite: {query.name: partial(warm, query) for query in WARM[suite]} for suite in WARM},
-    "cold": {
-        f"{query.name}, {form}": partial(cold, query, form)
-        for form in ("Arrow", "Parquet")
-        for query in WARM["h2o"]
-    },
+    "cold": {query.name: partial(compiling.on_arrow, query) for query in WARM["h2o"]},
     "files": _list_files(
         [*WARM["h2o"], *WARM["tpch"], queries.BY_SYMBOL, queries.BY_MINUTE, queries.BARS]
     ),
@@ -236,11 +113,7 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
     "text": _list_files(_FROM_TEXT[:3], ("CSV", "JSON lines"))
     | _list_files(_FROM_TEXT[3:], ("CSV",)),
     "store": {"compact": compact, "refresh after 1%": refresh},
-    "compiling": {
-        "compile": partial(compile_plan, False),
-        "first compile of a process": partial(compile_plan, True),
-        "cache hit": cache_hit,
-    },
+    "compiling": compiling.CELLS,
     "threads": {
         query.name: partial(threads, query, None)
         for query in itertools.chain(*WARM.values())
