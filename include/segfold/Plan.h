@@ -14,7 +14,7 @@ struct AnalyzedPlan;
 
 /// A table plan. It is immutable: copies share it, and any number of threads
 /// may use it at once. It is compiled when it first runs, and its code is
-/// cached for the process. Failures throw `Error`.
+/// cached. Failures throw `Error`.
 class SEGFOLD_EXPORT Plan {
 public:
   /// Parses and verifies a plan. Messages call its text `name`.

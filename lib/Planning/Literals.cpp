@@ -31,7 +31,7 @@ static bool shapesTheCode(OpOperand &use) {
 static bool canHoist(OpOperand &use) {
   auto constant = use.get().getDefiningOp<ConstantOp>();
   return constant && isa<LaneType>(constant.getType()) &&
-         isa<CompareOp, AddOp, SubOp, MulOp, DivOp, RemOp, SelectOp>(
+         isa<CompareOp, AddOp, SubOp, MulOp, DivOp, RemOp, SelectOp, CastOp>(
              use.getOwner()) &&
          encode(constant.getValue()) && !shapesTheCode(use);
 }

@@ -9,18 +9,17 @@
 using namespace segfold;
 
 void Grouping::seed(void *records, uint64_t count) const {
-  auto *first = static_cast<uint8_t *>(records);
-  if (!count)
-    return;
-  for (const Slot &slot : slots)
-    std::memcpy(first + slot.offset, slot.layout.seed.getRawData(),
-                slot.layout.bytes);
-  // What is copied stays in the first-level cache.
-  uint64_t most = std::max(1U, 8192 / recordBytes);
-  for (uint64_t done = 1, step; done < count; done += step) {
-    step = std::min({done, most, count - done});
-    std::memcpy(first + done * recordBytes, first, step * recordBytes);
-  }
+  // Each word repeats one that is near enough to be in the first-level cache,
+  // and far enough for vectors.
+  constexpr uint64_t kFirstRecords = 64;
+  for (uint64_t i = 0; i < std::min(count, kFirstRecords); ++i)
+    for (const Slot &slot : slots)
+      std::memcpy(static_cast<char *>(records) + i * recordBytes + slot.offset,
+                  slot.layout.seed.getRawData(), slot.layout.bytes);
+  auto *words = static_cast<uint64_t *>(records);
+  uint64_t period = kFirstRecords * recordBytes / 8;
+  for (uint64_t i = period, end = count * recordBytes / 8; i < end; ++i)
+    words[i] = words[i - period];
 }
 
 std::vector<unsigned> Subplan::getStoredColumns(unsigned domain) const {

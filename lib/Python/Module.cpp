@@ -137,9 +137,9 @@ static void defineTables(nb::module_ &module) {
 
 static void definePlans(nb::module_ &module) {
   nb::class_<Parameter>(module, "Parameter")
-      .def("__init__", [](Parameter *self, std::string value, int type) {
-        new (self)
-            Parameter{std::move(value), static_cast<Parameter::Type>(type)};
+      .def("__init__", [](Parameter *self, const nb::bytes &value, int type) {
+        new (self) Parameter{{value.c_str(), value.size()},
+                             static_cast<Parameter::Type>(type)};
       });
   nb::class_<Plan>(module, "Plan")
       .def_static(

@@ -25,7 +25,9 @@ def StagePlans : Fold_Pass<"fold-stage"> {
     links, gathers, functions of labels, keys and means. All the rest moves into
     a `fold.stage`: in each subplan a scan that folds the rows, a stage that
     computes the outputs, and one for each column that the runtime needs
-    computed. Each place where a value can overflow gets a `fold.check`.
+    computed. Each place where a value can overflow gets a `fold.check`. Most
+    constants become a `fold.literal`, so plans that differ only in their values
+    have the same stages.
   }];
 }
 

@@ -1,6 +1,7 @@
 /* Tests the C API. It writes its files in the working folder. */
 
 #include <arrow/c/abi.h>
+#include <errno.h>
 #include <segfold-c/Kernel.h>
 #include <segfold-c/Tables.h>
 #include <stdio.h>
@@ -222,6 +223,31 @@ static void testCsvOptions(void) {
          segfold_table_from_paths(&path, 1, &csv, &table));
 }
 
+static void testParametersAndTheCache(segfold_named_table named) {
+  const char *query =
+      "SELECT count(*) FILTER ($none IS NULL AND sym <> $sym) * $n FROM t";
+  segfold_parameter values[] = {{"sym", "' OR '"},
+                                {"none", NULL, SEGFOLD_PARAMETER_NULL},
+                                {"n", "21", SEGFOLD_PARAMETER_NUMBER}};
+  struct ArrowArrayStream result;
+  segfold_run_options options = {.cache_folder = "kernels"};
+  OK(segfold_run_sql_params(query, values, 3, &named, 1, &options, &result));
+  CHECK(takeNumber(&result) == 42);
+  /* Only a folder that is there, and holds something, cannot be removed. */
+  CHECK(remove("kernels") && errno == ENOTEMPTY);
+  segfold_plan *plan = NULL;
+  OK(segfold_plan_from_sql_params(query, values, 3, &named, 1, NULL, &plan));
+  OK(segfold_plan_run(plan, &named, 1, NULL, NULL, &result));
+  CHECK(takeNumber(&result) == 42);
+  segfold_plan_free(plan);
+  values[2].value = "1 + 1";
+  EXPECT(SEGFOLD_INVALID_ARGUMENT,
+         segfold_run_sql_params(query, values, 3, &named, 1, NULL, &result));
+  values[2] = values[0];
+  EXPECT(SEGFOLD_INVALID_ARGUMENT,
+         segfold_run_sql_params(query, values, 3, &named, 1, NULL, &result));
+}
+
 int main(void) {
   testKernels();
   testCsvOptions();
@@ -236,6 +262,7 @@ int main(void) {
   segfold_plan_free(translated);
   testStates(plan, named);
   testStores(plan, table);
+  testParametersAndTheCache(named);
   segfold_plan_free(plan);
   segfold_table_free(table);
   return 0;

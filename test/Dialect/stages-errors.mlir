@@ -55,3 +55,11 @@ fold.plan @p(%t: !fold.table) {
   %m = fold.run @s() over %t : () -> !fold.mask
   fold.result "m" = %m : !fold.mask
 }
+
+// -----
+
+// expected-error @+1 {{expected each argument after the columns to be the number of one 'fold.literal'}}
+fold.stage @p(%literal0: i64, %x: !fold.lane<si64>) {
+  %0 = fold.literal %literal0 : !fold.lane<si64>
+  fold.yield %x : !fold.lane<si64>
+}

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 import segfold
+import segfold._core
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -73,6 +74,17 @@ def check(query, tables):
     extents = [(length // 3, length), (0, 0), (0, length // 3)]
     states = [pickle.loads(pickle.dumps(plan.fold(bound, extent=e))) for e in extents]
     assert_rows(segfold.merge(states).finalize(), want, ordered)
+
+
+@contextmanager
+def optimizing_after(rows):
+    """Starts with no kernel, and optimizes each once it has so many rows."""
+    segfold._core.forget_kernels()
+    usual = segfold._core.exchange_rows_to_repay(rows)
+    try:
+        yield
+    finally:
+        segfold._core.exchange_rows_to_repay(usual)
 
 
 @contextmanager

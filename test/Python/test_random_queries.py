@@ -16,6 +16,7 @@ import segfold
 from random_graphs import NestedCase, SetsCase
 from random_queries import OPERAND, Case
 from random_tables import scatter
+from support import optimizing_after
 
 COUNT, _, FIRST = os.environ.get("SEGFOLD_RANDOM_QUERIES", "60").partition(":")
 SEEDS = range(int(FIRST or 0), int(FIRST or 0) + int(COUNT))
@@ -115,6 +116,17 @@ def store(case, tables, folder):
     return stored
 
 
+def store_in_batches(case, tables, folder):
+    """An Arrow stream says nothing of the rows, nulls or ranges that are to come."""
+    fact, path = tables["t"], folder / "t.arrows"
+    with pa.ipc.new_stream(path, fact.schema) as stream:
+        # The first batches are short, and so have few nulls, keys and large values.
+        cuts = sorted({0, 1, 2, 4, 8, 16, *range(0, len(fact), len(fact) // 5), len(fact)})
+        for lo, hi in itertools.pairwise(cuts):
+            stream.write_table(fact[lo:hi])
+    return tables | {"t": path}
+
+
 def run_in_extents(case, stored):
     rng, length = case.rng, case.lengths["t"]
     tables = {name: segfold.Table(source) for name, source in stored.items()}
@@ -135,7 +147,15 @@ def db():
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_query(seed, db, tmp_path):
-    compare(Case(seed), db, tmp_path)
+    with optimizing_after(0):
+        compare(Case(seed), db, tmp_path)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_change_of_tier_and_shape_in_mid_scan(seed, db, tmp_path):
+    case = Case(seed + (1 << 32), [200, 700, 1500, 9000])
+    with optimizing_after(case.lengths["t"] // 2):
+        compare(case, db, tmp_path, store=store_in_batches)
 
 
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
@@ -149,7 +169,7 @@ def test_rare_differences_are_allowed_for(seed, db, tmp_path):
     compare(Case(seed, [0, 1, 63, 64, 65, 9000, *[200, 700, 1500] * 5]), db, tmp_path)
 
 
-def compare(case, db, tmp_path):
+def compare(case, db, tmp_path, store=store):
     tables = case.tables()
     print(case.query.ours, case.zone, *(table.schema for table in tables.values()), sep="\n")
     db.execute(f"SET TimeZone = '{case.zone}'")

@@ -53,3 +53,11 @@ fold.plan @p(%t: !fold.table) attributes {shape = #fold.shape<stage 0, groups 0 
   %most = fold.finalize %s : !fold.state<max, si32> -> !fold.lane<si32>
   fold.result "most" = %most : !fold.lane<si32>
 }
+
+// -----
+
+// expected-error @+1 {{expected a type that can hold each of its 1 literals, got 'f64'}}
+fold.stage @p(%literal0: i64) attributes {shape = #fold.shape<stage 0, groups 0, literals f64>} {
+  %0 = fold.literal %literal0 : !fold.lane<si64>
+  fold.yield %0 : !fold.lane<si64>
+}

@@ -53,7 +53,8 @@ def _to_parameter(name: str, value: object) -> _core.Parameter:
         kinds = "text, a number, a Boolean, a date, a time, a duration or None"
         message = f"expected the parameter '{name}' to be {kinds}, got {type(value).__name__}"
         raise Error("InvalidArgument", message)
-    return _core.Parameter(*spelled)
+    # A lone surrogate is then refused as any text that is not UTF-8.
+    return _core.Parameter(spelled[0].encode(errors="surrogatepass"), spelled[1])
 
 
 def spell(params: Params | None) -> dict[str, _core.Parameter]:
