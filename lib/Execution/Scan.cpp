@@ -76,7 +76,7 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
       options.progress(dispatcher.getFoldedRows());
   };
 
-  // For each thread that has had a task, an accumulator for each target.
+  // For each thread that has had rows, an accumulator for each target.
   using Worker = std::deque<Accumulator>;
   std::vector<Worker> workers(countThreads(options, table, extent));
   auto prepare = [&](Worker &worker, const Forecast &forecast) {
@@ -86,8 +86,6 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
   auto work = [&](unsigned index) {
     Worker &worker = workers[index];
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
-      if (worker.empty())
-        prepare(worker, dispatcher.getForecast(workers.size()));
       uint64_t start = 0;
       task->reader->read(task->piece, [&](const Batch &batch) {
         checkCancelled(options.cancellation);
@@ -95,9 +93,12 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
         Extent rows = clip(task->rows, start, start + batch.rows);
         start += batch.rows;
         dispatcher.record(*task, rows.hi - rows.lo, batch.skip);
-        if (rows.lo < rows.hi && batch.skip == Skip::None)
+        if (rows.lo < rows.hi && batch.skip == Skip::None) {
+          if (worker.empty())
+            prepare(worker, dispatcher.getForecast(workers.size()));
           for (Accumulator &own : worker)
             own.fold(batch, rows, dispatcher.getRowsAhead());
+        }
         if (!index)
           poll();
       });

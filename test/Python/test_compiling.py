@@ -107,7 +107,9 @@ def test_other_literals_share_the_kernels(count_compiled, query, values):
     assert len(counts) == 1
 
 
-@pytest.mark.parametrize("bound", [-(2**63), -129, -128, -1, 0, 127, 128, 255, 256, 2**31, 2**63 - 1])
+@pytest.mark.parametrize(
+    "bound", [-(2**63), -129, -128, -1, 0, 127, 128, 255, 256, 2**31, 2**63 - 1]
+)
 def test_a_literal_beyond_the_lane_of_its_column(bound):
     columns = {"a": [-128, 0, 127], "b": [0, 200, 255], "c": pa.array([0, 5, 2**64 - 1], "uint64")}
     table = pa.table(columns)

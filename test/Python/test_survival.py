@@ -90,7 +90,7 @@ def work():
         if job == "drain":
             source = pa.RecordBatchReader.from_batches(pa.schema({"v": "int64"}), batches())
         with contextlib.suppress(segfold.Error):
-            segfold.sql(f"SELECT sum(v + {i * (job == 'compile')}) FROM t", {"t": source})
+            segfold.sql(f"SELECT sum(v // {1 + i * (job == 'compile')}) FROM t", {"t": source})
 
 for _ in range(3):
     threading.Thread(target=work, daemon=True).start()
@@ -102,6 +102,26 @@ print("done")
 @pytest.mark.parametrize("job", ["fold", "compile", "wait", "warn", "fail", "drain"])
 def test_python_exits_while_daemon_threads_are_in_calls(file, job):
     assert run(DAEMONS, file, file.with_name("store"), job) == ["done"]
+
+
+SLOW_RESULT = """
+import threading, time, pyarrow as pa, segfold._table
+started = threading.Event()
+
+class Result:
+    def __arrow_c_stream__(self, requested_schema=None):
+        started.set()
+        time.sleep(0.2)
+        print("converted", flush=True)
+        return pa.table({"v": [1]}).__arrow_c_stream__()
+
+threading.Thread(target=segfold._table.to_arrow, args=[Result()], daemon=True).start()
+started.wait()
+"""
+
+
+def test_the_exit_waits_while_pyarrow_takes_a_result():
+    assert run(SLOW_RESULT) == ["converted"]
 
 
 def reader(then):

@@ -53,7 +53,8 @@ TEST_F(DiskCacheTest, ItKeepsFewBytesAndRemovesNoOtherFile) {
   DiskCache cache(folder);
   std::vector<std::filesystem::path> others;
   for (char digit : std::string_view("0123456789abcdef"))
-    std::ofstream(others.emplace_back(folder / (digit + std::string("a.kernel"))));
+    std::ofstream(
+        others.emplace_back(folder / (digit + std::string("a.kernel"))));
   std::string object(DiskCache::kMaxBytes / 40, 'x');
   for (int i = 0; i < 50; ++i)
     cache.store(std::to_string(i), object);

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error
+from ._exit import inside_arrow
 from ._streams import drain
 
 type Path = str | os.PathLike[str]
@@ -135,4 +136,5 @@ def bind(
 
 
 def to_arrow(result: _core.Result) -> pa.Table:
-    return pa.RecordBatchReader.from_stream(result).read_all()
+    with inside_arrow():
+        return pa.RecordBatchReader.from_stream(result).read_all()
