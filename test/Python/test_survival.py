@@ -106,14 +106,14 @@ def test_python_exits_while_daemon_threads_are_in_calls(file, job):
 
 SLOW_RESULT = """
 import threading, time, pyarrow as pa, segfold._table
-started = threading.Event()
+started, table = threading.Event(), pa.table({"v": [1]})
 
 class Result:
     def __arrow_c_stream__(self, requested_schema=None):
         started.set()
         time.sleep(0.2)
         print("converted", flush=True)
-        return pa.table({"v": [1]}).__arrow_c_stream__()
+        return table.__arrow_c_stream__()
 
 threading.Thread(target=segfold._table.to_arrow, args=[Result()], daemon=True).start()
 started.wait()
