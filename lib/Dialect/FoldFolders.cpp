@@ -35,6 +35,18 @@ Value fold::getNarrowestSource(Value lane) {
   return lane;
 }
 
+bool fold::isLess(Attribute a, Attribute b) {
+  if (auto text = dyn_cast<StringAttr>(a))
+    return text.compare(cast<StringAttr>(b)) < 0;
+  if (auto real = dyn_cast<FloatAttr>(a))
+    return real.getValue().bitcastToAPInt().ult(
+        cast<FloatAttr>(b).getValue().bitcastToAPInt());
+  auto integer = cast<IntegerAttr>(a);
+  APInt other = cast<IntegerAttr>(b).getValue();
+  return integer.getType().isUnsignedInteger() ? integer.getValue().ult(other)
+                                               : integer.getValue().slt(other);
+}
+
 bool fold::isConstant(Value mask, bool value) {
   BoolAttr constant;
   return matchPattern(mask, m_Constant(&constant)) &&

@@ -76,6 +76,9 @@ std::optional<uint64_t> getFixedDivisor(mlir::Value lane);
 /// Whether `mask` is the constant `value`.
 bool isConstant(mlir::Value mask, bool value);
 
+/// Orders two strings, or two numbers of one type. Floats go by their bits.
+bool isLess(mlir::Attribute a, mlir::Attribute b);
+
 /// The most ops in a plan, and the longest chain of them. Passes recurse along
 /// chains, so the second bounds their stack.
 constexpr unsigned kMaxOps = 20'000;

@@ -24,7 +24,7 @@ constexpr size_t kDigestBytes = 32;
 constexpr uint64_t kShares = 16;
 constexpr uint64_t kShareBytes = DiskCache::kMaxBytes / kShares;
 
-static std::string getName(StringRef key) {
+static std::string getEntryName(StringRef key) {
   return getDigest(key) + kSuffix.str();
 }
 
@@ -63,7 +63,7 @@ DiskCache::~DiskCache() {
 std::optional<std::string> DiskCache::load(StringRef key) const {
   if (folder < 0)
     return std::nullopt;
-  int file = ::openat(folder, getName(key).c_str(),
+  int file = ::openat(folder, getEntryName(key).c_str(),
                       O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (file < 0)
     return std::nullopt;
@@ -89,8 +89,8 @@ void DiskCache::store(StringRef key, StringRef object) const {
   std::string entry = getChecksum(key, object) + object.str();
   // One that a killed process leaves is evicted like any entry.
   auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-  std::string name = getName(key);
-  std::string draft = getName(name + std::to_string(now));
+  std::string name = getEntryName(key);
+  std::string draft = getEntryName(name + std::to_string(now));
   int file =
       ::openat(folder, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                S_IRUSR | S_IWUSR);

@@ -31,8 +31,8 @@ static bool shapesTheCode(OpOperand &use) {
 static bool canHoist(OpOperand &use) {
   auto constant = use.get().getDefiningOp<ConstantOp>();
   return constant && isa<LaneType>(constant.getType()) &&
-         isa<CompareOp, AddOp, SubOp, MulOp, DivOp, RemOp, SelectOp, CastOp>(
-             use.getOwner()) &&
+         isa<CompareOp, AddOp, SubOp, MulOp, DivOp, RemOp, SelectOp, CastOp,
+             GroupOp, YieldOp>(use.getOwner()) &&
          encode(constant.getValue()) && !shapesTheCode(use);
 }
 

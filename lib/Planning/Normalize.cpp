@@ -183,6 +183,21 @@ static std::vector<std::vector<unsigned>> renumberSets(SetsOp op,
   return sets;
 }
 
+/// Orders two values that differ only in their literals, by the first that
+/// does.
+static bool hasLessLiteral(Value a, Value b) {
+  Operation *first = a.getDefiningOp(), *second = b.getDefiningOp();
+  if (auto constant = dyn_cast<ConstantOp>(first))
+    return isLess(constant.getValue(), cast<ConstantOp>(second).getValue());
+  for (auto [x, y] : llvm::zip(first->getOperands(), second->getOperands()))
+    if (x != y)
+      return hasLessLiteral(x, y);
+  auto call = dyn_cast<CallOp>(first);
+  return call &&
+         std::ranges::lexicographical_compare(
+             call.getLiterals(), cast<CallOp>(second).getLiterals(), isLess);
+}
+
 static NormalGrouping normalizeSubplan(Block &body) {
   auto getAddress = [&]() -> Value {
     auto folds = body.getOps<GroupOp>();
@@ -218,9 +233,11 @@ static NormalGrouping normalizeSubplan(Block &body) {
 
   // Plans that differ only in their literals then have the same stages.
   digests = digestValues(body, /*withLiterals=*/false);
-  llvm::stable_sort(grouping.keys, isBefore);
-  llvm::stable_sort(grouping.folds,
-                    [&](GroupOp a, GroupOp b) { return isBefore(a, b); });
+  auto isAhead = [&](Value a, Value b) {
+    return digests[a] == digests[b] ? hasLessLiteral(a, b) : isBefore(a, b);
+  };
+  llvm::sort(grouping.keys, isAhead);
+  llvm::sort(grouping.folds, isAhead);
   if (!grouping.keys.empty())
     grouping.count =
         cast<ResultOp>(body.back()).getGroups().getDefiningOp<GroupOp>();

@@ -180,11 +180,11 @@ RunOp StageOutliner::finish(Location loc, ValueRange outputs) {
     return nullptr;
   }
   stage.setNamesAttr(b.getArrayAttr(names));
-  b.create<YieldOp>(outputs);
+  auto yield = b.create<YieldOp>(outputs);
+  ArrayAttr literals = hoistLiterals(stage);
   return static_cast<OpBuilder &>(stager.b).create<RunOp>(
-      loc, outputs.getTypes(), stage.getSymName(), operands, domain,
-      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr,
-      hoistLiterals(stage));
+      loc, yield->getOperandTypes(), stage.getSymName(), operands, domain,
+      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr, literals);
 }
 
 //===----------------------------------------------------------------------===//

@@ -6,6 +6,8 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
 
+#include <cmath>
+
 using namespace segfold;
 using namespace segfold::sql;
 
@@ -14,7 +16,9 @@ using llvm::StringRef;
 static bool spellsNumber(StringRef text) {
   static const auto *number =
       new llvm::Regex(R"(^-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$)");
-  return number->match(text);
+  double value = 0;
+  return number->match(text) && !text.getAsDouble(value) &&
+         std::isfinite(value);
 }
 
 static bool spellsBoolean(StringRef text) {
@@ -78,10 +82,10 @@ Expr *Query::makeParameter(const Token &name) {
     return makeNode(Expr::Kind::Bool, value);
   case Date:
     return makeCast("date");
-  // These allow nanoseconds and an offset. A value has only what it spells.
   case Time:
-    return makeCast("time", "ns");
+    return makeCast("time");
   case Timestamp:
+    // This allows nanoseconds and an offset. A value has only what it spells.
     return makeCast("timestamptz", "ns,UTC");
   case Interval:
     return makeNode(Expr::Kind::Interval, value);

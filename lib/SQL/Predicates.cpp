@@ -168,14 +168,7 @@ static SmallVector<Attribute> getMembers(TermBuilder &b, const Term &subject,
       members.push_back(b.getAttribute(Term::constant(subject.type, value)));
     }
   }
-  llvm::sort(members, [](Attribute a, Attribute b) {
-    if (auto text = dyn_cast<StringAttr>(a))
-      return text.compare(cast<StringAttr>(b)) < 0;
-    if (auto real = dyn_cast<FloatAttr>(a))
-      return real.getValue().bitcastToAPInt().ult(
-          cast<FloatAttr>(b).getValue().bitcastToAPInt());
-    return cast<IntegerAttr>(a).getAPSInt() < cast<IntegerAttr>(b).getAPSInt();
-  });
+  llvm::sort(members, isLess);
   members.erase(llvm::unique(members), members.end());
   return members;
 }

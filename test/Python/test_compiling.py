@@ -95,6 +95,9 @@ def test_rows_that_are_known_to_come_spare_the_quick_tier(tmp_path, count_compil
         ("SELECT max(f / {0}), count(*) FILTER (g < {0}::FLOAT) FROM t", ["1e0", "0.25e0"]),
         ("SELECT k, sum(v), min(v), count(*) FROM t WHERE s = '{}' GROUP BY k", "abcd"),
         ("SELECT sum(v), min(v) FROM t WHERE day >= '{}'", ["2023-01-01", "2024-02-29"]),
+        ("SELECT avg(v) FILTER (k < {0}), avg(v) FILTER (k < 1{0}) FROM t", range(1, 9)),
+        ("SELECT sum(v) FILTER (s = '{}'), sum(v) FILTER (s = 'z') FROM t", "abcdef"),
+        ("SELECT {0}, sum({0}) FROM t", [2, 3]),
         ("SELECT k, sum(v) FROM t GROUP BY k HAVING sum(v) > {}", [0, 5000, -20]),
     ],
 )

@@ -77,12 +77,24 @@ def test_agrees_with_duckdb(outputs, value):
         ("price = $x", pa.scalar(Decimal("0.05")), 1),
         ("n = $x", Decimal("3E+2"), 1),
         ("ts >= $x", np.datetime64("2024-03-01T13:00:00"), 4),
+        ("day > $x", np.datetime64("2024-03-02"), 3),
+        ("ts - $x < '2024-03-01 12:00'", np.timedelta64(2, "h"), 2),
+        ("$x IS NULL", pd.NaT, 5),
+        ("f = $x", Decimal("NaN"), 1),
         ("ts >= $x", pd.Timestamp("2024-03-01 13:00:00.000000001"), 3),
     ],
 )
 def test_scalars_of_other_libraries(test, value, count):
     query = f"SELECT count(*) FROM t WHERE {test}"
     assert rows(segfold.sql(query, T, params={"x": value})) == [(count,)]
+
+
+def test_an_hour_back_is_no_day_back():
+    table = pa.table({"ts": pa.array([7200], pa.timestamp("s", "America/New_York"))})
+    params = {"x": dt.timedelta(hours=-1)}
+    assert (
+        segfold.sql("SELECT max(ts + $x) FROM t", {"t": table}, params=params)[0][0].value == 3600
+    )
 
 
 def test_a_limit_and_a_key():
@@ -110,6 +122,9 @@ def test_a_plan_and_its_states_hold_the_values():
         ("WHERE n = $month", {"mnth": 1}, "InvalidArgument", "did you mean 'mnth'"),
         ("WHERE n = $x", {"x": 1, "y": 2}, "InvalidArgument", "no parameter 'y'"),
         ("WHERE n = $x", {"x": [1]}, "InvalidArgument", "got list"),
+        ("WHERE n = $x", {"x": np.timedelta64(1, "M")}, "InvalidArgument", "got timedelta64"),
+        ("WHERE ts > $x", {"x": pa.scalar(2**62, "timestamp[us]")}, "InvalidArgument", "got Time"),
+        ("WHERE ts > ts + $x", {"x": pd.Timedelta(1500)}, "Unsupported", "500 ns"),
         ("WHERE n = $x", [1], "InvalidArgument", "names to values"),
         ("WHERE n = $x", {"x": "1 OR 1=1"}, "TypeMismatch", "$x = '1 OR 1=1'"),
         ("WHERE s = $x", {"x": 7}, "TypeMismatch", "a string to compare"),
@@ -137,6 +152,7 @@ def test_refusals(clauses, params, code, naming):
         ("count(*) FILTER (s IN ($x, 'a') OR $x = '')", "7", "1"),
         ("count(*) FILTER (s LIKE $x)", "7", "1"),
         ("count(*) FILTER (s = $x), count(*) FILTER (flag = $x AND $x)", "true", "1,3"),
+        ("count(*) FILTER (s > $x)", "1234e567", "2"),
         ("count(*) FILTER (s > $x)", "", "4"),
         ("count(*) FILTER (s < $x)", "a=b", "3"),
         ("count(*) FILTER (n > $x)", "-5.5", "4"),
