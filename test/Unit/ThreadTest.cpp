@@ -31,9 +31,10 @@ static std::shared_ptr<arrow::Table> makeNumbered() {
 
 static Tables makeTables() { return {{"t", Table(makeNumbered())}}; }
 
+/// As a divisor, each `end` has a kernel of its own.
 static Plan sumBelow(int64_t end, const Tables &tables) {
-  return Plan::fromSql("SELECT sum(v)::BIGINT, k FROM t WHERE v < " +
-                           std::to_string(end) + " GROUP BY k",
+  return Plan::fromSql("SELECT sum(v)::BIGINT, k FROM t WHERE v // " +
+                           std::to_string(end) + " = 0 GROUP BY k",
                        tables);
 }
 
