@@ -64,6 +64,7 @@ def main() -> None:
     import newest
     import polars
     import segfold
+    import segfold._core
     from holding import Bench
     from suites import SUITES
     from timing import WrongResultError, measure
@@ -77,6 +78,7 @@ def main() -> None:
     if not any(chosen.values()):
         parser.error(f"no cell's name matches '{options.cell}'")
 
+    rows_to_repay = segfold._core.exchange_rows_to_repay(0)
     measured: dict[str, report.Lines] = {}
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -90,8 +92,11 @@ def main() -> None:
             print(f"- Newest: {bench.worker.call(newest.versions)}", flush=True)
         for suite, cells in chosen.items():
             for cell in cells:
+                job = SUITES[suite][cell](bench)
+                # A warm cell stands for a query that has run often, whatever the rounds.
+                segfold._core.exchange_rows_to_repay(0 if job.is_warm else rows_to_repay)
                 try:
-                    costs = measure(SUITES[suite][cell](bench), options.rounds)
+                    costs = measure(job, options.rounds)
                 except WrongResultError as error:
                     sys.exit(f"the results differ in {suite}, {cell}: {error}")
                 measured.setdefault(suite, {})[cell] = costs
