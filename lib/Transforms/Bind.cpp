@@ -38,28 +38,23 @@ static ShapeAttr getDefaultShape(StageOp stage, RunOp run) {
   return importShape(stage.getContext(), shape);
 }
 
-/// Each subplan with folds gets `NAME.seed.N` and `NAME.merge.N`. The entry
-/// passes those of the first base subplan, whose names have no number.
+/// The entry passes the seed and merge functions of the first base subplan.
 static void buildEntry(PlanOp plan) {
   Emitter e(plan.getLoc(), plan);
   StringRef name = plan.getSymName();
-  bool hasEntry = false;
   PlanGraph graph(plan);
-  for (auto [index, node] : llvm::enumerate(graph.nodes))
+  for (const PlanGraph::Node &node : graph.nodes)
     for (RunOp run : node.body->getOps<RunOp>()) {
-      if (!run.isScan())
+      if (node.phase != Phase::Base || !run.isScan())
         continue;
       SmallVector<Type> states;
       for (Type state : run.getResultTypes())
         states.push_back(getRawState(cast<StateType>(state)));
-      bool isPassed = node.phase == Phase::Base && !hasEntry;
-      std::string suffix = isPassed ? "" : "." + std::to_string(index);
-      auto seed = emitSeedFunction(e, name + ".seed" + suffix, states);
-      auto merge = emitMergeFunction(e, name + ".merge" + suffix, states);
-      if (isPassed)
-        e.create<EntryOp>(name, seed.getSymName(), merge.getSymName(),
-                          llvm::range_size(plan.getOps<MergeSegmentsOp>()));
-      hasEntry |= isPassed;
+      auto seed = emitSeedFunction(e, name + ".seed", states);
+      auto merge = emitMergeFunction(e, name + ".merge", states);
+      e.create<EntryOp>(name, seed.getSymName(), merge.getSymName(),
+                        llvm::range_size(plan.getOps<MergeSegmentsOp>()));
+      return;
     }
 }
 
