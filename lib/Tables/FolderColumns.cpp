@@ -41,11 +41,9 @@ public:
     return known;
   }
   ColumnForecast forecast(size_t piece, size_t column) const override {
-    if (constants.contains(column))
-      return {};
-    return reader->forecast(
-        piece, column - std::distance(constants.begin(),
-                                      constants.lower_bound(column)));
+    return constants.contains(column)
+               ? ColumnForecast()
+               : reader->forecast(piece, getPlaceInFile(column));
   }
   uint64_t countRows(size_t piece) override { return reader->countRows(piece); }
   uint64_t countExcludedRows(size_t piece) const override {
@@ -54,6 +52,12 @@ public:
   void read(size_t piece, llvm::function_ref<void(Batch)> consume) override;
 
 private:
+  /// Returns where `rest` has a column of the request that is no constant.
+  size_t getPlaceInFile(size_t column) const {
+    return column -
+           std::distance(constants.begin(), constants.lower_bound(column));
+  }
+
   std::map<size_t, ValuesPtr> constants;
   arrow::MemoryPool *pool;
   ScanRequest rest;
@@ -122,11 +126,10 @@ FolderReader::FolderReader(Source &file, const ScanRequest &scan,
   for (size_t place : llvm::reverse(llvm::make_first_range(constants)))
     rest.columns.erase(rest.columns.begin() + place);
   rest.filter = scan.filter.replaceTests([&](RowFilter::Test test) {
-    auto next = constants.lower_bound(test.column);
-    if (next != constants.end() && next->first == test.column)
+    if (auto found = constants.find(test.column); found != constants.end())
       return RowFilter::constant(test.mayPass(
-          summarizeConstant(*next->second, scan.columns[test.column].type)));
-    test.column -= std::distance(constants.begin(), next);
+          summarizeConstant(*found->second, scan.columns[test.column].type)));
+    test.column = getPlaceInFile(test.column);
     return RowFilter(std::move(test));
   });
   isExcluded = rest.filter.is(false) && !scan.filter.is(false);

@@ -53,6 +53,6 @@ def growth_over_plans(count: int) -> Sample:
         # By then the caches are full.
         if limit == count // 5:
             before = _read_bytes("VmRSS")
-        # A divisor is the one literal that needs a kernel of its own.
+        # Each divisor needs a kernel of its own.
         segfold.sql(GRID.format(f"v // {limit + 1}"), tables)
     return max(_read_bytes("VmRSS") - before, 0), []
