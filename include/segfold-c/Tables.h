@@ -42,7 +42,7 @@ typedef struct segfold_run_options {
   unsigned threads;
   /* LLVM's name for a CPU. NULL means this machine's. */
   const char *cpu;
-  /* The most bytes of groups on each thread. 0 means 8 GiB. */
+  /* The most bytes in one thread's table of groups. 0 means no limit. */
   uint64_t group_memory;
   const segfold_cancellation *cancellation;
   /* Both run on the caller's thread, and are given `user`. */
@@ -52,6 +52,12 @@ typedef struct segfold_run_options {
   /* Where compiled kernels are kept for later processes. It is made if it is
    * missing, and ignored if other users may write to it. NULL means nowhere. */
   const char *cache_folder;
+  /* The bytes that a call may use. Groups and sorts beyond that go to temporary
+   * files. 0 means three quarters of the machine's memory, or its container's.
+   */
+  uint64_t memory;
+  /* Where those files go. NULL means $TMPDIR, or else /tmp. */
+  const char *temp_folder;
 } segfold_run_options;
 
 /* -------------------------------- Tables --------------------------------- */

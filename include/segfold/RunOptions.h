@@ -22,15 +22,17 @@ namespace segfold {
 /// may round differently on other threads or CPUs. A call borrows its options,
 /// and uses no callback after it returns.
 struct RunOptions {
-  /// The most threads, the caller's among them. 0 means one for each core.
+  /// The most threads, the caller's among them. 0 means one for each core
+  /// that the process may use.
   unsigned threads = 0;
   /// Runs a task on another thread. Without it, the call starts its own. The
   /// call never waits for a task that has not started.
   std::function<void(std::function<void()>)> executor;
   /// It outlives the results. Null means Arrow's default pool.
   arrow::MemoryPool *pool = nullptr;
-  /// The most bytes of groups on each thread. Past it the call throws `Limit`.
-  uint64_t groupMemory = uint64_t{8} << 30;
+  /// The most bytes in one thread's table of groups. Past it the call throws
+  /// `Limit`, where `memory` would make it spill.
+  uint64_t groupMemory = UINT64_MAX;
 
   /// Is told the rows done so far, on the caller's thread. What it throws stops
   /// the call, and reaches the caller.
@@ -55,6 +57,14 @@ struct RunOptions {
   /// Where compiled kernels are kept for later processes. It is made if it is
   /// missing, and ignored if other users may write to it. Empty means nowhere.
   std::filesystem::path cacheFolder;
+
+  /// The bytes that a call's groups, sorts and joined tables may take, on all
+  /// threads together. Groups and sorts beyond that go to temporary files. 0
+  /// means three quarters of the machine's memory, or of its container's.
+  uint64_t memory = 0;
+  /// Where those files go. It is made if it is missing. Empty means `$TMPDIR`,
+  /// or else `/tmp`.
+  std::filesystem::path tempFolder;
 };
 
 } // namespace segfold

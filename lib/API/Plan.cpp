@@ -2,6 +2,8 @@
 
 #include "segfold/Plan.h"
 
+#include "API/Calls.h"
+#include "API/PlanImpl.h"
 #include "Execution/Context.h"
 #include "State/StateImpl.h"
 
@@ -16,25 +18,43 @@ std::string Plan::emit(EmitStage stage, const std::string &cpu) const {
   return getTableCompiler().emit(*plan, cpu, stage);
 }
 
+HeldTable segfold::runPlan(const Plan &plan, const Tables &tables,
+                           Workspace &workspace, std::optional<Extent> extent) {
+  Call call(*Plan::Impl::of(plan), workspace);
+  return call.finalize(call.fold(tables, extent).groups);
+}
+
 std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
                                         const RunOptions &options,
                                         std::optional<Extent> extent) const {
-  Call call(*plan, options);
-  return call.finalize(call.fold(tables, extent).groups);
+  Workspace workspace(options);
+  return runPlan(*this, tables, workspace, extent).load(workspace);
+}
+
+State segfold::foldPlan(const Plan &plan, const Tables &tables,
+                        Workspace &workspace, std::optional<Extent> extent) {
+  return State(std::make_shared<State::Impl>(
+      foldState(Plan::Impl::of(plan), tables, workspace, extent)));
 }
 
 State Plan::fold(const Tables &tables, const RunOptions &options,
                  std::optional<Extent> extent) const {
-  return State(
-      std::make_shared<State::Impl>(foldState(plan, tables, options, extent)));
+  Workspace workspace(options);
+  return foldPlan(*this, tables, workspace, extent);
+}
+
+State segfold::refreshPlan(const Plan &plan, const std::optional<State> &state,
+                           const Tables &tables, Workspace &workspace) {
+  if (!state)
+    return foldPlan(plan, tables, workspace, std::nullopt);
+  return State(std::make_shared<State::Impl>(refreshState(
+      Plan::Impl::of(plan), State::Impl::of(*state), tables, workspace)));
 }
 
 State Plan::refresh(const std::optional<State> &state, const Tables &tables,
                     const RunOptions &options) const {
-  if (!state)
-    return fold(tables, options);
-  return State(std::make_shared<State::Impl>(
-      refreshState(plan, State::Impl::of(*state), tables, options)));
+  Workspace workspace(options);
+  return refreshPlan(*this, state, tables, workspace);
 }
 
 const std::vector<std::string> &Plan::getTableNames() const {

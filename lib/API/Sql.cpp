@@ -2,6 +2,7 @@
 
 #include "API/Sql.h"
 
+#include "API/PlanImpl.h"
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
 #include "Execution/Call.h"
@@ -102,26 +103,26 @@ static std::string getKey(const sql::Query &query,
   return getDigest(parts);
 }
 
-struct Plan::Impl {
-  static Plan translate(const sql::Query &query, const Tables &pinned,
-                        const RunOptions &options, bool mayGuess = false) {
-    // It is never destroyed: other threads may still use it while one exits.
-    static auto *plans = new Cache<const AnalyzedPlan>(256);
-    sql::Catalog catalog = readCatalog(query, pinned, options, mayGuess);
-    return Plan(plans->get(getKey(query, catalog), [&] {
-      return AnalyzedPlan::parse(sql::translate(query, catalog), "plan");
-    }));
-  }
+static Plan translateQuery(const sql::Query &query, const Tables &pinned,
+                           const RunOptions &options, bool mayGuess = false) {
+  // It is never destroyed: other threads may still use it while one exits.
+  static auto *plans = new Cache<const AnalyzedPlan>(256);
+  sql::Catalog catalog = readCatalog(query, pinned, options, mayGuess);
+  return Plan::Impl::wrap(plans->get(getKey(query, catalog), [&] {
+    return AnalyzedPlan::parse(sql::translate(query, catalog), "plan");
+  }));
+}
 
-  static std::shared_ptr<arrow::Table>
-  explain(const Plan &plan, const Tables &tables, const RunOptions &options) {
-    arrow::StringBuilder lines(getPool(options));
-    check(lines.AppendValues(Call(*plan.plan, options).explain(tables)));
-    return arrow::Table::Make(
-        arrow::schema({arrow::field("plan", arrow::utf8())}),
-        {check(lines.Finish())});
-  }
-};
+static HeldTable explainPlan(const Plan &plan, const Tables &tables,
+                             const RunOptions &options) {
+  Workspace workspace(options);
+  arrow::LargeStringBuilder lines(getPool(options));
+  check(lines.AppendValues(
+      Call(*Plan::Impl::of(plan), workspace).explain(tables)));
+  Data column = check(lines.Finish())->data();
+  return {arrow::schema({arrow::field("plan", column->type)}),
+          {{{column->length, {column}}, workspace}}};
+}
 
 Plan Plan::fromSql(std::string_view text, const Tables &tables,
                    const RunOptions &options, const Parameters &parameters) {
@@ -131,7 +132,7 @@ Plan Plan::fromSql(std::string_view text, const Tables &tables,
   // The call that reads the rows gives the notices.
   RunOptions quiet = options;
   quiet.log = nullptr;
-  return Impl::translate(query, pinTables(query, tables, quiet), options);
+  return translateQuery(query, pinTables(query, tables, quiet), options);
 }
 
 static bool hasInferredTypes(const Tables &pinned) {
@@ -141,7 +142,7 @@ static bool hasInferredTypes(const Tables &pinned) {
   });
 }
 
-std::shared_ptr<arrow::Table>
+std::optional<HeldTable>
 segfold::useSql(std::string_view text, const Tables &tables,
                 const RunOptions &options, const Parameters &parameters,
                 llvm::function_ref<void(const Plan &, const Tables &)> use) {
@@ -151,8 +152,7 @@ segfold::useSql(std::string_view text, const Tables &tables,
   std::exception_ptr failure;
   if (!query.explainAt && hasInferredTypes(pinned))
     try {
-      guessed =
-          Plan::Impl::translate(query, pinned, options, /*mayGuess=*/true);
+      guessed = translateQuery(query, pinned, options, /*mayGuess=*/true);
       use(*guessed, pinned);
     } catch (const Error &error) {
       if (error.code() == ErrorCode::Cancelled)
@@ -160,14 +160,14 @@ segfold::useSql(std::string_view text, const Tables &tables,
       failure = std::current_exception();
     }
 
-  Plan plan = Plan::Impl::translate(query, pinned, options);
+  Plan plan = translateQuery(query, pinned, options);
   if (query.explainAt)
-    return Plan::Impl::explain(plan, pinned, options);
+    return explainPlan(plan, pinned, options);
   if (!guessed || guessed->str() != plan.str())
     use(plan, pinned);
   else if (failure)
     std::rethrow_exception(failure);
-  return nullptr;
+  return std::nullopt;
 }
 
 std::shared_ptr<arrow::Table> segfold::runSql(std::string_view query,
@@ -179,5 +179,8 @@ std::shared_ptr<arrow::Table> segfold::runSql(std::string_view query,
                             [&](const Plan &plan, const Tables &own) {
                               result = plan.run(own, options);
                             });
-  return explanation ? explanation : result;
+  if (!explanation)
+    return result;
+  Workspace workspace(options);
+  return explanation->load(workspace);
 }

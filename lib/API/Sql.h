@@ -3,18 +3,19 @@
 #ifndef SEGFOLD_API_SQL_H
 #define SEGFOLD_API_SQL_H
 
+#include "Columns/HeldTable.h"
 #include "segfold/Plan.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace segfold {
 
 /// Calls `use` with the query's plan, and the tables to run it on. For an
-/// `EXPLAIN` it returns the explanation instead, and otherwise null.
+/// `EXPLAIN` it returns the explanation instead.
 ///
 /// The types of text files are guessed from their first rows, and confirmed by
 /// the run. If that finds other types, or fails, then `use` may be called
 /// again, so it should only compute.
-std::shared_ptr<arrow::Table>
+std::optional<HeldTable>
 useSql(std::string_view query, const Tables &tables, const RunOptions &options,
        const Parameters &parameters,
        llvm::function_ref<void(const Plan &, const Tables &)> use);

@@ -1,5 +1,6 @@
 // The facade of states.
 
+#include "API/Calls.h"
 #include "Columns/ArrowErrors.h"
 #include "State/StateImpl.h"
 #include "Support/FileSystem.h"
@@ -8,17 +9,36 @@
 
 using namespace segfold;
 
-State State::merge(std::span<const State> states, const RunOptions &options) {
+State segfold::mergeStates(std::span<const State> states,
+                           Workspace &workspace) {
   if (states.empty())
     fail(ErrorCode::InvalidArgument, "expected at least one state to merge");
-  std::vector<const Impl *> parts;
+  std::vector<const State::Impl *> parts;
   for (const State &state : states)
-    parts.push_back(state.impl.get());
-  return State(std::make_shared<Impl>(mergeStates(parts, options)));
+    parts.push_back(&State::Impl::of(state));
+  State merged(std::make_shared<State::Impl>(
+      mergeStates(llvm::ArrayRef(parts), workspace)));
+  workspace.addProgress(merged.getRows());
+  workspace.poll();
+  return merged;
+}
+
+State State::merge(std::span<const State> states, const RunOptions &options) {
+  Workspace workspace(options);
+  return mergeStates(states, workspace);
+}
+
+HeldTable segfold::finalizeState(const State &state, Workspace &workspace) {
+  const State::Impl &impl = State::Impl::of(state);
+  std::vector<GroupParts> groups;
+  for (const HeldChunks &chunks : impl.groups)
+    groups.push_back(GroupParts::view(chunks, getPool(workspace.options)));
+  return Call(*impl.plan, workspace).finalize(std::move(groups), &impl.lookups);
 }
 
 std::shared_ptr<arrow::Table> State::finalize(const RunOptions &options) const {
-  return Call(*impl->plan, options).finalize(impl->groups, &impl->lookups);
+  Workspace workspace(options);
+  return finalizeState(*this, workspace).load(workspace);
 }
 
 uint64_t State::getRows() const { return impl->coverage.countRows(); }
@@ -33,24 +53,51 @@ std::vector<std::string> State::describe() const {
   return summarizeState(*impl);
 }
 
-std::string State::serialize() const { return writeState(*impl); }
+/// A call that takes no options starts no thread.
+template <typename Work>
+static auto runOnThisThread(Work work) {
+  RunOptions options{.threads = 1};
+  Workspace workspace(options);
+  return work(workspace);
+}
 
-void State::save(const std::filesystem::path &path) const {
-  FileSystem::getReal().replace(path, serialize());
+std::string State::serialize() const {
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  runOnThisThread([&](Workspace &own) { writeState(*impl, stream, own); });
+  return bytes;
 }
 
 State State::deserialize(std::string_view bytes) {
-  return State(std::make_shared<Impl>(readState(
-      arrow::io::BufferReader::FromString(std::string(bytes)), "the state")));
+  return State(std::make_shared<Impl>(runOnThisThread([&](Workspace &own) {
+    return readState(arrow::io::BufferReader::FromString(std::string(bytes)),
+                     "the state", own);
+  })));
 }
 
-State State::load(const std::filesystem::path &path) {
+void segfold::saveState(const State &state, const std::filesystem::path &path,
+                        Workspace &workspace) {
+  FileSystem::getReal().replace(path, [&](llvm::raw_ostream &stream) {
+    writeState(State::Impl::of(state), stream, workspace);
+  });
+}
+
+void State::save(const std::filesystem::path &path) const {
+  runOnThisThread([&](Workspace &own) { saveState(*this, path, own); });
+}
+
+State segfold::loadState(const std::filesystem::path &path,
+                         Workspace &workspace) {
   std::string name = "'" + path.string() + "'";
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     fail(ErrorCode::InvalidArgument, "expected a state, but {0} is a folder",
          name);
-  return State(std::make_shared<Impl>(
+  return State(std::make_shared<State::Impl>(
       readState(check(arrow::io::ReadableFile::Open(path),
                       "cannot read " + name, ErrorCode::Io),
-                name)));
+                name, workspace)));
+}
+
+State State::load(const std::filesystem::path &path) {
+  return runOnThisThread([&](Workspace &own) { return loadState(path, own); });
 }

@@ -31,6 +31,8 @@ RunOptions capi::getRunOptions(const segfold_run_options *given) {
   options.cacheFolder = orEmpty(given->cache_folder);
   if (given->group_memory)
     options.groupMemory = given->group_memory;
+  options.memory = given->memory;
+  options.tempFolder = orEmpty(given->temp_folder);
   if (given->cancellation)
     options.cancellation = given->cancellation->value.get_token();
   if (given->progress)

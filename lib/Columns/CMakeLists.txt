@@ -1,10 +1,15 @@
 segfold_add_layer(SegfoldColumns
   SOURCES
     ArrowErrors.cpp
+    Chunk.cpp
     Column.cpp
     Digest.cpp
     Expander.cpp
+    Hash.cpp
+    HeldChunk.cpp
+    HeldTable.cpp
     LabelSet.cpp
+    Partitions.cpp
     Runs.cpp
     Types.cpp
     Vectors.cpp

@@ -9,6 +9,7 @@
 #include "Columns/Visit.h"
 
 #include <arrow/compute/api.h>
+#include <arrow/device.h>
 #include <arrow/util/bitmap_ops.h>
 
 #include <sys/mman.h>
@@ -40,6 +41,10 @@ BufferPtr segfold::allocateBits(int64_t bits, arrow::MemoryPool *pool) {
       arrow::AllocateEmptyBitmap(arrow::bit_util::RoundUp(bits, 64), pool));
 }
 
+Data segfold::copyArray(const arrow::ArrayData &data, arrow::MemoryPool *pool) {
+  return check(data.CopyTo(arrow::CPUDevice::memory_manager(pool)));
+}
+
 BufferPtr segfold::copyValidity(const arrow::ArrayData &data,
                                 arrow::MemoryPool *pool) {
   if (!data.GetNullCount())
@@ -59,15 +64,6 @@ Data segfold::flatten(const Column &column, arrow::MemoryPool *pool) {
     rows = check(arrow::compute::Take(rows, codes->data,
                                       arrow::compute::TakeOptions(), &context));
   return rows.array();
-}
-
-Data segfold::flattenPlain(const Column &column, const ColumnType &type,
-                           arrow::MemoryPool *pool) {
-  Data rows = flatten(column, pool);
-  if (!type.isBytes())
-    return rows;
-  return castExactly(arrow::MakeArray(rows), getArrowType(type), "", pool)
-      ->data();
 }
 
 Column Collapser::operator()(Column column, arrow::MemoryPool *pool) {

@@ -38,6 +38,11 @@ public:
   /// Bytes have only their validity.
   const Lane &getLane() const;
 
+  /// The lane's validity. Without nulls that spares laying out the values.
+  const uint8_t *getValidity() const {
+    return data->GetNullCount() ? getLane().validity : nullptr;
+  }
+
   /// Whether the lane has integers of 8 to 64 bits.
   bool hasIntegers() const {
     auto [kind, bits] = getLane().storage;
@@ -61,6 +66,9 @@ public:
   const Data data;
   /// The range that it was made with, which may be wider than its values.
   const std::optional<Range> knownRange;
+  /// Whether these are the labels of a whole column, each once, so that its
+  /// codes stand for them in all its batches.
+  bool isWholeDictionary = false;
 
 private:
   const uint8_t *getWords(const BufferPtr &bitmap) const;
@@ -93,9 +101,6 @@ struct Column {
 
 /// Returns a column's rows as a plain array.
 Data flatten(const Column &column, arrow::MemoryPool *pool);
-/// Likewise, but text and bytes too get their type's plain layout.
-Data flattenPlain(const Column &column, const ColumnType &type,
-                  arrow::MemoryPool *pool);
 
 /// Remembers the last result of a function. Consecutive batches tend to share
 /// their dictionaries, and always share their foreign columns.
@@ -131,6 +136,8 @@ BufferPtr allocatePadded(int64_t bytes, arrow::MemoryPool *pool);
 void preferHugePages(const arrow::Buffer &buffer);
 /// Allocates a bitmap of whole words, with every bit clear.
 BufferPtr allocateBits(int64_t bits, arrow::MemoryPool *pool);
+/// Returns an array that borrows nothing.
+Data copyArray(const arrow::ArrayData &data, arrow::MemoryPool *pool);
 /// Returns an array's validity from bit 0, or null if it has no nulls.
 BufferPtr copyValidity(const arrow::ArrayData &data, arrow::MemoryPool *pool);
 

@@ -3,66 +3,15 @@
 #include "Columns/LabelSet.h"
 
 #include "Columns/ArrowErrors.h"
-#include "Columns/Visit.h"
+#include "Columns/Hash.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
-
-#include <cmath>
 
 using namespace segfold;
 
 /// Rows whose entries are prefetched together.
 constexpr int64_t kBlockRows = 64;
-/// Set in the word of a label of 8 to 15 bytes. Its word and its tail, which is
-/// its last 8 bytes, tell it from every other label.
-constexpr uint64_t kHasTail = uint64_t{1} << 62;
-/// Set in the word of a longer label.
-constexpr uint64_t kIsHash = uint64_t{1} << 63;
-
-static uint64_t mix(uint64_t a, uint64_t b) {
-  auto product = static_cast<unsigned __int128>(a ^ 0x9E37'79B9'7F4A'7C15) *
-                 (b ^ 0xD6E8'FEB8'6659'FD93);
-  return static_cast<uint64_t>(product ^ product >> 64);
-}
-
-template <typename T>
-static uint64_t loadAs(const char *bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof(T));
-  return value;
-}
-
-static uint64_t getWord(uint64_t label) { return label; }
-
-static uint64_t getTail(std::string_view label) {
-  return loadAs<uint64_t>(label.data() + label.size() - 8);
-}
-
-/// Reads in overlapping pieces, which never leaves the label and needs no loop
-/// for most.
-[[gnu::always_inline]] static inline uint64_t getWord(std::string_view label) {
-  const char *bytes = label.data();
-  uint64_t size = label.size();
-  if (size >= 8 && size < 16) {
-    uint64_t head = size << 56 | loadAs<uint64_t>(bytes) << 8 >> 8;
-    return (head ^ mix(getTail(label), 0) >> 2) | kHasTail;
-  }
-  if (size >= 16) {
-    uint64_t hash = size;
-    for (size_t i = 0; i + 8 < size; i += 8)
-      hash = mix(hash ^ loadAs<uint64_t>(bytes + i), size);
-    return mix(hash ^ getTail(label), size) | kIsHash;
-  }
-  if (size >= 4)
-    return size << 56 | loadAs<uint32_t>(bytes) |
-           loadAs<uint32_t>(bytes + size - 4) << 8 * (size - 4);
-  if (!size)
-    return 0;
-  return size << 56 | loadAs<uint8_t>(bytes) |
-         loadAs<uint8_t>(bytes + size / 2) << 8 |
-         loadAs<uint8_t>(bytes + size - 1) << 16;
-}
 
 LabelSet::LabelSet(std::shared_ptr<arrow::DataType> type,
                    arrow::MemoryPool *pool)
@@ -75,7 +24,7 @@ LabelSet::LabelSet(std::shared_ptr<arrow::DataType> type,
 }
 
 LabelSet::Entry *LabelSet::getHome(uint64_t word) const {
-  return begin + (mix(word, 0) * 0x9E37'79B9'7F4A'7C15 >> shift);
+  return begin + (mixWords(word, 0) * 0x9E37'79B9'7F4A'7C15 >> shift);
 }
 
 std::string_view LabelSet::getBytes(uint32_t number) const {
@@ -179,39 +128,8 @@ void LabelSet::probeAll(const Values &values, const uint8_t *selected,
 template <typename Resolve>
 void LabelSet::probeAll(const Values &values, const uint8_t *selected,
                         Resolve resolve) const {
-  const arrow::ArrayData &data = *values.data;
-  auto probe = [&](auto read) { probeAll(values, selected, read, resolve); };
-  auto probeWords = [&]<typename Word>(Word) {
-    const auto *words = data.GetValues<Word>(1);
-    probe([=](int64_t i) -> uint64_t { return words[i]; });
-  };
-  auto probeFloats = [&]<typename Float, typename Word>(Float, Word) {
-    const auto *floats = data.GetValues<Float>(1);
-    probe([=](int64_t i) -> uint64_t {
-      return std::bit_cast<Word>(std::isnan(floats[i])
-                                     ? std::numeric_limits<Float>::quiet_NaN()
-                                     : floats[i] + Float{0});
-    });
-  };
-  if (type->id() == arrow::Type::BOOL) {
-    BitReader bits{static_cast<const uint8_t *>(values.getLane().values)};
-    return probe([=](int64_t i) -> uint64_t { return bits[i]; });
-  }
-  if (arrow::is_floating(type->id()))
-    return width == 4 ? probeFloats(float(), uint32_t())
-                      : probeFloats(double(), uint64_t());
-  switch (width) {
-  case 1:
-    return probeWords(uint8_t());
-  case 2:
-    return probeWords(uint16_t());
-  case 4:
-    return probeWords(uint32_t());
-  case 8:
-    return probeWords(uint64_t());
-  default:
-    return visitBytes(data, probe);
-  }
+  visitLabels(*values.data,
+              [&](auto read) { probeAll(values, selected, read, resolve); });
 }
 
 uint32_t LabelSet::insertNull() {
@@ -267,6 +185,10 @@ Data LabelSet::find(const Values &values, arrow::MemoryPool *pool) const {
              arrow::bit_util::SetBit(bits, row);
            });
   return arrow::ArrayData::Make(arrow::uint32(), length, {found, buffer});
+}
+
+uint64_t LabelSet::countBytes() const {
+  return table->size() + bytes.capacity() + 8 * offsets.capacity();
 }
 
 Data LabelSet::getLabels() const {

@@ -17,6 +17,7 @@ public:
   LabelSet(std::shared_ptr<arrow::DataType> type, arrow::MemoryPool *pool);
 
   uint32_t size() const { return count; }
+  uint64_t countBytes() const;
 
   /// Returns each value's number, as `uint32`, and adds those that are new,
   /// null too. A row that is not `selected` gets 0, and adds nothing.
@@ -30,7 +31,7 @@ public:
   Data getLabels() const;
 
 private:
-  /// `word` is the label itself if that fits, and otherwise a hash of it.
+  /// `word` is what `getWord` gives.
   struct [[gnu::packed]] Entry {
     uint64_t word;
     uint32_t number;

@@ -2,6 +2,9 @@
 
 #include "Execution/Accumulator.h"
 
+#include "Columns/Types.h"
+#include "Grouping/Gather.h"
+
 #include <arrow/buffer.h>
 
 using namespace segfold;
@@ -26,12 +29,10 @@ spreadForecasts(const Subplan &subplan, llvm::ArrayRef<size_t> places,
 }
 
 Accumulator::Accumulator(const ScanTarget &target,
-                         llvm::ArrayRef<size_t> places,
+                         llvm::ArrayRef<size_t> places, size_t sharers,
                          const Forecast &requested)
-    : groups(target.execution->subplan.getKeyTypes(), target.record,
-             target.execution->pool, target.execution->options.groupMemory),
-      grouping(*target.execution->subplan.grouping), places(places),
-      pool(target.execution->pool),
+    : target(target), grouping(*target.execution->subplan.grouping),
+      places(places), sharers(sharers), pool(target.execution->pool),
       expected(spreadForecasts(target.execution->subplan, places,
                                requested.columns)),
       forecast{expected, requested.threads},
@@ -40,9 +41,59 @@ Accumulator::Accumulator(const ScanTarget &target,
       byRow(*target.execution, grouping.scan, forecast),
       byRun(*target.execution, grouping.scan, forecast) {}
 
+/// Whether equal labels have equal codes, in this batch and in all others. A
+/// link's null would be a second code beside a null label's.
+static bool hasLastingCodes(const Column &key) {
+  return key.values->isWholeDictionary &&
+         (key.codes.size() == 1 || !key.values->getValidity());
+}
+
+ColumnList Accumulator::getKeys() {
+  ColumnList keys;
+  for (unsigned key : grouping.keys)
+    keys.push_back(evaluator.get(key));
+  if (!groups) {
+    std::vector<ColumnType> types = target.execution->subplan.getKeyTypes();
+    for (auto [key, type] : llvm::zip_equal(keys, types))
+      if (dictionaries.emplace_back(hasLastingCodes(key) ? key.values
+                                                         : nullptr))
+        type = *getColumnType(*key.codes.back()->data->type);
+    groups = std::make_unique<Collector>(std::move(types), target.record,
+                                         target.execution->workspace, sharers);
+  }
+  for (auto [key, dictionary] : llvm::zip_equal(keys, dictionaries))
+    if (dictionary)
+      key.values = key.codes.pop_back_val();
+  return keys;
+}
+
+GroupParts Accumulator::gather(const ScanTarget &target,
+                               llvm::ArrayRef<Accumulator *> all) {
+  Workspace &workspace = target.execution->workspace;
+  if (all.empty())
+    return mergeGroups({}, target.execution->subplan.getKeyTypes(),
+                       target.record, workspace);
+  std::vector<std::unique_ptr<Collector>> collectors;
+  for (Accumulator *accumulator : all)
+    collectors.push_back(std::move(accumulator->groups));
+  GroupParts parts =
+      gatherGroups(std::move(collectors), target.record, workspace);
+  parts.read = [readCodes = std::move(parts.read),
+                dictionaries = all[0]->dictionaries](
+                   size_t part, GroupParts::Consume consume) {
+    readCodes(part, [&](Groups groups) {
+      for (auto [key, labels] : llvm::zip_equal(groups.labels, dictionaries))
+        if (labels)
+          key.codes.push_back(std::exchange(key.values, labels));
+      consume(groups);
+    });
+  };
+  return parts;
+}
+
 /// Labels that only unselected rows have would cost time and memory.
 const uint8_t *Accumulator::findSelected() {
-  if (!grouping.selection || !groups.wantsSelection())
+  if (!grouping.selection || !groups->wantsSelection())
     return nullptr;
   selection = expandSelection(evaluator.get(*grouping.selection));
   return selection.codes.empty()
@@ -56,16 +107,14 @@ std::vector<uint32_t> Accumulator::findGroups(const KeyRuns &runs,
     key = runs.pick(key, pool);
   const uint8_t *selected = findSelected();
   BufferPtr counts = selected ? runs.pickAny(selected, pool) : nullptr;
-  return groups.getNumbers(
-      groups.findOrCreateGroups(keys, counts ? counts->data() : nullptr));
+  return groups->getNumbers(
+      groups->findOrCreateGroups(keys, counts ? counts->data() : nullptr));
 }
 
 void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
   forecast.rowsAhead = rowsAhead;
   evaluator.setBatch(batch, places);
-  ColumnList keys;
-  for (unsigned key : grouping.keys)
-    keys.push_back(evaluator.get(key));
+  ColumnList keys = getKeys();
   ColumnList inputs = evaluator.getInputs(grouping.scan);
 
   std::optional<KeyRuns> runs =
@@ -73,16 +122,18 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
   foldedRuns = runs && runs->getMeanLength() >= kRowsPerCall;
   if (runs && foldedRuns) {
     byRun.scanRuns(batch.rows, rows, std::move(inputs), *runs,
-                   findGroups(*runs, keys), groups);
-    return;
+                   findGroups(*runs, keys), *groups);
+  } else {
+    // Shorter runs still spare most of the hashing.
+    GroupTable::Addressing addressing =
+        runs && groups->hashesRows()
+            ? GroupTable::Addressing::of(
+                  runs->repeat(findGroups(*runs, keys), pool))
+            : groups->findOrCreateGroups(keys, findSelected());
+    byRow.scan(batch.rows, rows, std::move(inputs), addressing, *groups);
   }
-  // Shorter runs still spare most of the hashing.
-  GroupTable::Addressing addressing =
-      runs && groups.hashesRows()
-          ? GroupTable::Addressing::of(
-                runs->repeat(findGroups(*runs, keys), pool))
-          : groups.findOrCreateGroups(keys, findSelected());
-  byRow.scan(batch.rows, rows, std::move(inputs), addressing, groups);
+  groups->finishBatch(static_cast<double>(rowsAhead) / forecast.threads /
+                      static_cast<double>(batch.rows));
 }
 
 std::string Accumulator::describeStrategy() const {
@@ -90,7 +141,7 @@ std::string Accumulator::describeStrategy() const {
     return "";
   if (foldedRuns)
     return "fold each run of equal keys at once";
-  return groups.hashesRows()
+  return groups->hashesRows()
              ? "find the groups by hashing the keys"
              : "find the groups in an array, by the keys' codes";
 }

@@ -11,25 +11,35 @@ namespace segfold {
 class Accumulator {
 public:
   /// The target's columns are at `places` in each batch, and in the forecast.
+  /// So many accumulators share the thread's memory.
   Accumulator(const ScanTarget &target, llvm::ArrayRef<size_t> places,
-              const Forecast &requested = kNoForecast);
+              size_t sharers = 1, const Forecast &requested = kNoForecast);
 
   void fold(const Batch &batch, Extent rows, uint64_t rowsAhead = 0);
 
   /// Says how the last batch found its groups, if it has keys.
   std::string describeStrategy() const;
 
-  GroupTable groups;
+  /// Takes the groups of all threads' accumulators, which have had rows.
+  static GroupParts gather(const ScanTarget &target,
+                           llvm::ArrayRef<Accumulator *> all);
 
 private:
+  /// Returns the batch's keys. The first call makes `groups`.
+  ColumnList getKeys();
   /// Returns the bits of the rows that count, or null if they are not needed.
   const uint8_t *findSelected();
   /// Returns the group of each run.
   std::vector<uint32_t> findGroups(const KeyRuns &runs, ColumnList keys);
 
+  const ScanTarget &target;
   const Grouping &grouping;
   llvm::ArrayRef<size_t> places;
+  size_t sharers;
   arrow::MemoryPool *pool;
+  std::unique_ptr<Collector> groups;
+  /// For each key: its whole dictionary, if it is grouped by its codes instead.
+  std::vector<ValuesPtr> dictionaries;
   std::vector<ColumnForecast> expected;
   Forecast forecast;
   Evaluator evaluator;

@@ -9,9 +9,10 @@ segfold_add_layer(SegfoldExecution
     Explain.cpp
     Finalize.cpp
     LinkIndex.cpp
+    ReadTable.cpp
+    ResultBuilder.cpp
     Scan.cpp
     ShapeChooser.cpp
-    Sort.cpp
     StageCall.cpp
-  USES SegfoldFunctions SegfoldJIT SegfoldTables
+  USES SegfoldFunctions SegfoldJIT SegfoldSorting SegfoldTables
   HEADERS Arrow)

@@ -7,8 +7,9 @@
 #include "Execution/Explain.h"
 #include "Execution/Finalize.h"
 #include "Grouping/RollUp.h"
-#include "Support/Cancellation.h"
 #include "Tables/ColumnChecks.h"
+#include "Tables/HeldSource.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <arrow/api.h>
 
@@ -36,25 +37,17 @@ void Call::report(std::string_view phase) {
   compiling = {};
 }
 
-Call::Call(const AnalyzedPlan &plan, const RunOptions &options)
-    : plan(plan), program(plan.program), options(options) {
-  if (program.subplans.size() > 1 ||
-      !program.subplans[0].grouping->sets.empty())
-    innerOptions = options;
-  if (innerOptions.progress)
-    innerOptions.progress = [this](uint64_t) {
-      this->options.progress(foldedRows);
-    };
+Call::Call(const AnalyzedPlan &plan, Workspace &workspace)
+    : plan(plan), program(plan.program), workspace(workspace),
+      options(workspace.options) {
   auto compile = [this](const Stage &stage, const Shape &shape,
                         const Workload &work) {
     return timeCompiling([&] {
-      return getTableCompiler().compileStage(stage, shape, work, this->options);
+      return getTableCompiler().compileStage(stage, shape, work, options);
     });
   };
   for (const Subplan &subplan : program.subplans)
-    executions.emplace_back(subplan, compile,
-                            subplan.phase == Phase::Base ? options
-                                                         : innerOptions);
+    executions.emplace_back(subplan, compile, workspace);
 }
 
 RecordType Call::getRecordType(unsigned subplan) {
@@ -93,7 +86,7 @@ std::vector<Snapshot> Call::findTables(const Tables &named) {
       snapshots[table] =
           Table::Impl::takeSnapshot(findTable(named, name, options), options);
   std::vector<SourcePtr> sources;
-  auto poll = [&] { Progress(options).add(0); };
+  auto poll = [&] { workspace.poll(); };
   for (auto [table, snapshot] : llvm::enumerate(snapshots)) {
     llvm::append_range(sources, snapshot.sources);
     checkOmittedColumns(snapshot.sources, requests[table],
@@ -111,9 +104,8 @@ static Snapshot viewAsTable(const std::shared_ptr<arrow::Table> &rows) {
   return Table::Impl::takeSnapshot(Table(rows, {.keepsColumns = false}));
 }
 
-void Call::setResult(unsigned subplan,
-                     const std::shared_ptr<arrow::Table> &result) {
-  tables[program.tables.size() + subplan] = viewAsTable(result);
+void Call::setResult(unsigned subplan, HeldTable result) {
+  tables[program.tables.size() + subplan] = viewResult(std::move(result));
 }
 
 std::vector<Snapshot> Call::getTablesOf(unsigned subplan) const {
@@ -150,9 +142,8 @@ Lookups Call::readLookups() const {
         continue;
       // A state must not borrow the caller's memory.
       const RuntimeColumn &column = subplan.columns[stored];
-      arrays.push_back(check(
-          flattenPlain(rows, column.type, execution.pool)
-              ->CopyTo(arrow::CPUDevice::memory_manager(execution.pool))));
+      arrays.push_back(takeRows(
+          rows, listRows(all.rows, nullptr, execution.pool), execution.pool));
       fields.push_back(arrow::field(column.name, arrays.back()->type));
     }
     lookups.push_back(
@@ -165,25 +156,23 @@ Lookups Call::readLookups() const {
 // Subplans
 //===----------------------------------------------------------------------===//
 
-std::shared_ptr<arrow::Table> Call::finalizeSubplan(unsigned subplan,
-                                                    const Groups &groups) {
+HeldTable Call::finalizeSubplan(unsigned subplan, GroupParts groups) {
   const Execution &execution = executions[subplan];
   const Grouping &grouping = *execution.subplan.grouping;
-  if (grouping.sets.empty())
-    return segfold::finalize(execution, groups);
-  return segfold::finalize(
-      execution, rollUp(groups, execution.subplan.getKeyTypes(), grouping.sets,
-                        getRecordType(subplan), innerOptions));
+  if (!grouping.sets.empty())
+    groups = rollUp(std::move(groups), execution.subplan.getKeyTypes(),
+                    grouping.sets, getRecordType(subplan), workspace);
+  return segfold::finalize(execution, std::move(groups));
 }
 
-std::shared_ptr<arrow::Table> Call::runSubplan(unsigned subplan,
-                                               llvm::ArrayRef<Snapshot> own) {
+HeldTable Call::runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own) {
   Execution &execution = executions[subplan];
   execution.loadJoinedTables(own);
   if (!execution.subplan.grouping)
-    return project(execution, execution.loadTable(own[0], 0));
+    return project(execution, own[0]);
   ScanTarget target{&execution, getRecordType(subplan)};
-  return finalizeSubplan(subplan, scanTable(target, own[0], {}).groups[0]);
+  return finalizeSubplan(subplan,
+                         std::move(scanTable(target, own[0], {}).groups[0]));
 }
 
 /// Whether threads could change which values a joined subplan gives.
@@ -196,8 +185,9 @@ static bool dependsOnOrder(const Subplan &subplan) {
 
 void Call::runJoinedSubplans() {
   // States merge only if they were joined to the same bits.
-  if (isForState && llvm::any_of(program.subplans, dependsOnOrder))
-    innerOptions.threads = 1;
+  bool isSerial = isForState && llvm::any_of(program.subplans, dependsOnOrder);
+  llvm::SaveAndRestore threads(workspace.threads,
+                               isSerial ? 1 : workspace.threads);
   for (auto [index, subplan] : llvm::enumerate(program.subplans))
     if (subplan.phase == Phase::Joined)
       setResult(index, runSubplan(index, getTablesOf(index)));
@@ -249,11 +239,10 @@ Folded Call::fold(const Tables &named, std::optional<Extent> extent,
   if (program.compactions.empty()) {
     foldRows(nullptr, nullptr);
   } else {
-    auto entry = timeCompiling(
+    entry = timeCompiling(
         [&] { return getTableCompiler().compileEntry(plan, options); });
-    segfold_rt_context{program, options, find, foldRows}.run(entry.run);
+    segfold_rt_context{program, options, find, foldRows}.run(entry->run);
   }
-  foldedRows = folded.coverage.countRows();
   report("fold");
   if (options.skipped)
     for (auto [cause, rows] : folded.skipped)
@@ -261,8 +250,17 @@ Folded Call::fold(const Tables &named, std::optional<Extent> extent,
   return folded;
 }
 
-std::shared_ptr<arrow::Table> Call::finalize(llvm::ArrayRef<Groups> groups,
-                                             const Lookups *lookups) {
+std::vector<HeldChunks> Call::hold(std::vector<GroupParts> groups) {
+  std::vector<HeldChunks> held;
+  for (auto [base, parts] : llvm::zip_equal(program.getBaseSubplans(), groups))
+    held.push_back(holdGroups(std::move(parts),
+                              program.subplans[base].grouping->recordBytes,
+                              workspace));
+  return held;
+}
+
+HeldTable Call::finalize(std::vector<GroupParts> groups,
+                         const Lookups *lookups) {
   tables.resize(program.tables.size() + program.subplans.size());
   std::vector<unsigned> bases = program.getBaseSubplans();
   std::vector<Program::Lookup> wanted = program.getLookups();
@@ -274,17 +272,17 @@ std::shared_ptr<arrow::Table> Call::finalize(llvm::ArrayRef<Groups> groups,
             check(arrow::Table::FromRecordBatches({(*lookups)[index]})));
     return runSubplan(subplan, own);
   };
-  std::shared_ptr<arrow::Table> result;
-  for (auto [index, subplan] : llvm::enumerate(program.subplans)) {
-    if (subplan.phase == Phase::Joined)
-      continue;
-    result = subplan.phase == Phase::Later
-                 ? runLater(index)
-                 : finalizeSubplan(
-                       index, groups[llvm::find(bases, index) - bases.begin()]);
-    if (index + 1 < program.subplans.size())
-      setResult(index, result);
-  }
+  auto run = [&](unsigned subplan) {
+    if (program.subplans[subplan].phase == Phase::Later)
+      return runLater(subplan);
+    return finalizeSubplan(
+        subplan, std::move(groups[llvm::find(bases, subplan) - bases.begin()]));
+  };
+  for (auto [index, subplan] :
+       llvm::enumerate(llvm::drop_end(program.subplans)))
+    if (subplan.phase != Phase::Joined)
+      setResult(index, run(index));
+  HeldTable result = run(program.subplans.size() - 1);
   report("finalize");
   return result;
 }

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_EXECUTION_CALL_H
 #define SEGFOLD_EXECUTION_CALL_H
 
+#include "Columns/HeldTable.h"
 #include "Execution/Scan.h"
 
 #include <chrono>
@@ -20,7 +21,7 @@ using Lookups = std::vector<std::shared_ptr<arrow::RecordBatch>>;
 /// base subplan is in the order of `Program::getBaseSubplans`.
 class Call {
 public:
-  Call(const AnalyzedPlan &plan, const RunOptions &options);
+  Call(const AnalyzedPlan &plan, Workspace &workspace);
 
   /// Finds the sources of the plan's tables, and none for an unused one.
   std::vector<Snapshot> findTables(const Tables &named);
@@ -28,9 +29,11 @@ public:
   /// Comes before a `fold` whose result is to be kept as a state.
   void prepareForState();
   /// Runs the joined subplans, and then the base ones. `chooseSources` may
-  /// stand in for `findTables`.
+  /// stand in for `findTables`. The groups must not outlive the call.
   Folded fold(const Tables &named, std::optional<Extent> extent,
               std::function<std::vector<Snapshot>()> chooseSources = nullptr);
+  /// Reads the groups that `fold` has given, for a state.
+  std::vector<HeldChunks> hold(std::vector<GroupParts> groups);
   /// These two follow `fold`.
   JoinedDigests digestJoinedTables() const;
   Lookups readLookups() const;
@@ -39,8 +42,8 @@ public:
   std::vector<std::string> explain(const Tables &named);
 
   /// Runs all the rest. Without `lookups` it follows `fold`.
-  std::shared_ptr<arrow::Table> finalize(llvm::ArrayRef<Groups> groups,
-                                         const Lookups *lookups = nullptr);
+  HeldTable finalize(std::vector<GroupParts> groups,
+                     const Lookups *lookups = nullptr);
 
   RecordType getRecordType(unsigned subplan);
 
@@ -48,14 +51,12 @@ private:
   using Clock = std::chrono::steady_clock;
 
   std::vector<Snapshot> getTablesOf(unsigned subplan) const;
-  std::shared_ptr<arrow::Table> finalizeSubplan(unsigned subplan,
-                                                const Groups &groups);
-  std::shared_ptr<arrow::Table> runSubplan(unsigned subplan,
-                                           llvm::ArrayRef<Snapshot> own);
+  HeldTable finalizeSubplan(unsigned subplan, GroupParts groups);
+  HeldTable runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own);
   void runJoinedSubplans();
   /// Runs all that comes before the fact table is read.
   std::vector<ScanTarget> prepareScan(std::vector<Snapshot> found);
-  void setResult(unsigned subplan, const std::shared_ptr<arrow::Table> &result);
+  void setResult(unsigned subplan, HeldTable result);
   /// Reports the time since the last report, apart from that spent compiling.
   void report(std::string_view phase);
   template <typename Compile>
@@ -63,10 +64,10 @@ private:
 
   const AnalyzedPlan &plan;
   const Program &program;
+  Workspace &workspace;
   const RunOptions &options;
-  /// For all but the base subplans, whose rows alone count as progress.
-  RunOptions innerOptions;
-  uint64_t foldedRows = 0;
+  /// Holds the code that its groups are seeded and merged with.
+  std::optional<Compiled<segfold_rt_entry_fn>> entry;
   bool isForState = false;
   std::deque<Execution> executions;
   /// The plan's tables, and then the subplans' results.

@@ -112,7 +112,8 @@ std::optional<Dispatcher::Task> Dispatcher::next() {
 }
 
 void Dispatcher::addRows(size_t index, uint64_t rows, Skip skip) {
-  foldedRows += rows;
+  if (execution.subplan.phase == Phase::Base)
+    execution.workspace.addProgress(rows);
   if (skip != Skip::None && rows)
     skipped[skip] += rows;
   if (starts.empty())

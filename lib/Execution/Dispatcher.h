@@ -41,7 +41,6 @@ public:
   Forecast getForecast(size_t threads) const {
     return {forecasts, static_cast<unsigned>(std::min(threads, expectedTasks))};
   }
-  uint64_t getFoldedRows() const { return foldedRows; }
   const SkippedRows &getSkippedRows() const { return skipped; }
   Coverage finish();
 
@@ -71,7 +70,6 @@ private:
   uint64_t openedSources = 0, openedRows = 0;
   std::atomic<int64_t> rowsAhead = 0;
   std::list<Task> shared;
-  std::atomic<uint64_t> foldedRows = 0;
   SkippedRows skipped;
 };
 

@@ -33,6 +33,13 @@ const Column &Evaluator::get(unsigned index) {
   return columns[index];
 }
 
+const Column &Evaluator::getToPick(unsigned index) {
+  const RuntimeColumn &column = subplan.columns[index];
+  return column.kind == RuntimeColumn::Kind::Label
+             ? groups->labels[column.index]
+             : get(index);
+}
+
 /// Applies a function that keeps nulls to the values of the first operand.
 Column
 Evaluator::applyToValues(unsigned index,
@@ -93,7 +100,13 @@ Column Evaluator::derive(unsigned index) {
     return wrap(
         computeMeans(*subplan.grouping, column, *groups, execution.pool));
   case RuntimeColumn::Kind::Label:
-    return wrap(groups->labels[column.index]);
+    // Under the codes may lie far more labels than these groups have.
+    if (const Column &labels = groups->labels[column.index];
+        !labels.codes.empty())
+      return wrap(takeRows(labels,
+                           listRows(batch.rows, nullptr, execution.pool),
+                           execution.pool));
+    return groups->labels[column.index];
   case RuntimeColumn::Kind::Computed:
     break;
   }

@@ -21,7 +21,10 @@ public:
   void setBatch(const Batch &batch, llvm::ArrayRef<size_t> places = {});
   void setGroups(const Groups &groups);
 
+  int64_t getRows() const { return batch.rows; }
   const Column &get(unsigned index);
+  /// As `get`, for a caller that copies some rows. Labels stay where they are.
+  const Column &getToPick(unsigned index);
   ColumnList getInputs(unsigned stage);
   /// Throws `Overflow` if any stage over the domain finds one.
   void runChecks();

@@ -6,21 +6,18 @@
 #include "Columns/Digest.h"
 #include "Execution/Context.h"
 #include "Execution/Evaluator.h"
-#include "Execution/Sort.h"
-#include "Support/Cancellation.h"
-#include "Support/Workers.h"
+#include "Execution/ReadTable.h"
+#include "Sorting/Sort.h"
 #include "Tables/Concatenate.h"
 
 #include <arrow/memory_pool.h>
 
-#include <atomic>
-
 using namespace segfold;
 
 Execution::Execution(const Subplan &subplan, CompileStage compile,
-                     const RunOptions &options)
-    : subplan(subplan), compile(std::move(compile)), options(options),
-      pool(getPool(options)),
+                     Workspace &workspace)
+    : subplan(subplan), compile(std::move(compile)), workspace(workspace),
+      options(workspace.options), pool(getPool(options)),
       level(getVectorLevel(getTableCompiler().getVectorBits(options.cpu))),
       prepared(subplan.columns.size()) {
   initializeArrow();
@@ -46,47 +43,21 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
   return requests;
 }
 
-/// Returns each piece's batches, in the table's order.
-static std::vector<std::vector<Batch>> readPieces(const Snapshot &table,
-                                                  const ScanRequest &scan,
-                                                  const RunOptions &options) {
-  std::vector<std::vector<Batch>> pieces;
-  std::stop_source abandoned;
-  auto poll = [&] { Progress(options).add(0); };
-  for (auto [index, source] : llvm::enumerate(table.sources)) {
-    std::unique_ptr<Reader> reader = table.open(index, scan, getPool(options));
-    size_t first = pieces.size(), count = reader->countPieces();
-    pieces.resize(first + count);
-    std::atomic<size_t> next = 0;
-    auto work = [&](unsigned worker) {
-      for (size_t piece = next++; piece < count; piece = next++)
-        reader->read(piece, [&](Batch batch) {
-          checkCancelled(options.cancellation);
-          checkCancelled(abandoned.get_token());
-          if (!worker)
-            poll();
-          pieces[first + piece].push_back(std::move(batch));
-        });
-    };
-    // Batches in memory take no reading.
-    size_t threads = table.memory ? 1 : countAllowedThreads(options);
-    runWorkers(std::clamp<size_t>(count, 1, threads), options, work, poll,
-               [&] { abandoned.request_stop(); });
-    source->checkUnchanged();
-  }
-  return pieces;
-}
-
 Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
   ScanRequest scan{getRequests(domain)};
   std::vector<std::vector<Column>> parts(scan.columns.size());
   Batch whole;
-  for (std::vector<Batch> &piece : readPieces(table, scan, options))
-    for (Batch &batch : piece) {
-      whole.rows += batch.rows;
-      for (auto [column, loaded] : llvm::zip_equal(parts, batch.columns))
-        column.push_back(std::move(loaded));
-    }
+  std::mutex mutex;
+  std::multimap<size_t, Batch> batches;
+  readTable(table, scan, workspace, [&](size_t piece, unsigned, Batch batch) {
+    std::lock_guard lock(mutex);
+    batches.emplace(piece, std::move(batch));
+  });
+  for (auto &[piece, batch] : batches) {
+    whole.rows += batch.rows;
+    for (auto [column, loaded] : llvm::zip_equal(parts, batch.columns))
+      column.push_back(std::move(loaded));
+  }
   for (auto [request, batches] : llvm::zip_equal(scan.columns, parts)) {
     KeptColumns *kept = table.getKept();
     auto join = [&] {
@@ -147,16 +118,18 @@ void Execution::loadJoinedTables(llvm::ArrayRef<Snapshot> tables) {
 }
 
 std::string Execution::digestJoinedTable(unsigned domain, bool sorts) const {
-  std::vector<Data> columns;
   std::vector<Subplan::Order> order;
-  for (unsigned column : subplan.getStoredColumns(domain)) {
-    columns.push_back(flatten(prepared[column].column, pool));
+  for (unsigned column : subplan.getStoredColumns(domain))
     order.push_back({column});
-  }
-  Data rows =
-      sorts && !columns.empty() ? sortRows(order, columns, pool) : nullptr;
   Digest digest;
-  for (const Data &column : columns)
-    digest.add(rows ? *takeRows(column, rows, pool) : *column);
+  if (order.empty())
+    return digest.finish();
+  auto get = [&](unsigned column) { return prepared[column].column; };
+  Scratch<uint32_t> rows =
+      listRows(get(order[0].column).getRows()->getLength(), nullptr, pool);
+  if (sorts)
+    rows = sortRows(order, get, rows, UINT64_MAX, pool);
+  for (const Subplan::Order &term : order)
+    digest.add(*takeRows(get(term.column), rows, pool));
   return digest.finish();
 }

@@ -35,8 +35,7 @@ constexpr uint64_t kRowsPerGroup = 8;
 
 /// Set up before the workers start, and constant from then on.
 struct Execution {
-  Execution(const Subplan &subplan, CompileStage compile,
-            const RunOptions &options);
+  Execution(const Subplan &subplan, CompileStage compile, Workspace &workspace);
 
   /// Reads the used columns of the joined tables, and derives all that the
   /// subplan needs of them. `tables` has an entry for each of the subplan's.
@@ -64,6 +63,7 @@ struct Execution {
 
   const Subplan &subplan;
   CompileStage compile;
+  Workspace &workspace;
   const RunOptions &options;
   arrow::MemoryPool *pool;
   /// The runtime's own loops keep to the CPU that the kernels are for.

@@ -3,17 +3,16 @@
 #ifndef SEGFOLD_EXECUTION_FINALIZE_H
 #define SEGFOLD_EXECUTION_FINALIZE_H
 
+#include "Columns/HeldTable.h"
 #include "Execution/Execution.h"
 
 namespace segfold {
 
 /// The groups have been rolled up, if the subplan has grouping sets.
-std::shared_ptr<arrow::Table> finalize(const Execution &execution,
-                                       const Groups &groups);
+HeldTable finalize(const Execution &execution, GroupParts groups);
 
-/// For a subplan with no folds. `rows` are all those of its first table.
-std::shared_ptr<arrow::Table> project(const Execution &execution,
-                                      const Batch &rows);
+/// For a subplan with no folds, and its first table.
+HeldTable project(const Execution &execution, const Snapshot &table);
 
 } // namespace segfold
 

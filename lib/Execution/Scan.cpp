@@ -4,8 +4,6 @@
 
 #include "Execution/Accumulator.h"
 #include "Execution/Dispatcher.h"
-#include "Support/Cancellation.h"
-#include "Support/Workers.h"
 
 #include <deque>
 
@@ -55,41 +53,31 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
   scan.level = targets[0].execution->level;
 }
 
-static unsigned countThreads(const RunOptions &options, const Snapshot &table,
+static unsigned countThreads(const Workspace &workspace, const Snapshot &table,
                              std::optional<Extent> extent) {
-  uint64_t useful = UINT64_MAX;
-  if (extent || table.memory)
-    useful = (extent ? extent->hi - extent->lo : table.memory->getRows()) /
-             kRowsPerThread;
-  return useful <= 1 ? 1
-                     : std::min<uint64_t>(useful, countAllowedThreads(options));
+  return workspace.countWorkers(
+      (extent ? extent->hi - extent->lo : table.rows.value_or(UINT64_MAX)) /
+      kRowsPerThread);
 }
 
 Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
                           const Snapshot &table, std::optional<Extent> extent) {
-  const RunOptions &options = targets[0].execution->options;
+  Workspace &workspace = targets[0].execution->workspace;
   SharedRequest shared(targets);
   Dispatcher dispatcher(*targets[0].execution, table, shared.scan, extent);
-  std::stop_source abandoned;
-  auto poll = [&] {
-    if (options.progress)
-      options.progress(dispatcher.getFoldedRows());
-  };
 
   // For each thread that has had rows, an accumulator for each target.
   using Worker = std::deque<Accumulator>;
-  std::vector<Worker> workers(countThreads(options, table, extent));
+  std::vector<Worker> workers(countThreads(workspace, table, extent));
   auto prepare = [&](Worker &worker, const Forecast &forecast) {
     for (auto [target, places] : llvm::zip_equal(targets, shared.places))
-      worker.emplace_back(target, places, forecast);
+      worker.emplace_back(target, places, targets.size(), forecast);
   };
   auto work = [&](unsigned index) {
     Worker &worker = workers[index];
     while (std::optional<Dispatcher::Task> task = dispatcher.next()) {
       uint64_t start = 0;
       task->reader->read(task->piece, [&](const Batch &batch) {
-        checkCancelled(options.cancellation);
-        checkCancelled(abandoned.get_token());
         Extent rows = clip(task->rows, start, start + batch.rows);
         start += batch.rows;
         dispatcher.record(*task, rows.hi - rows.lo, batch.skip);
@@ -99,15 +87,13 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
           for (Accumulator &own : worker)
             own.fold(batch, rows, dispatcher.getRowsAhead());
         }
-        if (!index)
-          poll();
+        workspace.poll();
       });
       dispatcher.retire(*task);
     }
   };
   try {
-    runWorkers(workers.size(), options, work, poll,
-               [&] { abandoned.request_stop(); });
+    workspace.runWorkers(workers.size(), work);
   } catch (const Error &error) {
     // A file that is being rewritten can look corrupt.
     if (error.code() == ErrorCode::Corrupt)
@@ -115,20 +101,14 @@ Folded segfold::scanTable(llvm::ArrayRef<ScanTarget> targets,
     throw;
   }
 
-  Worker merged;
-  for (Worker &worker : workers) {
-    checkCancelled(options.cancellation);
-    if (merged.empty())
-      merged.swap(worker);
-    for (auto [mine, theirs] : llvm::zip(merged, worker))
-      mine.groups.merge(std::move(theirs.groups));
-    worker.clear();
-  }
-  if (merged.empty())
-    prepare(merged, kNoForecast);
   Folded folded{{}, dispatcher.finish(), dispatcher.getSkippedRows()};
-  for (Accumulator &accumulator : merged)
-    folded.groups.push_back(accumulator.groups.take());
+  for (auto [index, target] : llvm::enumerate(targets)) {
+    std::vector<Accumulator *> all;
+    for (Worker &worker : workers)
+      if (!worker.empty())
+        all.push_back(&worker[index]);
+    folded.groups.push_back(Accumulator::gather(target, all));
+  }
   return folded;
 }
 
@@ -163,7 +143,7 @@ ScanPreview segfold::previewScan(llvm::ArrayRef<ScanTarget> targets,
   for (const ColumnRequest &request : shared.scan.columns)
     preview.columns.push_back(request.name);
   for (; preview.sources < table.sources.size(); ++preview.sources) {
-    Progress(execution.options).add(0);
+    execution.workspace.poll();
     std::unique_ptr<Reader> reader =
         table.open(preview.sources, shared.scan, execution.pool);
     for (size_t piece = 0; piece < reader->countPieces(); ++piece) {

@@ -18,13 +18,13 @@ using SkippedRows = std::map<Skip, uint64_t>;
 
 struct Folded {
   /// One for each target.
-  std::vector<Groups> groups;
+  std::vector<GroupParts> groups;
   Coverage coverage;
   SkippedRows skipped;
 };
 
 /// Folds the table's rows in `extent`, or all of them, on several threads. The
-/// targets have the same options.
+/// targets have the same workspace, and outlive the groups.
 Folded scanTable(llvm::ArrayRef<ScanTarget> targets, const Snapshot &table,
                  std::optional<Extent> extent);
 

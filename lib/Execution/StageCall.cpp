@@ -143,7 +143,7 @@ std::vector<Data> StageCall::run(int64_t rows, ColumnList inputs,
 
 void StageCall::scan(int64_t rows, Extent extent, ColumnList inputs,
                      const GroupTable::Addressing &addressing,
-                     GroupTable &table) {
+                     Collector &table) {
   for (const GroupTable::Addressing::Key &key : addressing.keys)
     inputs.push_back(key.column);
   Arguments arguments{.rows = rows,
@@ -158,7 +158,7 @@ void StageCall::scan(int64_t rows, Extent extent, ColumnList inputs,
 
 void StageCall::scanRuns(int64_t rows, Extent extent, ColumnList inputs,
                          const KeyRuns &runs, llvm::ArrayRef<uint32_t> groups,
-                         GroupTable &table) {
+                         Collector &table) {
   Arguments arguments{
       .rows = rows, .extent = extent, .columns = std::move(inputs)};
   selectKernel(arguments, /*groupClass=*/0);

@@ -5,7 +5,7 @@
 
 #include "Columns/Runs.h"
 #include "Execution/ShapeChooser.h"
-#include "Grouping/GroupTable.h"
+#include "Grouping/Collector.h"
 #include "segfold/Extent.h"
 
 namespace segfold {
@@ -24,12 +24,12 @@ public:
   /// Folds an extent of a batch's rows into the groups that `table` has just
   /// found for them.
   void scan(int64_t rows, Extent extent, ColumnList inputs,
-            const GroupTable::Addressing &addressing, GroupTable &table);
+            const GroupTable::Addressing &addressing, Collector &table);
   /// Likewise, but calls a kernel with no key for each run, on the record of
   /// that run's group.
   void scanRuns(int64_t rows, Extent extent, ColumnList inputs,
                 const KeyRuns &runs, llvm::ArrayRef<uint32_t> groups,
-                GroupTable &table);
+                Collector &table);
 
 private:
   struct Arguments {

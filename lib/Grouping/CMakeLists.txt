@@ -1,4 +1,15 @@
 segfold_add_layer(SegfoldGrouping
-  SOURCES Codebook.cpp GroupTable.cpp Mean.cpp RollUp.cpp TupleSet.cpp
+  SOURCES
+    Codebook.cpp
+    Collector.cpp
+    Combine.cpp
+    Gather.cpp
+    GroupTable.cpp
+    Groups.cpp
+    Mean.cpp
+    Partitioner.cpp
+    RollUp.cpp
+    TableReader.cpp
+    TupleSet.cpp
   USES SegfoldColumns SegfoldProgram
   HEADERS Arrow)

@@ -9,7 +9,6 @@
 #include "llvm/Support/Endian.h"
 
 #include <arrow/array.h>
-#include <arrow/device.h>
 #include <arrow/util/bitmap_generate.h>
 
 #include <ranges>
@@ -20,8 +19,11 @@ using namespace segfold;
 constexpr int64_t kSparsest = 16;
 constexpr int64_t kWidestSpan = 1 << 30;
 
-Codebook::Codebook(const ColumnType &type, arrow::MemoryPool *pool)
-    : type(getArrowType(type)), pool(pool), mayOffset(type.isCountable()) {
+Codebook::Codebook(const ColumnType &type, arrow::MemoryPool *pool,
+                   uint64_t mostCodes)
+    : type(getArrowType(type)), pool(pool),
+      mostCodes(std::min<uint64_t>(mostCodes, kWidestSpan)),
+      mayOffset(type.isCountable()) {
   if (!mayOffset)
     startHashing();
 }
@@ -98,22 +100,10 @@ std::vector<uint32_t> Codebook::getCodes(const Column &encoded) const {
   return codes;
 }
 
-Data Codebook::copyLabels() const {
-  return check(
-      labels->getLabels()->CopyTo(arrow::CPUDevice::memory_manager(pool)));
-}
-
-Column Codebook::decode(const Data &codes) const {
-  auto wrap = [&](const Data &data) {
-    return std::make_shared<Values>(data, pool);
-  };
-  // Codes pay only where labels repeat.
-  if (labels && labels->size() <= codes->length / 2)
-    return {wrap(copyLabels()), {wrap(codes)}};
-  if (labels)
-    return {wrap(flatten({wrap(labels->getLabels()), {wrap(codes)}}, pool))};
-  int64_t length = codes->length, width = type->byte_width();
-  const auto *offsets = codes->GetValues<uint32_t>(1);
+Data Codebook::decode(llvm::ArrayRef<uint32_t> codes) const {
+  auto length = static_cast<int64_t>(codes.size());
+  int64_t width = type->byte_width();
+  const uint32_t *offsets = codes.data();
   auto getBits = [&](auto holds) {
     BufferPtr bits = allocateBits(length, pool);
     arrow::internal::GenerateBitsUnrolled(
@@ -134,7 +124,7 @@ Column Codebook::decode(const Data &codes) const {
     for (int64_t i = 0; i < length; ++i)
       llvm::support::endian::write64le(bytes + i * width, first + offsets[i]);
   }
-  return {wrap(arrow::ArrayData::Make(type, length, {validity, values}))};
+  return arrow::ArrayData::Make(type, length, {validity, values});
 }
 
 //===----------------------------------------------------------------------===//
@@ -146,7 +136,8 @@ bool Codebook::isDense(uint64_t groups) const {
       std::max<uint64_t>({groups, counted, labels ? labels->size() : 0});
   return mayOffset &&
          range.getSpan() <=
-             std::clamp<uint64_t>(kSparsest * known, 1 << 17, kWidestSpan);
+             std::min(std::max<uint64_t>(kSparsest * known, 1 << 17),
+                      mostCodes);
 }
 
 bool Codebook::prefersOffsets() const { return labels && isDense(0); }
@@ -183,6 +174,14 @@ void Codebook::chooseForm(uint64_t groups) {
 void Codebook::alwaysHash() {
   mayOffset = false;
   startHashing();
+}
+
+void Codebook::layOut(const Seen &all) {
+  range = all.range;
+  sawNull = all.hasNull;
+  base = 0;
+  span = size = 0;
+  layOut(/*withSlack=*/false);
 }
 
 void Codebook::layOut(bool withSlack) {

@@ -14,7 +14,9 @@ namespace segfold {
 /// meaning until `chooseForm`, `alwaysHash` or `layOut`.
 class Codebook {
 public:
-  Codebook(const ColumnType &type, arrow::MemoryPool *pool);
+  /// Offsets never span more than `mostCodes`.
+  Codebook(const ColumnType &type, arrow::MemoryPool *pool,
+           uint64_t mostCodes = UINT64_MAX);
 
   /// Returns integers with at most one level of codes. Where a row is valid its
   /// code is its integer less the base, and elsewhere it is the null code.
@@ -22,10 +24,13 @@ public:
 
   /// Returns the code of each row of a column that `encode` gave.
   std::vector<uint32_t> getCodes(const Column &encoded) const;
-  /// Returns the labels of some codes. They borrow nothing.
-  Column decode(const Data &codes) const;
-  /// Returns all hashed labels, in the order of their codes.
-  Data copyLabels() const;
+  /// Returns the labels of some codes, which are offsets.
+  Data decode(llvm::ArrayRef<uint32_t> codes) const;
+  /// Returns all hashed labels, in the order of their codes. They are borrowed
+  /// until the next change.
+  Data getLabels() const { return labels->getLabels(); }
+  uint64_t countHashed() const { return labels ? labels->size() : 0; }
+  uint64_t countBytes() const { return labels ? labels->countBytes() : 0; }
 
   bool isHashed() const { return labels.has_value(); }
   bool hashesEachRow() const { return hashesRows && labels; }
@@ -41,6 +46,8 @@ public:
   bool prefersOffsets() const;
   /// The codes that what was seen needs, up to 2^32.
   uint64_t countNeededCodes() const;
+  /// Whether offsets would suit so many groups.
+  bool isDense(uint64_t groups) const;
 
   /// Hashes the labels unless they are dense among so many groups. Labels must
   /// be encoded again afterwards, and after `alwaysHash`.
@@ -50,12 +57,25 @@ public:
   /// has grown and `withSlack`.
   void layOut(bool withSlack);
 
+  /// What offsets must cover.
+  struct Seen {
+    Seen join(const Seen &other) const {
+      return {range.join(other.range), hasNull || other.hasNull};
+    }
+
+    Range range;
+    bool hasNull = false;
+  };
+  Seen getSeen() const { return {range, sawNull}; }
+  /// Lays out offsets for exactly this, which includes `getSeen`.
+  void layOut(const Seen &all);
+
   uint64_t getSize() const { return size; }
   uint64_t getBase() const { return labels ? 0 : static_cast<uint64_t>(base); }
+  uint64_t getSpan() const { return span; }
   uint32_t getNullCode() const { return nullCode; }
 
 private:
-  bool isDense(uint64_t groups) const;
   void startHashing();
 
   struct Numbered {
@@ -65,6 +85,7 @@ private:
 
   std::shared_ptr<arrow::DataType> type;
   arrow::MemoryPool *pool;
+  uint64_t mostCodes;
   bool mayOffset;
   bool hashesRows = false;
   Range range;

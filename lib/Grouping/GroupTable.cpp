@@ -3,6 +3,7 @@
 #include "Grouping/GroupTable.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Grouping/TableReader.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
@@ -25,10 +26,10 @@ static unsigned getClass(uint64_t groups) {
 }
 
 GroupTable::GroupTable(ArrayRef<ColumnType> keys, RecordType record,
-                       arrow::MemoryPool *pool, uint64_t memoryLimit)
-    : record(std::move(record)), pool(pool), memoryLimit(memoryLimit) {
+                       arrow::MemoryPool *pool, uint64_t mostCodes)
+    : record(std::move(record)), pool(pool), mostCodes(mostCodes) {
   for (const ColumnType &key : keys)
-    codebooks.emplace_back(key, pool);
+    codebooks.emplace_back(key, pool, mostCodes);
   if (codebooks.empty())
     reserve(1);
 }
@@ -45,17 +46,25 @@ bool GroupTable::wantsSelection() const {
          llvm::any_of(codebooks, std::mem_fn(&Codebook::hashesManyLabels));
 }
 
+uint64_t GroupTable::countHashed() const {
+  uint64_t most = tuples ? tuples->size() : 0;
+  for (const Codebook &codebook : codebooks)
+    most = std::max(most, codebook.countHashed());
+  return most;
+}
+
+uint64_t GroupTable::countBytes() const {
+  uint64_t bytes =
+      capacity * record.bytes + (tuples ? tuples->countBytes() : 0);
+  for (const Codebook &codebook : codebooks)
+    bytes += codebook.countBytes();
+  return bytes;
+}
+
 void GroupTable::reserve(uint64_t groups) {
   groups = std::max<uint64_t>(groups, getClass(groups));
   if (groups <= capacity)
     return;
-  // A label takes about this much, with its share of a hash table.
-  constexpr uint64_t kLabelBytes = 32;
-  if (groups > INT32_MAX || groups * (record.bytes + kLabelBytes) > memoryLimit)
-    fail(ErrorCode::Limit,
-         "the groups need more than {0} MiB on one thread: room for {1}, of "
-         "{2} bytes each",
-         memoryLimit >> 20, groups, record.bytes + kLabelBytes);
   if (!records)
     records = check(arrow::AllocateResizableBuffer(0, pool));
   check(records->Resize(static_cast<int64_t>(groups * record.bytes)));
@@ -78,7 +87,9 @@ uint64_t GroupTable::getProduct(uint64_t (Codebook::*factor)() const) const {
 
 bool GroupTable::fitsDenseArray(uint64_t product, uint64_t groups) const {
   return codebooks.size() == 1 ||
-         product <= std::clamp<uint64_t>(16 * groups, 1 << 18, 1 << 28);
+         product <=
+             std::min(std::clamp<uint64_t>(16 * groups, 1 << 18, 1 << 28),
+                      mostCodes);
 }
 
 SmallVector<Column> GroupTable::encode(ArrayRef<Column> keys,
@@ -90,7 +101,7 @@ SmallVector<Column> GroupTable::encode(ArrayRef<Column> keys,
 }
 
 /// Returns whether the groups that exist can keep their records.
-bool GroupTable::extendInPlace() {
+bool GroupTable::keepRecords(uint64_t incoming) {
   if (tuples) {
     if (tuples->size() < nextReview)
       return true;
@@ -103,21 +114,80 @@ bool GroupTable::extendInPlace() {
     return false;
   if (llvm::all_of(codebooks, std::mem_fn(&Codebook::hasRoom)))
     return true;
-  if (codebooks.size() > 1 || !codebooks[0].isHashed())
+  if (codebooks.size() > 1)
     return false;
-  codebooks[0].layOut(capacity > kExactGroups);
-  reserve(codebooks[0].getSize());
+  Codebook &key = codebooks[0];
+  auto layOut = [&, withSlack = capacity > kExactGroups] {
+    key.layOut(withSlack);
+  };
+  if (key.isHashed()) {
+    layOut();
+    reserve(key.getSize());
+    return true;
+  }
+  if (!key.isDense(incoming) &&
+      !key.isDense(record.listGroups(records->data(), capacity, pool).size() +
+                   incoming))
+    return false;
+  shiftRecords(layOut);
   return true;
+}
+
+void GroupTable::shiftRecords(llvm::function_ref<void()> layOut) {
+  const Codebook &key = codebooks[0];
+  uint64_t base = key.getBase(), span = key.getSpan(), size = key.getSize();
+  BufferPtr old = std::exchange(records, nullptr);
+  capacity = 0;
+  layOut();
+  reserve(key.getSize());
+  auto move = [&](uint64_t from, uint64_t to, uint64_t count) {
+    std::copy_n(old->data() + from * record.bytes, count * record.bytes,
+                records->mutable_data() + to * record.bytes);
+  };
+  // Slack that the new layout lacks has no groups.
+  auto shift = static_cast<int64_t>(base - key.getBase());
+  int64_t first = std::max<int64_t>(0, -shift);
+  int64_t end = std::min(static_cast<int64_t>(span),
+                         static_cast<int64_t>(key.getSpan()) - shift);
+  if (span && first < end)
+    move(first, first + shift, end - first);
+  if (size > span && key.getSize() > key.getSpan())
+    move(span, key.getNullCode(), 1);
+}
+
+bool GroupTable::hasSameLayout(const GroupTable &other) const {
+  return capacity == other.capacity && !tuples && !other.tuples &&
+         llvm::all_of_zip(codebooks, other.codebooks,
+                          std::mem_fn(&Codebook::hasSameCodes));
+}
+
+std::optional<std::vector<Codebook::Seen>> GroupTable::getSeen() const {
+  if (!capacity || llvm::any_of(codebooks, std::mem_fn(&Codebook::isHashed)))
+    return std::nullopt;
+  std::vector<Codebook::Seen> seen;
+  for (const Codebook &codebook : codebooks)
+    seen.push_back(codebook.getSeen());
+  return seen;
+}
+
+void GroupTable::layOut(ArrayRef<Codebook::Seen> all) {
+  if (codebooks.size() == 1)
+    return shiftRecords([&] { codebooks[0].layOut(all[0]); });
+  Groups old = take();
+  for (auto [codebook, seen] : llvm::zip_equal(codebooks, all))
+    codebook.layOut(seen);
+  reserve(getProduct(&Codebook::getSize));
+  merge(old);
 }
 
 void GroupTable::regroup(ArrayRef<Column> keys, const uint8_t *selected,
                          uint64_t incoming) {
   bool withSlack = capacity > kExactGroups;
   uint64_t groups = tuples ? tuples->size() : 0;
-  Moving old = takeWithCodes();
+  Groups old = take();
   groups = std::max(groups, old.count + incoming);
   auto encodeAll = [&] {
-    encode(old.keys, nullptr);
+    encode(old.labels, nullptr);
     encode(keys, selected);
     return fitsDenseArray(getProduct(&Codebook::countNeededCodes), groups);
   };
@@ -171,7 +241,7 @@ GroupTable::Addressing GroupTable::findOrCreateGroups(ArrayRef<Column> keys,
   if (keys.empty())
     return {};
   SmallVector<Column> encoded = encode(keys, selected);
-  if (!extendInPlace()) {
+  if (!keepRecords(incoming)) {
     regroup(keys, selected, incoming);
     encoded = encode(keys, selected);
   }
@@ -209,85 +279,19 @@ GroupTable::getNumbers(const Addressing &addressing) const {
 //===----------------------------------------------------------------------===//
 
 void GroupTable::merge(const Groups &groups) {
-  Moving moving{groups.count, {}, groups.records};
-  for (const Data &key : groups.labels)
-    moving.keys.push_back({std::make_shared<Values>(key, pool)});
-  merge(moving);
-}
-
-void GroupTable::merge(const Moving &groups) {
   if (!groups.count)
     return;
   std::vector<uint32_t> map(groups.count);
   if (!codebooks.empty())
-    map = getNumbers(findOrCreateGroups(groups.keys, nullptr, groups.count));
+    map = getNumbers(findOrCreateGroups(groups.labels, nullptr, groups.count));
   record.merge(getRecords(), groups.records->data(), map.data(), groups.count);
 }
 
-void GroupTable::merge(GroupTable &&other) {
-  if (capacity && capacity == other.capacity && !tuples && !other.tuples &&
-      llvm::all_of_zip(codebooks, other.codebooks,
-                       std::mem_fn(&Codebook::hasSameCodes)))
-    record.merge(getRecords(), other.getRecords(), nullptr, capacity);
-  else
-    merge(other.takeWithCodes());
-}
-
 Groups GroupTable::take() {
-  Moving moving = takeWithCodes();
-  Groups groups{moving.count, {}, moving.records};
-  for (Column &key : moving.keys)
-    groups.labels.push_back(flatten(std::exchange(key, {}), pool));
-  return groups;
-}
-
-GroupTable::Moving GroupTable::takeWithCodes() {
-  uint64_t scanned = std::exchange(capacity, 0), bytes = record.bytes;
-  std::shared_ptr<arrow::ResizableBuffer> taken = std::move(records);
-  if (codebooks.empty())
-    return {1, {}, taken};
-  if (!taken)
-    taken = check(arrow::AllocateResizableBuffer(0, pool));
-
-  // Whether a group exists is hard to predict, so the listing does not branch.
-  std::vector<uint32_t> live;
-  live.reserve(tuples ? tuples->size() : 0);
-  uint8_t *first = taken->mutable_data();
-  const uint8_t *counts = first + record.countOffset;
-  std::array<uint32_t, 512> found;
-  for (uint64_t start = 0; start < scanned; start += found.size()) {
-    size_t listed = 0;
-    for (uint64_t group = start;
-         group < std::min(start + found.size(), scanned); ++group) {
-      found[listed] = group;
-      listed +=
-          *reinterpret_cast<const uint64_t *>(counts + group * bytes) != 0;
-    }
-    for (uint32_t group : ArrayRef(found.data(), listed)) {
-      if (live.size() != group)
-        std::memcpy(first + live.size() * bytes, first + group * bytes, bytes);
-      live.push_back(group);
-    }
-  }
-  auto count = static_cast<int64_t>(live.size());
-  check(taken->Resize(count * record.bytes,
-                      /*shrink_to_fit=*/2 * live.size() < scanned));
-
-  Moving groups{count, {}, taken};
-  auto stride = static_cast<uint32_t>(getProduct(&Codebook::getSize));
-  for (auto [key, codebook] : llvm::enumerate(codebooks)) {
-    std::vector<uint32_t> codes = tuples ? tuples->getCodes(key, live) : live;
-    if (!tuples && count && codebooks.size() > 1) {
-      auto size = static_cast<uint32_t>(codebook.getSize());
-      stride /= size;
-      for (uint32_t &code : codes)
-        code = code / stride % size;
-    }
-    groups.keys.push_back(codebook.decode(arrow::ArrayData::Make(
-        arrow::uint32(), count,
-        {nullptr, arrow::Buffer::FromVector(std::move(codes))}, 0)));
-  }
-  // What comes next can then use its memory, and not fresh pages.
+  Groups groups = TableReader(*this).copyAll();
+  // What comes next can then use their memory, and not fresh pages.
+  capacity = 0;
+  records.reset();
   tuples.reset();
   return groups;
 }

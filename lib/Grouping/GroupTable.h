@@ -14,8 +14,10 @@ namespace segfold {
 /// outgrows the layout, the groups are taken out and merged into a new one.
 class GroupTable {
 public:
+  /// No array has more than about `mostCodes` records for groups that may not
+  /// exist.
   GroupTable(llvm::ArrayRef<ColumnType> keys, RecordType record,
-             arrow::MemoryPool *pool, uint64_t memoryLimit);
+             arrow::MemoryPool *pool, uint64_t mostCodes = UINT64_MAX);
 
   /// How the scan finds each row's record: `sum(key * stride) - origin`.
   struct Addressing {
@@ -55,30 +57,32 @@ public:
   /// Returns the constant K of a kernel for this table, or 0 for none.
   unsigned getGroupClass() const;
 
+  /// Returns the entries of its largest hash table.
+  uint64_t countHashed() const;
+  uint64_t countBytes() const;
+
   void merge(const Groups &groups);
-  /// Merges record by record if the layouts agree, and otherwise by label.
-  void merge(GroupTable &&other);
+
+  /// Whether each record stands for the same group in both.
+  bool hasSameLayout(const GroupTable &other) const;
+  /// Returns what each key has had, if all are offsets.
+  std::optional<std::vector<Codebook::Seen>> getSeen() const;
+  /// Moves such a table to the layout for exactly this, which includes that.
+  void layOut(llvm::ArrayRef<Codebook::Seen> all);
+
+private:
+  friend class TableReader;
 
   /// Returns the groups that exist, and leaves the table without records.
   Groups take();
-
-private:
-  /// Groups on their way to another layout. A hashed key keeps its codes, so
-  /// each of its labels is hashed again only once.
-  struct Moving {
-    int64_t count;
-    llvm::SmallVector<Column> keys;
-    BufferPtr records;
-  };
-
-  Moving takeWithCodes();
-  void merge(const Moving &groups);
+  /// For one key that stays an offset, and that `layOut` gives a wider range.
+  void shiftRecords(llvm::function_ref<void()> layOut);
   Addressing findOrCreateGroups(llvm::ArrayRef<Column> keys,
                                 const uint8_t *selected, uint64_t incoming);
   llvm::SmallVector<Column> encode(llvm::ArrayRef<Column> keys,
                                    const uint8_t *selected);
   Data insertTuples(llvm::ArrayRef<Column> encoded, const uint8_t *selected);
-  bool extendInPlace();
+  bool keepRecords(uint64_t incoming);
   void regroup(llvm::ArrayRef<Column> keys, const uint8_t *selected,
                uint64_t incoming);
   uint64_t getProduct(uint64_t (Codebook::*factor)() const) const;
@@ -87,7 +91,7 @@ private:
 
   RecordType record;
   arrow::MemoryPool *pool;
-  uint64_t memoryLimit;
+  uint64_t mostCodes;
   std::vector<Codebook> codebooks;
   std::optional<TupleSet> tuples;
   /// The count of tuples at which Pairs are considered again.

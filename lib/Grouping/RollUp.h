@@ -4,7 +4,6 @@
 #define SEGFOLD_GROUPING_ROLLUP_H
 
 #include "Grouping/Groups.h"
-#include "segfold/RunOptions.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace segfold {
@@ -12,9 +11,9 @@ namespace segfold {
 /// Returns the groups of each set in turn. A key's labels are null in the sets
 /// that lack it, and one more key, an `int64`, numbers the sets. Each set lists
 /// positions in `keys`, in ascending order.
-Groups rollUp(const Groups &finest, llvm::ArrayRef<ColumnType> keys,
-              llvm::ArrayRef<std::vector<unsigned>> sets,
-              const RecordType &record, const RunOptions &options);
+GroupParts rollUp(GroupParts finest, llvm::ArrayRef<ColumnType> keys,
+                  llvm::ArrayRef<std::vector<unsigned>> sets,
+                  const RecordType &record, Workspace &workspace);
 
 } // namespace segfold
 

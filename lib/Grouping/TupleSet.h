@@ -17,6 +17,7 @@ public:
   explicit TupleSet(arrow::MemoryPool *pool) : pool(pool) {}
 
   uint32_t size() const { return packed ? packed->size() : 0; }
+  uint64_t countBytes() const { return packed ? packed->countBytes() : 0; }
 
   /// As `LabelSet::insert`. Each key's codes lie below its bound.
   Data insert(llvm::ArrayRef<Codes> keys, llvm::ArrayRef<uint64_t> bounds,

@@ -63,10 +63,12 @@ WithoutGil::~WithoutGil() {
   enterPython([&] { PyEval_RestoreThread(thread); });
 }
 
-HostCall::HostCall(unsigned threads)
-    : options{.threads = threads,
+HostCall::HostCall(const Resources &resources)
+    : options{.threads = resources.threads,
               .cancellation = getExit().get_token(),
-              .cacheFolder = DiskCache::getUsersFolder()} {
+              .cacheFolder = DiskCache::getUsersFolder(),
+              .memory = resources.memory,
+              .tempFolder = resources.tempFolder} {
   options.log = [this](std::string_view notice) {
     notices.emplace_back(notice);
   };

@@ -31,10 +31,17 @@ private:
   PyThreadState *thread;
 };
 
+/// What a call may use of the machine. 0, or nothing, means the default.
+struct Resources {
+  unsigned threads = 0;
+  uint64_t memory = 0;
+  std::filesystem::path tempFolder;
+};
+
 /// The options of one call, which stops on Ctrl-C and collects its notices.
 class HostCall {
 public:
-  explicit HostCall(unsigned threads);
+  explicit HostCall(const Resources &resources);
   HostCall(const HostCall &) = delete;
 
   /// Turns the notices into warnings. That comes last, since a warning can be
@@ -49,8 +56,8 @@ private:
 
 /// Returns `work(options)`, which runs without the GIL.
 template <typename Work>
-auto runCall(Work work, unsigned threads = 0) {
-  HostCall call(threads);
+auto runCall(Work work, const Resources &resources = {}) {
+  HostCall call(resources);
   try {
     auto result = (WithoutGil(), work(call.options));
     call.warn();

@@ -141,6 +141,8 @@ static void definePlans(nb::module_ &module) {
         new (self) Parameter{{value.c_str(), value.size()},
                              static_cast<Parameter::Type>(type)};
       });
+  nb::class_<Resources>(module, "Resources")
+      .def(nb::init<unsigned, uint64_t, std::filesystem::path>());
   nb::class_<Plan>(module, "Plan")
       .def_static(
           "parse", [](std::string_view text) { return Plan(text); },
@@ -155,55 +157,61 @@ static void definePlans(nb::module_ &module) {
       .def("text", &Plan::str)
       .def("table_names", &Plan::getTableNames)
       .def("run",
-           [](const Plan &plan, const Tables &tables, unsigned threads) {
+           [](const Plan &plan, const Tables &tables,
+              const Resources &resources) {
              return Result{runCall(
                  [&](const RunOptions &run) { return plan.run(tables, run); },
-                 threads)};
+                 resources)};
            })
       .def(
           "fold",
-          [](const Plan &plan, const Tables &tables, unsigned threads,
+          [](const Plan &plan, const Tables &tables, const Resources &resources,
              Rows rows) {
             return runCall(
                 [&](const RunOptions &run) {
                   return plan.fold(tables, run, getExtent(rows));
                 },
-                threads);
+                resources);
           },
-          "tables"_a, "threads"_a, "rows"_a.none())
+          "tables"_a, "resources"_a, "rows"_a.none())
       .def(
           "refresh",
           [](const Plan &plan, const std::optional<State> &state,
-             const Tables &tables, unsigned threads) {
+             const Tables &tables, const Resources &resources) {
             return runCall(
                 [&](const RunOptions &run) {
                   return plan.refresh(state, tables, run);
                 },
-                threads);
+                resources);
           },
-          "state"_a.none(), "tables"_a, "threads"_a);
-  module.def("run_sql", [](std::string_view query, const Tables &tables,
-                           const Parameters &parameters, unsigned threads) {
-    return Result{runCall(
-        [&](const RunOptions &run) {
-          return runSql(query, tables, run, parameters);
-        },
-        threads)};
-  });
+          "state"_a.none(), "tables"_a, "resources"_a);
+  module.def("run_sql",
+             [](std::string_view query, const Tables &tables,
+                const Parameters &parameters, const Resources &resources) {
+               return Result{runCall(
+                   [&](const RunOptions &run) {
+                     return runSql(query, tables, run, parameters);
+                   },
+                   resources)};
+             });
 }
 
 static void defineStates(nb::module_ &module) {
   nb::class_<State>(module, "State")
-      .def_static("merge",
-                  [](const std::vector<State> &states) {
-                    return runCall([&](const RunOptions &run) {
-                      return State::merge(states, run);
-                    });
-                  })
+      .def_static(
+          "merge",
+          [](const std::vector<State> &states, const Resources &resources) {
+            return runCall(
+                [&](const RunOptions &run) {
+                  return State::merge(states, run);
+                },
+                resources);
+          })
       .def("finalize",
-           [](const State &state) {
+           [](const State &state, const Resources &resources) {
              return Result{runCall(
-                 [&](const RunOptions &run) { return state.finalize(run); })};
+                 [&](const RunOptions &run) { return state.finalize(run); },
+                 resources)};
            })
       .def("rows", &State::getRows)
       .def("rows_scanned", &State::getRowsScanned)

@@ -1,9 +1,8 @@
 // Merges states, unless that would give a wrong answer.
 
 #include "Columns/ArrowErrors.h"
-#include "Grouping/GroupTable.h"
+#include "Grouping/Gather.h"
 #include "State/StateImpl.h"
-#include "Support/Cancellation.h"
 
 using namespace segfold;
 
@@ -70,7 +69,7 @@ std::vector<std::string> segfold::findChangedJoins(const State::Impl &first,
 }
 
 State::Impl segfold::mergeStates(llvm::ArrayRef<const State::Impl *> states,
-                                 const RunOptions &options) {
+                                 Workspace &workspace) {
   const State::Impl &first = *states.front();
   const Program &program = first.plan->program;
   State::Impl merged{
@@ -89,19 +88,17 @@ State::Impl segfold::mergeStates(llvm::ArrayRef<const State::Impl *> states,
   if (states.size() == 1)
     return first;
 
-  Call call(*first.plan, options);
-  std::deque<GroupTable> tables;
-  for (unsigned base : program.getBaseSubplans())
-    tables.emplace_back(program.subplans[base].getKeyTypes(),
-                        call.getRecordType(base), getPool(options),
-                        options.groupMemory);
-  Progress progress(options);
-  for (const State::Impl *state : states) {
-    for (auto [table, groups] : llvm::zip_equal(tables, state->groups))
-      table.merge(groups);
-    progress.add(state->coverage.countRows());
+  Call call(*first.plan, workspace);
+  for (auto [index, base] : llvm::enumerate(program.getBaseSubplans())) {
+    std::vector<GroupParts> inputs;
+    for (const State::Impl *state : states)
+      inputs.push_back(
+          GroupParts::view(state->groups[index], getPool(workspace.options)));
+    RecordType record = call.getRecordType(base);
+    merged.groups.push_back(
+        holdGroups(mergeGroups(inputs, program.subplans[base].getKeyTypes(),
+                               record, workspace),
+                   record.bytes, workspace));
   }
-  for (GroupTable &table : tables)
-    merged.groups.push_back(table.take());
   return merged;
 }

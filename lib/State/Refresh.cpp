@@ -7,16 +7,16 @@ using namespace segfold;
 
 State::Impl
 segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
-                   const Tables &tables, const RunOptions &options,
+                   const Tables &tables, Workspace &workspace,
                    std::optional<Extent> extent,
                    std::function<std::vector<Snapshot>()> chooseSources) {
-  Call call(*plan, options);
+  Call call(*plan, workspace);
   call.prepareForState();
   auto [groups, coverage, skipped] =
       call.fold(tables, extent, std::move(chooseSources));
   uint64_t rows = coverage.countRows();
   return {.plan = plan,
-          .groups = std::move(groups),
+          .groups = call.hold(std::move(groups)),
           .coverage = std::move(coverage),
           .joined = call.digestJoinedTables(),
           .lookups = call.readLookups(),
@@ -26,14 +26,15 @@ segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
 State::Impl
 segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                       const State::Impl &old, const Tables &tables,
-                      const RunOptions &options) {
+                      Workspace &workspace) {
   requireSameFolds(old.plan->program, plan->program);
-  std::vector<Snapshot> snapshots = Call(*plan, options).findTables(tables);
+  std::vector<Snapshot> snapshots = Call(*plan, workspace).findTables(tables);
   MissingRows missing = findMissingRows(old.coverage, snapshots[0].sources);
   auto foldSources = [&](std::vector<SourcePtr> sources,
                          std::optional<Extent> extent = {}) {
     snapshots[0].sources = std::move(sources);
-    return foldState(plan, tables, options, extent, [&] { return snapshots; });
+    return foldState(plan, tables, workspace, extent,
+                     [&] { return snapshots; });
   };
 
   // This comes first: it gives the result its outputs, and reads the joined
@@ -54,7 +55,7 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
       llvm::to_vector_of<const State::Impl *>(llvm::make_pointer_range(parts));
   if (keepsOld)
     all.push_back(&old);
-  State::Impl fresh = mergeStates(all, options);
+  State::Impl fresh = mergeStates(all, workspace);
   fresh.rowsScanned -= keepsOld ? old.rowsScanned : 0;
   fresh.refolded = missing.reasons;
   return fresh;

@@ -2,6 +2,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Columns/Digest.h"
+#include "Columns/OutputAdapter.h"
 #include "Columns/Types.h"
 #include "Planning/StoredPlan.h"
 #include "State/SlotColumns.h"
@@ -32,6 +33,14 @@ static std::string digestColumns(const arrow::RecordBatchVector &parts) {
       digest.add(*column);
     }
   return digest.finish();
+}
+
+/// A file of one batch has that batch's digest.
+static std::string joinDigests(llvm::ArrayRef<std::string> batches) {
+  Digest digest;
+  for (const std::string &batch : batches)
+    digest.add(batch);
+  return batches.size() == 1 ? batches[0] : digest.finish();
 }
 
 /// A file has the base subplans in the plan's order, which no release changes.
@@ -65,17 +74,25 @@ static json::Value describeSource(const Covered &covered) {
                       {"extents", std::move(extents)}};
 }
 
+/// Without a chunk it returns no rows.
 static std::shared_ptr<arrow::RecordBatch> exportGroups(const Subplan &subplan,
-                                                        const Groups &groups) {
+                                                        const HeldChunk *held) {
   const Grouping &grouping = *subplan.grouping;
+  arrow::MemoryPool *pool = arrow::default_memory_pool();
+  Groups groups = held ? Groups::view(held->read(pool), pool)
+                       : Groups{.records = allocateBytes(0, pool)};
   arrow::FieldVector fields;
-  arrow::ArrayDataVector columns = groups.labels;
-  for (unsigned key : grouping.keys)
-    fields.push_back(arrow::field(subplan.columns[key].description,
-                                  columns[fields.size()]->type));
+  arrow::ArrayDataVector columns;
+  for (auto [index, key] : llvm::enumerate(grouping.keys)) {
+    const RuntimeColumn &column = subplan.columns[key];
+    fields.push_back(
+        arrow::field(column.description, getArrowType(column.type)));
+    columns.push_back(
+        held ? groups.labels[index].values->data
+             : check(arrow::MakeEmptyArray(fields.back()->type()))->data());
+  }
   for (const Slot &slot : grouping.slots) {
-    columns.push_back(exportSlot(slot, groups, grouping.recordBytes,
-                                 arrow::default_memory_pool()));
+    columns.push_back(exportSlot(slot, groups, grouping.recordBytes, pool));
     fields.push_back(arrow::field(slot.description, columns.back()->type));
   }
   return arrow::RecordBatch::Make(arrow::schema(fields), groups.count, columns);
@@ -95,17 +112,38 @@ withPortableNames(const arrow::RecordBatch &part) {
   return check(part.RenameColumns(names));
 }
 
-std::string segfold::writeState(const State::Impl &state) {
+/// A batch of the file has one chunk of each grouping that has so many. The
+/// first also has the joined tables.
+static arrow::RecordBatchVector exportParts(const State::Impl &state,
+                                            size_t batch) {
   const Program &program = state.plan->program;
   arrow::RecordBatchVector parts;
-  json::Array joined;
   for (auto [base, place] : listStoredGroupings(program)) {
-    parts.push_back(exportGroups(program.subplans[base], state.groups[place]));
-    joined.push_back(state.joined[place]);
+    const HeldChunks &chunks = state.groups[place];
+    parts.push_back(exportGroups(program.subplans[base], batch < chunks.size()
+                                                             ? &chunks[batch]
+                                                             : nullptr));
   }
-  llvm::append_range(parts, state.lookups);
+  for (const std::shared_ptr<arrow::RecordBatch> &rows : state.lookups)
+    parts.push_back(batch ? rows->Slice(0, 0) : rows);
   for (std::shared_ptr<arrow::RecordBatch> &part : parts)
     part = withPortableNames(*part);
+  return parts;
+}
+
+void segfold::writeState(const State::Impl &state, llvm::raw_ostream &stream,
+                         Workspace &workspace) {
+  json::Array joined;
+  size_t batches = 1;
+  for (auto [base, place] : listStoredGroupings(state.plan->program)) {
+    joined.push_back(state.joined[place]);
+    batches = std::max(batches, state.groups[place].size());
+  }
+  // The digest stands before the rows, so they are exported twice.
+  std::vector<std::string> digests(batches);
+  workspace.forEach(batches, [&](size_t batch) {
+    digests[batch] = digestColumns(exportParts(state, batch));
+  });
 
   json::Object contents{
       {"plan", *storePlan(*state.plan)},
@@ -114,19 +152,19 @@ std::string segfold::writeState(const State::Impl &state) {
       {"joined", std::move(joined)},
       {"rows_scanned", state.rowsScanned},
       {"refolded", json::Array(llvm::map_range(state.refolded, toJson))},
-      {"columns", digestColumns(parts)}};
-  auto batch =
-      packParts(parts)->ReplaceSchemaMetadata(arrow::key_value_metadata(
-          {kMetadataKey}, {seal(kStateFormat, std::move(contents))}));
+      {"columns", joinDigests(digests)}};
+  auto first = packParts(exportParts(state, 0));
+  auto schema = first->schema()->WithMetadata(arrow::key_value_metadata(
+      {kMetadataKey}, {seal(kStateFormat, std::move(contents))}));
 
-  auto stream = check(arrow::io::BufferOutputStream::Create());
+  OutputAdapter output(stream);
   arrow::ipc::IpcWriteOptions options;
   options.use_threads = false;
-  auto writer =
-      check(arrow::ipc::MakeFileWriter(stream, batch->schema(), options));
-  check(writer->WriteRecordBatch(*batch));
+  auto writer = check(arrow::ipc::MakeFileWriter(&output, schema, options));
+  check(writer->WriteRecordBatch(*first));
+  for (size_t batch = 1; batch < batches; ++batch)
+    check(writer->WriteRecordBatch(*packParts(exportParts(state, batch))));
   check(writer->Close());
-  return check(stream->Finish())->ToString();
 }
 
 //===----------------------------------------------------------------------===//
@@ -158,30 +196,32 @@ static bool hasTypes(const arrow::RecordBatch &part,
       [](auto &type, auto &field) { return type->Equals(*field->type()); });
 }
 
-static Groups importGroups(const arrow::RecordBatch &part,
-                           const Subplan &subplan,
-                           const RestoredPlan::Places &places,
-                           JsonReader root) {
+/// Gives the groups in chunks that borrow nothing from the file.
+static void importGroups(const arrow::RecordBatch &part, const Subplan &subplan,
+                         const RestoredPlan::Places &places, JsonReader root,
+                         llvm::function_ref<void(Chunk)> consume) {
   const Grouping &grouping = *subplan.grouping;
   arrow::DataTypeVector types;
   for (unsigned key : places.keys)
     types.push_back(getArrowType(subplan.columns[grouping.keys[key]].type));
   for (unsigned slot : places.slots)
     types.push_back(getSlotColumnType(grouping.slots[slot]));
-  root.expect(hasTypes(part, types) &&
-                  (!grouping.keys.empty() || part.num_rows() == 1),
-              "a column for each key and fold");
+  root.expect(hasTypes(part, types), "a column for each key and fold");
 
-  Groups groups{part.num_rows(), std::vector<Data>(grouping.keys.size()),
-                allocateBytes(part.num_rows() * grouping.recordBytes,
-                              arrow::default_memory_pool())};
-  int column = 0;
-  for (unsigned key : places.keys)
-    groups.labels[key] = part.column_data(column++);
-  for (unsigned slot : places.slots)
-    importSlot(grouping.slots[slot], *part.column_data(column++),
-               groups.records->mutable_data(), grouping.recordBytes);
-  return groups;
+  arrow::MemoryPool *pool = arrow::default_memory_pool();
+  for (int64_t first = 0; first < part.num_rows(); first += kBatchRows) {
+    std::shared_ptr<arrow::RecordBatch> rows = part.Slice(first, kBatchRows);
+    Groups groups{rows->num_rows(), std::vector<Column>(grouping.keys.size()),
+                  allocateBytes(rows->num_rows() * grouping.recordBytes, pool)};
+    int column = 0;
+    for (unsigned key : places.keys)
+      groups.labels[key] = {
+          std::make_shared<Values>(rows->column_data(column++), pool)};
+    for (unsigned slot : places.slots)
+      importSlot(grouping.slots[slot], *rows->column_data(column++),
+                 groups.records->mutable_data(), grouping.recordBytes);
+    consume(groups.copy(grouping.recordBytes, pool));
+  }
 }
 
 static std::shared_ptr<arrow::RecordBatch>
@@ -197,42 +237,77 @@ importLookup(const arrow::RecordBatch &part, const Subplan &subplan,
   return check(part.RenameColumns(names));
 }
 
-static void importParts(const std::shared_ptr<arrow::RecordBatch> &batch,
-                        const RestoredPlan &restored, JsonReader root,
-                        int64_t format, State::Impl &state) {
+/// Reads the groups and the joined tables.
+static void importBatches(arrow::ipc::RecordBatchFileReader &reader,
+                          const RestoredPlan &restored, JsonReader root,
+                          const std::string &subject, State::Impl &state,
+                          Workspace &workspace) {
   const Program &program = restored.plan->program;
   std::vector<std::pair<unsigned, size_t>> stored =
       listStoredGroupings(program);
   std::vector<Program::Lookup> lookups = program.getLookups();
-  arrow::RecordBatchVector parts =
-      unpackParts(batch, stored.size() + lookups.size());
-  root.expect(!parts.empty(), "a part for each grouping and joined table");
+  std::deque<ChunkList> groups;
+  while (groups.size() < stored.size())
+    groups.emplace_back(workspace);
+  std::vector<std::string> digests(reader.num_record_batches());
+  std::mutex reading;
+  workspace.forEach(digests.size(), [&](size_t number) {
+    std::unique_lock lock(reading);
+    auto batch = reader.ReadRecordBatch(static_cast<int>(number));
+    lock.unlock();
+    // A damaged length can look like a lack of memory.
+    if (arrow::Status status =
+            batch.ok() ? (*batch)->ValidateFull() : batch.status();
+        !status.ok())
+      fail(ErrorCode::Corrupt, "{0}: {1}", subject, status.message());
+    arrow::RecordBatchVector parts =
+        unpackParts(*batch, stored.size() + lookups.size());
+    root.expect(!parts.empty(), "a part for each grouping and joined table");
+    for (auto [grouping, part] : llvm::zip(stored, parts)) {
+      auto [base, place] = grouping;
+      importGroups(
+          *part, program.subplans[base], restored.places[base], root,
+          [&](Chunk chunk) { groups[place].add(number, std::move(chunk)); });
+    }
+    for (auto [lookup, part] :
+         llvm::zip_equal(lookups, llvm::drop_begin(parts, stored.size())))
+      if (auto rows = importLookup(*part, program.subplans[lookup.subplan],
+                                   lookup.columns, root);
+          !number)
+        state.lookups.push_back(rows);
+    // The digest takes only the types that have now been checked.
+    digests[number] = digestColumns(parts);
+  });
+  for (auto [base, chunks] :
+       llvm::zip_equal(program.getBaseSubplans(), groups)) {
+    uint64_t count = countRows(state.groups.emplace_back(chunks.take()));
+    root.expect(!program.subplans[base].grouping->keys.empty() || count == 1,
+                "one group where there is no key");
+  }
+  root.expect(joinDigests(digests) == root["columns"].getText(),
+              "columns that match their checksum");
+}
 
-  state.groups.resize(stored.size());
-  state.joined.resize(stored.size());
+static JoinedDigests readJoinedDigests(const Program &program, JsonReader root,
+                                       int64_t format) {
+  std::vector<std::pair<unsigned, size_t>> stored =
+      listStoredGroupings(program);
+  JoinedDigests joined(stored.size());
   for (auto [index, grouping] : llvm::enumerate(stored)) {
     auto [base, place] = grouping;
-    const Subplan &subplan = program.subplans[base];
-    state.groups[place] =
-        importGroups(*parts[index], subplan, restored.places[base], root);
     // Format 1 has one grouping, and one list.
-    state.joined[place] =
+    joined[place] =
         (format == 1 ? root["joined"] : root["joined"].at(index)).getTexts();
-    root.expect(state.joined[place].size() + 1 == subplan.tables.size(),
+    root.expect(joined[place].size() + 1 ==
+                    program.subplans[base].tables.size(),
                 "a digest of each joined table");
   }
-  for (auto [lookup, part] :
-       llvm::zip_equal(lookups, llvm::drop_begin(parts, stored.size())))
-    state.lookups.push_back(importLookup(
-        *part, program.subplans[lookup.subplan], lookup.columns, root));
-  // The digest takes only the types that have now been checked.
-  root.expect(digestColumns(parts) == root["columns"].getText(),
-              "columns that match their checksum");
+  return joined;
 }
 
 State::Impl
 segfold::readState(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
-                   const std::string &name) {
+                   const std::string &name, Workspace &workspace) {
   initializeArrow();
   std::string subject = name + " is damaged, or is not a state";
   arrow::ipc::IpcReadOptions options;
@@ -247,24 +322,20 @@ segfold::readState(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
   json::Value contents =
       unseal(check(metadata->Get(kMetadataKey)), kStateFormat, name, &format);
   JsonReader root(contents, name);
-  root.expect(reader->num_record_batches() == 1, "one record batch");
-  // A damaged length can look like a lack of memory.
-  auto batch = reader->ReadRecordBatch(0);
-  if (arrow::Status status =
-          batch.ok() ? (*batch)->ValidateFull() : batch.status();
-      !status.ok())
-    fail(ErrorCode::Corrupt, "{0}: {1}", subject, status.message());
+  root.expect(reader->num_record_batches() > 0, "a record batch");
 
   std::shared_ptr<const RestoredPlan> restored =
       restorePlan(root["plan"].getValue(), name);
   std::vector<Covered> sources;
   for (JsonReader entry : root["sources"].getArray())
     sources.push_back(readSource(entry));
-  State::Impl state{.plan = restored->plan,
-                    .coverage = Coverage(llvm::to_vector_of<const Covered *>(
-                        llvm::make_pointer_range(sources))),
-                    .rowsScanned = root["rows_scanned"].getCount(),
-                    .refolded = root["refolded"].getTexts()};
-  importParts(*batch, *restored, root, format, state);
+  State::Impl state{
+      .plan = restored->plan,
+      .coverage = Coverage(llvm::to_vector_of<const Covered *>(
+          llvm::make_pointer_range(sources))),
+      .joined = readJoinedDigests(restored->plan->program, root, format),
+      .rowsScanned = root["rows_scanned"].getCount(),
+      .refolded = root["refolded"].getTexts()};
+  importBatches(*reader, *restored, root, subject, state, workspace);
   return state;
 }

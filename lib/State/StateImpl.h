@@ -15,7 +15,7 @@ struct State::Impl {
 
   std::shared_ptr<const AnalyzedPlan> plan;
   /// In the order of `Program::getBaseSubplans`.
-  std::vector<Groups> groups;
+  std::vector<HeldChunks> groups;
   Coverage coverage;
   JoinedDigests joined;
   Lookups lookups;
@@ -27,11 +27,11 @@ struct State::Impl {
 /// `chooseSources` is as for `Call::fold`.
 State::Impl
 foldState(const std::shared_ptr<const AnalyzedPlan> &plan, const Tables &tables,
-          const RunOptions &options, std::optional<Extent> extent,
+          Workspace &workspace, std::optional<Extent> extent,
           std::function<std::vector<Snapshot>()> chooseSources = nullptr);
 State::Impl refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                          const State::Impl &old, const Tables &tables,
-                         const RunOptions &options);
+                         Workspace &workspace);
 
 // Merge.cpp
 /// Throws `PlanMismatch` unless the two fold the same things.
@@ -41,16 +41,17 @@ void requireSameFolds(const Program &first, const Program &second);
 std::vector<std::string> findChangedJoins(const State::Impl &first,
                                           const State::Impl &second);
 State::Impl mergeStates(llvm::ArrayRef<const State::Impl *> states,
-                        const RunOptions &options);
+                        Workspace &workspace);
 
 // Summary.cpp
 std::vector<std::string> summarizeState(const State::Impl &state);
 
 // StateFile.cpp
-std::string writeState(const State::Impl &state);
+void writeState(const State::Impl &state, llvm::raw_ostream &stream,
+                Workspace &workspace);
 /// Messages call the file `name`.
 State::Impl readState(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
-                      const std::string &name);
+                      const std::string &name, Workspace &workspace);
 
 } // namespace segfold
 

@@ -1,4 +1,4 @@
-// Puts a state's tables into the one record batch of its file.
+// Puts a state's tables into a record batch of its file.
 
 #ifndef SEGFOLD_STATE_STATEPARTS_H
 #define SEGFOLD_STATE_STATEPARTS_H

@@ -4,7 +4,7 @@
 
 using namespace segfold;
 
-static void addGrouping(const Subplan &subplan, const Groups &groups,
+static void addGrouping(const Subplan &subplan, const HeldChunks &groups,
                         std::vector<std::string> &lines) {
   if (!subplan.name.empty())
     lines.push_back("subplan: " + subplan.name);
@@ -18,7 +18,7 @@ static void addGrouping(const Subplan &subplan, const Groups &groups,
                     subplan.columns[key].type.str());
   for (const std::string &table : llvm::drop_begin(subplan.tableNames))
     lines.push_back("joined: " + table);
-  lines.push_back(llvm::formatv("groups: {0}", groups.count));
+  lines.push_back(llvm::formatv("groups: {0}", countRows(groups)));
 }
 
 std::vector<std::string> segfold::summarizeState(const State::Impl &state) {

@@ -4,11 +4,13 @@ segfold_add_layer(SegfoldSupport
     Error.cpp
     FileSystem.cpp
     Json.cpp
+    Machine.cpp
     Memory.cpp
     Moments.cpp
     Names.cpp
     TypeNames.cpp
     Workers.cpp
+    Workspace.cpp
   USES LLVM Threads::Threads)
 target_compile_definitions(SegfoldSupport PRIVATE
   SEGFOLD_STATIC_LLVM=$<BOOL:${SEGFOLD_STATIC_LLVM}>)

@@ -3,6 +3,7 @@
 #include "Support/FileSystem.h"
 
 #include "Support/RandomId.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
 #include <atomic>
@@ -81,10 +82,38 @@ public:
     return isLocked = !::flock(descriptor, operation | LOCK_NB);
   }
 
+  const Path path;
+  const int descriptor;
+
 private:
-  Path path;
-  int descriptor;
   bool isLocked = false;
+};
+
+/// Messages name its directory.
+class NamelessFile : public FileSystem::TemporaryFile {
+public:
+  NamelessFile(const Path &directory, int descriptor)
+      : file(directory, descriptor) {}
+
+  uint64_t append(std::string_view bytes) override {
+    uint64_t start = size.fetch_add(bytes.size());
+    for (size_t done = 0; done < bytes.size();)
+      done += require(RetryAfterSignal(-1, ::pwrite, file.descriptor,
+                                       bytes.data() + done, bytes.size() - done,
+                                       start + done),
+                      "write a temporary file in", file.path);
+    return start;
+  }
+
+  void read(uint64_t offset, std::span<char> into) override {
+    if (file.read(offset, into) != into.size())
+      fail(ErrorCode::Io, "a temporary file in '{0}' was cut short",
+           file.path.string());
+  }
+
+private:
+  OpenFile file;
+  std::atomic<uint64_t> size = 0;
 };
 } // namespace
 
@@ -95,6 +124,20 @@ FileSystem &FileSystem::getReal() {
 
 std::unique_ptr<FileSystem::WritableFile> FileSystem::create(const Path &path) {
   return OpenFile::open(path, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+std::unique_ptr<FileSystem::TemporaryFile>
+FileSystem::createTemporary(const Path &directory) {
+  int descriptor =
+      ::open(directory.c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+  // On some file systems, such as NFS, it must have a name for a moment.
+  if (descriptor < 0 && errno == EOPNOTSUPP) {
+    std::string name = directory / "segfold-XXXXXX";
+    if (descriptor = ::mkostemp(name.data(), O_CLOEXEC); descriptor >= 0)
+      ::unlink(name.c_str());
+  }
+  return std::make_unique<NamelessFile>(
+      directory, require(descriptor, "create a temporary file in", directory));
 }
 
 std::unique_ptr<FileSystem::ReadableFile> FileSystem::open(const Path &path) {
@@ -201,7 +244,19 @@ static std::unique_ptr<OpenFile> createUnfinished(const Path &folder,
   }
 }
 
-void FileSystem::replace(const Path &path, std::string_view contents) {
+std::error_code segfold::writeTo(int descriptor, WriteContents write) {
+  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/false);
+  // A stream aborts the process if it is destroyed with an error unread.
+  auto forget = llvm::make_scope_exit([&] {
+    stream.flush();
+    stream.clear_error();
+  });
+  write(stream);
+  stream.flush();
+  return stream.error();
+}
+
+void FileSystem::replace(const Path &path, WriteContents write) {
   // Renaming over a link would replace the link, and not its file.
   std::error_code unresolved;
   Path target = std::filesystem::canonical(path, unresolved);
@@ -210,18 +265,32 @@ void FileSystem::replace(const Path &path, std::string_view contents) {
   Path folder = target.has_parent_path() ? target.parent_path() : ".";
   removeAbandoned(folder);
   Path unfinished;
-  try {
-    std::unique_ptr<OpenFile> file = createUnfinished(folder, unfinished);
+  auto discard = llvm::make_scope_exit(
+      [&] { std::filesystem::remove(unfinished, unresolved); });
+  auto refuse = [&](llvm::StringRef cause) {
+    fail(ErrorCode::Io, "cannot write '{0}': {1}", path.string(), cause);
+  };
+  // The name of the unfinished file would mean nothing to the user.
+  auto attempt = [&](llvm::function_ref<void()> step) {
+    try {
+      step();
+    } catch (const std::exception &error) {
+      refuse(llvm::StringRef(error.what()).rsplit(": ").second);
+    }
+  };
+  std::unique_ptr<OpenFile> file;
+  attempt([&] {
+    file = createUnfinished(folder, unfinished);
     if (!unresolved)
       std::filesystem::permissions(
           unfinished, std::filesystem::status(target).permissions());
-    file->append(contents);
+  });
+  if (std::error_code error = writeTo(file->descriptor, write))
+    refuse(error.message());
+  attempt([&] {
     file->sync();
     rename(unfinished, target);
-  } catch (const std::exception &error) {
-    std::filesystem::remove(unfinished, unresolved);
-    fail(ErrorCode::Io, "cannot write '{0}': {1}", path.string(),
-         llvm::StringRef(error.what()).rsplit(": ").second);
-  }
+  });
+  discard.release();
   syncDirectory(folder);
 }

@@ -3,6 +3,9 @@
 #ifndef SEGFOLD_SUPPORT_FILESYSTEM_H
 #define SEGFOLD_SUPPORT_FILESYSTEM_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -10,6 +13,12 @@
 #include <vector>
 
 namespace segfold {
+
+/// Writes a file's contents.
+using WriteContents = llvm::function_ref<void(llvm::raw_ostream &)>;
+
+/// Returns the first failure to write. The descriptor stays open.
+std::error_code writeTo(int descriptor, WriteContents write);
 
 /// Each virtual function is one system call's worth, so a test can fail any of
 /// them, or drop what was not synced. A failure throws `Io`, naming the path.
@@ -34,6 +43,16 @@ public:
     virtual size_t read(uint64_t offset, std::span<char> into) = 0;
   };
 
+  /// It has no name, so it is gone with this object or with its process. Any
+  /// number of threads may use it at once.
+  class TemporaryFile {
+  public:
+    virtual ~TemporaryFile() = default;
+    /// Returns where the bytes start.
+    virtual uint64_t append(std::string_view bytes) = 0;
+    virtual void read(uint64_t offset, std::span<char> into) = 0;
+  };
+
   /// It is released with this object, or when its process dies.
   class Lock {
   public:
@@ -46,6 +65,7 @@ public:
 
   /// Creates a file that does not exist.
   virtual std::unique_ptr<WritableFile> create(const Path &path);
+  virtual std::unique_ptr<TemporaryFile> createTemporary(const Path &directory);
   /// Returns null if there is no such file.
   virtual std::unique_ptr<ReadableFile> open(const Path &path);
   /// Returns a directory's names in bytewise order, and none if there is no
@@ -64,7 +84,7 @@ public:
 
   /// Gives `path` these contents. After a failure or a crash it has either them
   /// or its old ones. It also deletes what a killed save left in that folder.
-  void replace(const Path &path, std::string_view contents);
+  void replace(const Path &path, WriteContents write);
 };
 
 } // namespace segfold

@@ -2,6 +2,7 @@
 
 #include "Support/Workers.h"
 
+#include "Support/Machine.h"
 #include "Support/Memory.h"
 #include "llvm/Support/Threading.h"
 
@@ -39,12 +40,20 @@ static bool tryToStart(std::vector<std::jthread> &threads,
   return true;
 }
 
+uint64_t segfold::getMemoryBudget(const RunOptions &options) {
+  return options.memory ? options.memory : getMachineLimits().memory / 4 * 3;
+}
+
 unsigned segfold::countAllowedThreads(const RunOptions &options) {
   constexpr unsigned kMaxThreads = 1024;
-  return std::min(kMaxThreads,
-                  options.threads
-                      ? options.threads
-                      : llvm::hardware_concurrency().compute_thread_count());
+  // A thread's batches take about this much, whatever the budget.
+  constexpr uint64_t kBatchBytes = 32 << 20;
+  if (options.threads)
+    return std::min(kMaxThreads, options.threads);
+  return std::min<uint64_t>(
+      {kMaxThreads, llvm::hardware_concurrency().compute_thread_count(),
+       getMachineLimits().cores,
+       std::max<uint64_t>(2, getMemoryBudget(options) / kBatchBytes)});
 }
 
 void segfold::runWorkers(unsigned count, const RunOptions &options,

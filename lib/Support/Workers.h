@@ -8,6 +8,8 @@
 
 namespace segfold {
 
+/// Returns the bytes that a call may use.
+uint64_t getMemoryBudget(const RunOptions &options);
 /// Returns the most threads that a call may use.
 unsigned countAllowedThreads(const RunOptions &options);
 

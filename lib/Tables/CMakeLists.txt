@@ -5,6 +5,7 @@ segfold_add_layer(SegfoldTables
     Concatenate.cpp
     Coverage.cpp
     FolderColumns.cpp
+    HeldSource.cpp
     MemorySource.cpp
     PathChecks.cpp
     Paths.cpp

@@ -26,7 +26,9 @@ std::vector<Column> segfold::shareLabels(llvm::ArrayRef<Column> batches,
   std::vector<std::vector<uint32_t>> numbers;
   for (const Column &batch : batches)
     numbers.push_back(codebook.getCodes(codebook.encode(batch)));
-  auto labels = std::make_shared<Values>(codebook.copyLabels(), pool);
+  auto labels =
+      std::make_shared<Values>(copyArray(*codebook.getLabels(), pool), pool);
+  labels->isWholeDictionary = true;
 
   int64_t count = labels->getLength();
   auto narrow = count <= 1 << 8    ? arrow::uint8()
@@ -38,7 +40,8 @@ std::vector<Column> segfold::shareLabels(llvm::ArrayRef<Column> batches,
     auto wide = std::make_shared<arrow::UInt32Array>(
         rows, arrow::Buffer::FromVector(std::move(batch)));
     Data codes = castExactly(wide, narrow, "", pool)->data();
-    shared.push_back({labels, {std::make_shared<Values>(codes, pool)}});
+    shared.push_back(
+        {labels, {std::make_shared<Values>(codes, Range{0, count - 1}, pool)}});
   }
   return shared;
 }

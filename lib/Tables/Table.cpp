@@ -72,7 +72,7 @@ Snapshot Table::Impl::takeSnapshot(const Table &table,
                                    const RunOptions &options) {
   const Impl &impl = *table.impl;
   if (impl.memory)
-    return {{impl.memory}, impl.memory, impl.keptId};
+    return {{impl.memory}, impl.memory, impl.keptId, impl.memory->getRows()};
   if (!impl.pinned.empty())
     return {impl.pinned};
   return {findSources(impl.paths, impl.options.csv, options)};

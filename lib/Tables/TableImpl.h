@@ -16,6 +16,8 @@ struct Snapshot {
   std::shared_ptr<MemorySource> memory;
   /// If the table keeps columns: tells it from every other in this process.
   std::string keptId;
+  /// Set if they are known without opening a source.
+  std::optional<uint64_t> rows;
 
   KeptColumns *getKept() const { return memory ? memory->getKept() : nullptr; }
 

@@ -2,6 +2,7 @@ add_executable(segfold-cli
   CsvFlags.cpp
   Output.cpp
   QueryCommands.cpp
+  ResourceFlags.cpp
   StateCommands.cpp
   StoreCommands.cpp
   TextFormats.cpp

@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_TOOLS_COMMANDS_H
 #define SEGFOLD_TOOLS_COMMANDS_H
 
-#include "segfold/CsvOptions.h"
+#include "segfold/RunOptions.h"
 
 #include <CLI/CLI.hpp>
 
@@ -20,6 +20,8 @@ void addStateCommands(CLI::App &app);
 std::string describeStore(const std::string &path);
 
 void addCsvFlags(CLI::App &command, CsvOptions &options);
+/// Adds `--threads`, `--memory` and `--temp-dir`.
+void addResourceFlags(CLI::App &command, RunOptions &options);
 
 /// Prints a notice or an error on the standard error.
 void tell(std::string_view message);

@@ -3,6 +3,7 @@
 #include "Output.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/OutputAdapter.h"
 #include "Support/FileSystem.h"
 #include "TextFormats.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -12,8 +13,8 @@
 
 #include <CLI/CLI.hpp>
 #include <arrow/api.h>
-#include <arrow/io/api.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/util/byte_size.h>
 #include <parquet/arrow/writer.h>
 #include <unistd.h>
 
@@ -54,34 +55,36 @@ std::string OutputOptions::getFormat() const {
   return isatty(STDOUT_FILENO) ? "table" : "csv";
 }
 
-static std::shared_ptr<arrow::Buffer> serialize(const arrow::Table &table,
-                                                const std::string &format) {
-  auto stream = check(arrow::io::BufferOutputStream::Create());
-  if (format == "parquet") {
-    check(parquet::arrow::WriteTable(
-        table, arrow::default_memory_pool(), stream, 1 << 20,
-        parquet::default_writer_properties(),
-        parquet::ArrowWriterProperties::Builder().store_schema()->build()));
-  } else {
-    auto writer = check(arrow::ipc::MakeFileWriter(stream, table.schema()));
-    check(writer->WriteTable(table));
-    check(writer->Close());
-  }
-  return check(stream->Finish());
+static void writeParquet(const HeldTable &table, llvm::raw_ostream &stream) {
+  // The writer keeps a row group in memory until it is complete.
+  constexpr int64_t kRowGroupBytes = 32 << 20;
+  auto writer = check(parquet::arrow::FileWriter::Open(
+      *table.getSchema(), arrow::default_memory_pool(),
+      std::make_shared<OutputAdapter>(stream),
+      parquet::default_writer_properties(),
+      parquet::ArrowWriterProperties::Builder().store_schema()->build()));
+  int64_t buffered = 0;
+  table.forEachBatch([&](const arrow::RecordBatch &batch) {
+    if (buffered >= kRowGroupBytes) {
+      check(writer->NewBufferedRowGroup());
+      buffered = 0;
+    }
+    check(writer->WriteRecordBatch(batch));
+    buffered += arrow::util::TotalBufferSize(batch);
+  });
+  check(writer->Close());
 }
 
-using Writer = llvm::function_ref<void(llvm::raw_ostream &)>;
-
-/// A stream aborts the process if it is destroyed with an error unread.
-static std::error_code writeTo(int descriptor, Writer write) {
-  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/false);
-  auto forget = llvm::make_scope_exit([&] { stream.clear_error(); });
-  write(stream);
-  stream.flush();
-  return stream.error();
+static void writeArrow(const HeldTable &table, llvm::raw_ostream &stream) {
+  OutputAdapter output(stream);
+  auto writer = check(arrow::ipc::MakeFileWriter(&output, table.getSchema()));
+  table.forEachBatch([&](const arrow::RecordBatch &batch) {
+    check(writer->WriteRecordBatch(batch));
+  });
+  check(writer->Close());
 }
 
-static void print(Writer write) {
+static void print(WriteContents write) {
   if (std::error_code error = writeTo(STDOUT_FILENO, write))
     fail(ErrorCode::Io, "cannot write the output: {0}", error.message());
 }
@@ -90,7 +93,7 @@ void cli::print(std::string_view text) {
   ::print([&](llvm::raw_ostream &stream) { stream << text; });
 }
 
-static void writeFile(const std::string &path, Writer write) {
+static void writeFile(const std::string &path, WriteContents write) {
   auto require = [&](std::error_code error) {
     if (error)
       fail(ErrorCode::Io, "cannot write '{0}': {1}", path, error.message());
@@ -102,13 +105,10 @@ static void writeFile(const std::string &path, Writer write) {
     auto close = llvm::make_scope_exit([&] { ::close(descriptor); });
     return require(writeTo(descriptor, write));
   }
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  write(stream);
-  FileSystem::getReal().replace(path, text);
+  FileSystem::getReal().replace(path, write);
 }
 
-void cli::writeResult(const arrow::Table &table, const OutputOptions &options) {
+void cli::writeResult(const HeldTable &table, const OutputOptions &options) {
   std::string format = options.getFormat();
   bool isTerminal = options.file.empty() && isatty(STDOUT_FILENO);
   auto write = [&](llvm::raw_ostream &stream) {
@@ -118,8 +118,10 @@ void cli::writeResult(const arrow::Table &table, const OutputOptions &options) {
       printCsv(table, stream, isTerminal);
     else if (format == "json")
       printJson(table, stream);
+    else if (format == "parquet")
+      writeParquet(table, stream);
     else
-      stream << std::string_view(*serialize(table, format));
+      writeArrow(table, stream);
   };
   if (options.file.empty())
     return ::print(write);

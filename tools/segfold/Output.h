@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_TOOLS_OUTPUT_H
 #define SEGFOLD_TOOLS_OUTPUT_H
 
-#include <arrow/type_fwd.h>
+#include "Columns/HeldTable.h"
 
 #include <string>
 
@@ -24,7 +24,7 @@ struct OutputOptions {
 };
 
 /// A file appears whole, or not at all.
-void writeResult(const arrow::Table &table, const OutputOptions &options);
+void writeResult(const HeldTable &table, const OutputOptions &options);
 
 /// Writes to the standard output.
 void print(std::string_view text);

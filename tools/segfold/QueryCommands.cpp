@@ -1,5 +1,6 @@
 // The commands that run a plan on tables.
 
+#include "API/Calls.h"
 #include "API/Sql.h"
 #include "Commands.h"
 #include "JIT/DiskCache.h"
@@ -10,7 +11,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <arrow/array.h>
-#include <arrow/table.h>
+#include <arrow/record_batch.h>
 
 using namespace segfold;
 using namespace segfold::cli;
@@ -25,7 +26,7 @@ struct QueryOptions {
   std::optional<Extent> getExtent() const;
   void protectInputs(const Plan &plan) const;
   void printStage(const Plan &plan) const;
-  void printExplanation(const arrow::Table &lines) const;
+  void printExplanation(const HeldTable &lines) const;
   void prepare();
   /// Sets `result` or `state`, and writes nothing.
   void compute(const Plan &plan, const Tables &named);
@@ -40,7 +41,9 @@ struct QueryOptions {
   RunOptions run{.cacheFolder = DiskCache::getUsersFolder()};
   OutputOptions output;
 
-  std::shared_ptr<arrow::Table> result;
+  /// All steps of the command share one budget.
+  std::unique_ptr<Workspace> workspace;
+  std::optional<HeldTable> result;
   std::optional<State> state;
 };
 } // namespace
@@ -64,17 +67,13 @@ void QueryOptions::addTo(CLI::App &command) {
       .add_option("--extent", extent,
                   "Fold only these rows of the fact table, from 0")
       ->type_name("LO:HI");
-  command
-      .add_option("--threads", run.threads,
-                  "The most threads; by default one for each core")
-      ->check(CLI::Range(1, 1 << 16).description(""))
-      ->type_name("N");
+  addResourceFlags(command, run);
   command
       .add_option("--cpu", run.cpu, "Compile for this CPU, such as x86-64-v3")
       ->type_name("NAME");
   command
       .add_option("--group-memory", run.groupMemory,
-                  "The most memory for groups on each thread; by default 8GiB")
+                  "Fail if one thread's table of groups needs more than this")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
       ->type_name("SIZE");
   addCsvFlags(command, run.csv);
@@ -159,21 +158,24 @@ void QueryOptions::printStage(const Plan &plan) const {
   print(plan.emit(getStages().at(emit), run.cpu));
 }
 
-void QueryOptions::printExplanation(const arrow::Table &lines) const {
+void QueryOptions::printExplanation(const HeldTable &lines) const {
   if (!output.file.empty() || !save.empty() || !refresh.empty() ||
       !extent.empty())
     throw CLI::ValidationError("EXPLAIN",
                                "expected no -o, --save, --refresh or --extent");
   if (!output.format.empty())
     return writeResult(lines, output);
-  for (std::optional<std::string_view> line :
-       static_cast<const arrow::StringArray &>(*lines.column(0)->chunk(0)))
-    print(escapeForTerminal(line.value_or("")) + "\n");
+  lines.forEachBatch([](const arrow::RecordBatch &batch) {
+    for (std::optional<std::string_view> line :
+         arrow::StringArray(batch.column_data(0)))
+      print(escapeForTerminal(line.value_or("")) + "\n");
+  });
 }
 
 void QueryOptions::prepare() {
   output.getFormat();
   run.log = tell;
+  workspace = std::make_unique<Workspace>(run);
   if (!showsTiming)
     return;
   run.timing = [](std::string_view phase, double seconds) {
@@ -189,29 +191,32 @@ void QueryOptions::prepare() {
 
 void QueryOptions::compute(const Plan &plan, const Tables &named) {
   protectInputs(plan);
+  result.reset();
+  state.reset();
   if (!save.empty())
-    state = plan.fold(named, run, getExtent());
+    state = foldPlan(plan, named, *workspace, getExtent());
   else if (refresh.empty())
-    result = plan.run(named, run, getExtent());
+    result = runPlan(plan, named, *workspace, getExtent());
   else
-    state = plan.refresh(std::filesystem::exists(refresh)
-                             ? std::optional(State::load(refresh))
-                             : std::nullopt,
-                         named, run);
+    state = refreshPlan(plan,
+                        std::filesystem::exists(refresh)
+                            ? std::optional(loadState(refresh, *workspace))
+                            : std::nullopt,
+                        named, *workspace);
 }
 
 void QueryOptions::write() {
   if (!state)
     return writeResult(*result, output);
   if (!save.empty())
-    return state->save(save);
-  state->save(refresh);
+    return saveState(*state, save, *workspace);
+  saveState(*state, refresh, *workspace);
   for (const std::string &reason : state->getRefolded())
     tell("read every row again: " + reason);
   tell(llvm::formatv("read {0} of {1} rows", state->getRowsScanned(),
                      state->getRows())
            .str());
-  writeResult(*state->finalize(run), output);
+  writeResult(finalizeState(*state, *workspace), output);
 }
 
 static std::string readText(const std::string &path) {

@@ -1,10 +1,10 @@
 // The commands that read states.
 
+#include "API/Calls.h"
 #include "Commands.h"
 #include "JIT/DiskCache.h"
 #include "Output.h"
 #include "TextFormats.h"
-#include "segfold/State.h"
 
 using namespace segfold;
 using namespace segfold::cli;
@@ -15,13 +15,14 @@ struct StateOptions {
     command.add_option("states", paths, "Files that --save or --refresh wrote")
         ->type_name("STATE")
         ->required();
+    addResourceFlags(command, run);
   }
 
-  State merge() const {
+  State merge(Workspace &workspace) const {
     std::vector<State> states;
     for (const std::string &path : paths)
-      states.push_back(State::load(path));
-    return State::merge(states, run);
+      states.push_back(loadState(path, workspace));
+    return mergeStates(states, workspace);
   }
 
   std::vector<std::string> paths;
@@ -46,7 +47,10 @@ void cli::addStateCommands(CLI::App &app) {
   merge->add_option("-o,--output", options->output.file, "The merged state")
       ->type_name("STATE")
       ->required();
-  merge->callback([options] { options->merge().save(options->output.file); });
+  merge->callback([options] {
+    Workspace workspace(options->run);
+    saveState(options->merge(workspace), options->output.file, workspace);
+  });
 
   CLI::App *finalize =
       app.add_subcommand("finalize", "Merge states, and print their result");
@@ -54,7 +58,9 @@ void cli::addStateCommands(CLI::App &app) {
   options->output.addTo(*finalize);
   finalize->callback([options] {
     options->output.getFormat();
-    writeResult(*options->merge().finalize(options->run), options->output);
+    Workspace workspace(options->run);
+    writeResult(finalizeState(options->merge(workspace), workspace),
+                options->output);
   });
 
   auto path = std::make_shared<std::string>();

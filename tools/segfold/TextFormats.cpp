@@ -76,13 +76,15 @@ formatTimestamps(const arrow::TimestampArray &instants) {
   return check(texts.Finish());
 }
 
+static bool isNumberType(arrow::Type::type id) {
+  return arrow::is_numeric(id) || arrow::is_decimal(id);
+}
+
 namespace {
 /// A column's values as text.
 class Cells {
 public:
-  explicit Cells(const arrow::ChunkedArray &column) : id(column.type()->id()) {
-    std::shared_ptr<arrow::Array> values =
-        check(arrow::Concatenate(column.chunks()));
+  explicit Cells(std::shared_ptr<arrow::Array> values) : id(values->type_id()) {
     if (arrow::is_decimal(id))
       decimals = std::static_pointer_cast<arrow::Decimal128Array>(values);
     if (id == arrow::Type::TIMESTAMP)
@@ -92,7 +94,7 @@ public:
                                    arrow::compute::CastOptions::Unsafe())));
   }
 
-  bool isNumber() const { return arrow::is_numeric(id) || decimals; }
+  bool isNumber() const { return isNumberType(id); }
   bool isBoolean() const { return id == arrow::Type::BOOL; }
 
   std::optional<std::string> operator[](int64_t row) const {
@@ -125,44 +127,55 @@ private:
 };
 } // namespace
 
-static std::vector<Cells> getCells(const arrow::Table &table) {
-  std::vector<Cells> columns;
-  for (const auto &column : table.columns())
-    columns.emplace_back(*column);
-  return columns;
+static void
+forEachRow(const HeldTable &table,
+           llvm::function_ref<void(llvm::ArrayRef<Cells>, int64_t row)> visit) {
+  table.forEachBatch([&](const arrow::RecordBatch &batch) {
+    std::vector<Cells> columns(batch.columns().begin(), batch.columns().end());
+    for (int64_t row = 0; row < batch.num_rows(); ++row)
+      visit(columns, row);
+  });
 }
 
-void cli::printAligned(const arrow::Table &table, raw_ostream &stream) {
-  std::vector<Cells> columns = getCells(table);
-  // Row -1 is the header.
-  auto show = [&](int column, int64_t row) {
-    return escapeForTerminal(row < 0 ? table.field(column)->name()
-                                     : columns[column][row].value_or("NULL"));
+void cli::printAligned(const HeldTable &table, raw_ostream &stream) {
+  const arrow::FieldVector &fields = table.getSchema()->fields();
+  using GetCell = llvm::function_ref<std::string(size_t column)>;
+  auto getName = [&](size_t column) {
+    return escapeForTerminal(fields[column]->name());
   };
-  std::vector<int> widths(columns.size());
-  for (int column = 0; column < table.num_columns(); ++column)
-    for (int64_t row = -1; row < table.num_rows(); ++row)
-      widths[column] =
-          std::max(widths[column],
-                   llvm::sys::unicode::columnWidthUTF8(show(column, row)));
+  auto forEachLine = [&](llvm::function_ref<void(GetCell)> visit) {
+    forEachRow(table, [&](llvm::ArrayRef<Cells> columns, int64_t row) {
+      visit([&](size_t column) {
+        return escapeForTerminal(columns[column][row].value_or("NULL"));
+      });
+    });
+  };
+  std::vector<int> widths(fields.size());
+  auto measureLine = [&](GetCell getCell) {
+    for (auto [column, width] : llvm::enumerate(widths))
+      width =
+          std::max(width, llvm::sys::unicode::columnWidthUTF8(getCell(column)));
+  };
+  measureLine(getName);
+  forEachLine(measureLine);
 
-  auto printLine = [&](llvm::function_ref<std::string(int)> getCell) {
+  auto printLine = [&](GetCell getCell) {
     std::string line;
-    for (int column = 0; column < table.num_columns(); ++column) {
+    for (auto [column, field] : llvm::enumerate(fields)) {
       std::string cell = getCell(column);
       std::string gap(
           widths[column] - llvm::sys::unicode::columnWidthUTF8(cell), ' ');
-      line += (columns[column].isNumber() ? gap + cell : cell + gap) + "  ";
+      line +=
+          (isNumberType(field->type()->id()) ? gap + cell : cell + gap) + "  ";
     }
     stream << StringRef(line).rtrim(' ') << '\n';
   };
-  printLine([&](int column) { return show(column, -1); });
-  printLine([&](int column) { return std::string(widths[column], '-'); });
-  for (int64_t row = 0; row < table.num_rows(); ++row)
-    printLine([&](int column) { return show(column, row); });
+  printLine(getName);
+  printLine([&](size_t column) { return std::string(widths[column], '-'); });
+  forEachLine(printLine);
 }
 
-void cli::printCsv(const arrow::Table &table, raw_ostream &stream,
+void cli::printCsv(const HeldTable &table, raw_ostream &stream,
                    bool isTerminal) {
   auto printField = [&](std::optional<std::string> field) {
     if (field && isTerminal)
@@ -175,18 +188,17 @@ void cli::printCsv(const arrow::Table &table, raw_ostream &stream,
     }
     stream << '"' << llvm::join(llvm::split(text, '"'), "\"\"") << '"';
   };
-  llvm::interleave(table.ColumnNames(), stream, printField, ",");
+  llvm::interleave(table.getSchema()->field_names(), stream, printField, ",");
   stream << '\n';
-  std::vector<Cells> columns = getCells(table);
-  for (int64_t row = 0; row < table.num_rows(); ++row) {
+  forEachRow(table, [&](llvm::ArrayRef<Cells> columns, int64_t row) {
     llvm::interleave(
         columns, stream, [&](const Cells &cells) { printField(cells[row]); },
         ",");
     stream << '\n';
-  }
+  });
 }
 
-void cli::printJson(const arrow::Table &table, raw_ostream &stream) {
+void cli::printJson(const HeldTable &table, raw_ostream &stream) {
   auto quote = [](StringRef text) {
     return llvm::json::Value(
         llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text));
@@ -194,17 +206,17 @@ void cli::printJson(const arrow::Table &table, raw_ostream &stream) {
   // A repeated key would lose a column in most readers.
   std::vector<llvm::json::Value> keys;
   llvm::StringSet<> taken;
-  for (const std::string &name : table.ColumnNames()) {
+  for (const std::string &name : table.getSchema()->field_names()) {
     std::string key = name;
     for (int repeat = 1; !taken.insert(key).second; ++repeat)
       key = name + "_" + std::to_string(repeat);
     keys.push_back(quote(key));
   }
 
-  std::vector<Cells> columns = getCells(table);
   stream << '[';
-  for (int64_t row = 0; row < table.num_rows(); ++row) {
-    stream << (row ? ",\n{" : "\n{");
+  llvm::ListSeparator rowComma(",");
+  forEachRow(table, [&](llvm::ArrayRef<Cells> columns, int64_t row) {
+    stream << rowComma << "\n{";
     llvm::ListSeparator comma(",");
     for (auto [key, cells] : llvm::zip_equal(keys, columns)) {
       std::optional<std::string> text = cells[row];
@@ -217,6 +229,6 @@ void cli::printJson(const arrow::Table &table, raw_ostream &stream) {
         stream << quote(*text);
     }
     stream << '}';
-  }
+  });
   stream << "\n]\n";
 }

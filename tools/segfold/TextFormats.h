@@ -3,9 +3,8 @@
 #ifndef SEGFOLD_TOOLS_TEXTFORMATS_H
 #define SEGFOLD_TOOLS_TEXTFORMATS_H
 
+#include "Columns/HeldTable.h"
 #include "llvm/Support/raw_ostream.h"
-
-#include <arrow/type_fwd.h>
 
 namespace segfold::cli {
 
@@ -13,12 +12,12 @@ namespace segfold::cli {
 /// terminal shows them and obeys none.
 std::string escapeForTerminal(llvm::StringRef text);
 
-void printAligned(const arrow::Table &table, llvm::raw_ostream &stream);
+void printAligned(const HeldTable &table, llvm::raw_ostream &stream);
 /// Null is an empty field, and empty text is a pair of quotes.
-void printCsv(const arrow::Table &table, llvm::raw_ostream &stream,
+void printCsv(const HeldTable &table, llvm::raw_ostream &stream,
               bool isTerminal);
 /// Prints an array with an object for each row.
-void printJson(const arrow::Table &table, llvm::raw_ostream &stream);
+void printJson(const HeldTable &table, llvm::raw_ostream &stream);
 
 } // namespace segfold::cli
 

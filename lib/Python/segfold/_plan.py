@@ -9,14 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from . import _core
-from ._errors import Error, positive
+from ._errors import Error
 from ._parameters import Params, spell
+from ._resources import Size, resources
 from ._state import State, unwrap
-from ._table import Tables, bind, is_arrow, to_arrow
-
-
-def _threads(threads: int | None) -> int:
-    return positive("threads", threads, most=2**16)
+from ._table import Path, Tables, bind, is_arrow, to_arrow
 
 
 def _mentioned_in(query: str) -> Callable[[str], bool]:
@@ -56,12 +53,25 @@ class Plan:
         alike = (name for name in tables if name.casefold() == fact.casefold())
         return fact if fact in tables else next(alike, None)
 
-    def run(self, tables: Tables, *, threads: int | None = None) -> pa.Table:
+    def run(
+        self,
+        tables: Tables,
+        *,
+        threads: int | None = None,
+        memory: Size | None = None,
+        temp_dir: Path | None = None,
+    ) -> pa.Table:
         """Folds all rows, and returns the result."""
-        return to_arrow(self._plan.run(self._bind(tables), _threads(threads)))
+        return to_arrow(self._plan.run(self._bind(tables), resources(threads, memory, temp_dir)))
 
     def fold(
-        self, tables: Tables, *, extent: tuple[int, int] | None = None, threads: int | None = None
+        self,
+        tables: Tables,
+        *,
+        extent: tuple[int, int] | None = None,
+        threads: int | None = None,
+        memory: Size | None = None,
+        temp_dir: Path | None = None,
     ) -> State:
         """Folds the fact table's rows from `extent[0]` up to `extent[1]`, or all."""
         if extent is not None:
@@ -73,12 +83,24 @@ class Plan:
                 message = f"an extent of '{fact}' needs a segfold.Table, so that overlaps show"
                 raise Error("InvalidArgument", message)
             extent = (lo, hi)
-        return State(self._plan.fold(self._bind(tables), _threads(threads), extent))
+        return State(
+            self._plan.fold(self._bind(tables), resources(threads, memory, temp_dir), extent)
+        )
 
-    def refresh(self, state: State | None, tables: Tables, *, threads: int | None = None) -> State:
+    def refresh(
+        self,
+        state: State | None,
+        tables: Tables,
+        *,
+        threads: int | None = None,
+        memory: Size | None = None,
+        temp_dir: Path | None = None,
+    ) -> State:
         """Returns the state of all rows, and reads only those that `state` lacks."""
         old = None if state is None else unwrap(state)
-        return State(self._plan.refresh(old, self._bind(tables), _threads(threads)))
+        return State(
+            self._plan.refresh(old, self._bind(tables), resources(threads, memory, temp_dir))
+        )
 
 
 def sql(
@@ -87,8 +109,10 @@ def sql(
     *,
     params: Params | None = None,
     threads: int | None = None,
+    memory: Size | None = None,
+    temp_dir: Path | None = None,
 ) -> pa.Table:
     """Runs a query on tables, which are given by name. `params` has the values of its `$name`s."""
     values = spell(params)
     bound = bind({} if tables is None else tables, _mentioned_in(query))
-    return to_arrow(_core.run_sql(query, bound, values, _threads(threads)))
+    return to_arrow(_core.run_sql(query, bound, values, resources(threads, memory, temp_dir)))

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error
+from ._resources import Size, resources
 from ._table import Path, to_arrow
 
 
@@ -36,8 +37,14 @@ class State:
         """Why that refresh read rows again. It is usually empty."""
         return self._state.refolded()
 
-    def finalize(self) -> pa.Table:
-        return to_arrow(self._state.finalize())
+    def finalize(
+        self,
+        *,
+        threads: int | None = None,
+        memory: Size | None = None,
+        temp_dir: Path | None = None,
+    ) -> pa.Table:
+        return to_arrow(self._state.finalize(resources(threads, memory, temp_dir)))
 
     def save(self, path: Path) -> None:
         """Writes an Arrow IPC file, which appears whole or not at all."""
@@ -61,6 +68,13 @@ def unwrap(state: object) -> _core.State:
     return state._state
 
 
-def merge(states: Iterable[State]) -> State:
+def merge(
+    states: Iterable[State],
+    *,
+    threads: int | None = None,
+    memory: Size | None = None,
+    temp_dir: Path | None = None,
+) -> State:
     """Returns the state of the rows of all `states`, with the outputs of the first."""
-    return State(_core.State.merge([unwrap(state) for state in states]))
+    parts = [unwrap(state) for state in states]
+    return State(_core.State.merge(parts, resources(threads, memory, temp_dir)))

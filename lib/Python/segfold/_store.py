@@ -10,6 +10,7 @@ from typing import Literal
 
 from . import _core
 from ._errors import Error, positive
+from ._resources import Size, count_bytes
 from ._table import Path, Source, Table, bind_one
 
 
@@ -74,7 +75,7 @@ class Store:
         limit_rows: int | None = None,
         limit_bytes: int | None = None,
         batch_segments: int = 1000,
-        memory: int | None = None,
+        memory: Size | None = None,
     ) -> Report:
         """Merges the pending segments into the partition, and warns of any that it skips."""
         methods = ["hybrid", "part", "column"]
@@ -86,6 +87,6 @@ class Store:
         options.limit_rows = positive("limit_rows", limit_rows)
         options.limit_bytes = positive("limit_bytes", limit_bytes)
         options.batch_segments = positive("batch_segments", batch_segments)
-        options.memory = positive("memory", memory) or options.memory
+        options.memory = count_bytes("memory", memory) or options.memory
         batches, by_column, skipped = _core.compact(self._path, options, methods.index(method))
         return Report(list(map(_segments, batches)), _segments(by_column), _segments(skipped))

@@ -35,7 +35,7 @@ def _fold_part(job: _Opaque, part: Any, source_id: str | None) -> State:
 
 
 def _merge(*states: State) -> State:
-    return merge(states)
+    return merge(states, threads=1)
 
 
 def _as_table(source: Any) -> Table:

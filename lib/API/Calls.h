@@ -1,0 +1,27 @@
+// The calls of plans and states, for a host that makes several within one
+// budget, or that reads a result as a stream.
+
+#ifndef SEGFOLD_API_CALLS_H
+#define SEGFOLD_API_CALLS_H
+
+#include "Columns/HeldTable.h"
+#include "segfold/Plan.h"
+
+namespace segfold {
+
+HeldTable runPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
+                  std::optional<Extent> extent);
+State foldPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
+               std::optional<Extent> extent);
+State refreshPlan(const Plan &plan, const std::optional<State> &state,
+                  const Tables &tables, Workspace &workspace);
+
+State mergeStates(std::span<const State> states, Workspace &workspace);
+HeldTable finalizeState(const State &state, Workspace &workspace);
+void saveState(const State &state, const std::filesystem::path &path,
+               Workspace &workspace);
+State loadState(const std::filesystem::path &path, Workspace &workspace);
+
+} // namespace segfold
+
+#endif // SEGFOLD_API_CALLS_H

@@ -1,0 +1,101 @@
+// Some rows of a table, and the ways to move them.
+
+#ifndef SEGFOLD_COLUMNS_CHUNK_H
+#define SEGFOLD_COLUMNS_CHUNK_H
+
+#include "Columns/Column.h"
+#include "llvm/ADT/ArrayRef.h"
+
+#include <arrow/buffer.h>
+
+namespace segfold {
+
+/// An array of numbers from a pool. They start with no value.
+template <typename T>
+class Scratch : public llvm::MutableArrayRef<T> {
+public:
+  Scratch(size_t size, arrow::MemoryPool *pool)
+      : buffer(allocateBytes(static_cast<int64_t>(size * sizeof(T)), pool)) {
+    llvm::MutableArrayRef<T>::operator=({buffer->mutable_data_as<T>(), size});
+  }
+
+  /// Keeps only the first `size`.
+  void truncate(size_t size) {
+    llvm::MutableArrayRef<T>::operator=(this->take_front(size));
+  }
+
+  BufferPtr buffer;
+};
+
+using RowNumbers = llvm::ArrayRef<uint32_t>;
+
+/// Returns the rows from 0 to `rows` that have their bit in `selected`, which
+/// is in whole words, or all of them.
+Scratch<uint32_t> listRows(int64_t rows, const uint8_t *selected,
+                           arrow::MemoryPool *pool);
+/// Returns the numbers as codes.
+ValuesPtr viewAsCodes(const Scratch<uint32_t> &numbers,
+                      arrow::MemoryPool *pool);
+
+/// The position of a row that has a null code.
+constexpr uint32_t kNoPosition = UINT32_MAX;
+
+/// Follows the codes of some rows to their positions in the column's values.
+struct Positions {
+  Positions(const Column &column, RowNumbers rows, arrow::MemoryPool *pool);
+
+  /// Whether the row with this index in `rows` has a value.
+  bool isValid(size_t index) const {
+    return numbers[index] != kNoPosition &&
+           (!validity || arrow::bit_util::GetBit(validity, numbers[index]));
+  }
+
+  RowNumbers numbers;
+  bool mayHaveNulls;
+
+private:
+  const uint8_t *validity;
+  BufferPtr buffer;
+};
+
+/// Copies some rows into an array in the plain layout.
+Data takeRows(const Column &column, RowNumbers rows, arrow::MemoryPool *pool);
+Data takeRows(const Data &column, RowNumbers rows, arrow::MemoryPool *pool);
+
+/// Its columns are in their plain layouts.
+struct Chunk {
+  /// Counts only what its rows take, though a slice keeps the whole alive.
+  uint64_t countBytes() const;
+  Chunk slice(int64_t first, int64_t count) const;
+  Chunk take(RowNumbers numbers, arrow::MemoryPool *pool) const;
+  std::vector<Column> viewColumns(arrow::MemoryPool *pool) const;
+
+  int64_t rows = 0;
+  std::vector<Data> columns = {};
+};
+
+/// Consecutive rows of a chunk.
+struct ChunkSlice {
+  const Chunk *chunk;
+  int64_t first, rows;
+};
+
+/// These take at least one part. They copy nothing if it is one whole chunk.
+Chunk concatenate(llvm::ArrayRef<ChunkSlice> slices, arrow::MemoryPool *pool);
+Chunk concatenate(llvm::ArrayRef<Chunk> chunks, arrow::MemoryPool *pool);
+
+/// A thread's task has about this many rows. Its arrays then fit the cache.
+constexpr uint64_t kRowsPerTask = 1 << 15;
+
+/// Consecutive items, by their numbers.
+struct ItemRange {
+  size_t first, end;
+};
+
+/// Joins small neighbours, up to `most` in all. Leaves out ranges of size 0.
+std::vector<ItemRange> joinSmallItems(llvm::ArrayRef<uint64_t> sizes,
+                                      uint64_t most);
+
+} // namespace segfold
+
+#endif // SEGFOLD_COLUMNS_CHUNK_H

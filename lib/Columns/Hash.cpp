@@ -1,0 +1,27 @@
+// Hashes rows, one key after another.
+
+#include "Columns/Hash.h"
+
+using namespace segfold;
+
+Scratch<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
+                                    RowNumbers rows, arrow::MemoryPool *pool) {
+  // Any word would do that labels seldom have.
+  constexpr uint64_t kNullWord = 0xA076'1D64'78BD'642F;
+  Scratch<uint64_t> hashes(rows.size(), pool);
+  llvm::fill(hashes, 0);
+  for (const Column &key : keys) {
+    Positions positions(key, rows, pool);
+    visitLabels(*key.values->data,
+                [&, to = hashes.data(), from = positions.numbers,
+                 allValid = !positions.mayHaveNulls](auto read) {
+                  for (size_t i = 0; i < from.size(); ++i) {
+                    uint64_t word = allValid || positions.isValid(i)
+                                        ? getWord(read(from[i]))
+                                        : kNullWord;
+                    to[i] = mixWords(to[i] ^ word, 0) * 0x9E37'79B9'7F4A'7C15;
+                  }
+                });
+  }
+  return hashes;
+}

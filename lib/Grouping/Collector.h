@@ -1,0 +1,74 @@
+// Collects one thread's groups, within its share of the memory.
+
+#ifndef SEGFOLD_GROUPING_COLLECTOR_H
+#define SEGFOLD_GROUPING_COLLECTOR_H
+
+#include "Grouping/GroupTable.h"
+#include "Grouping/Partitioner.h"
+
+namespace segfold {
+
+/// Rows go to a table while that reduces them, and fits. Otherwise the table's
+/// groups are partitioned, and rows pass through: each gets a record of its own
+/// and follows them, until a sample shows that a table would pay again.
+///
+/// A batch calls `findOrCreateGroups`, updates the records, and then calls
+/// `finishBatch`. What has no comment here is as for `GroupTable`.
+class Collector {
+public:
+  /// So many collectors share the thread's memory.
+  Collector(std::vector<ColumnType> keys, RecordType record,
+            Workspace &workspace, size_t sharers = 1);
+
+  GroupTable::Addressing findOrCreateGroups(llvm::ArrayRef<Column> keys,
+                                            const uint8_t *selected);
+  std::vector<uint32_t>
+  getNumbers(const GroupTable::Addressing &addressing) const;
+  /// The thread expects so many more batches like this one.
+  void finishBatch(double batchesAhead);
+
+  /// Is a whole batch.
+  void merge(const Groups &groups, double batchesAhead);
+
+  bool hashesRows() const { return !table || table->hashesRows(); }
+  bool wantsSelection() const { return !table || table->wantsSelection(); }
+  void *getRecords() {
+    return table ? table->getRecords() : passing.records->mutable_data();
+  }
+  uint64_t getCapacity() const {
+    return table ? table->getCapacity() : std::max<int64_t>(passing.count, 1);
+  }
+  unsigned getGroupClass() const { return table ? table->getGroupClass() : 0; }
+
+  /// Returns the table if it has all the groups, and otherwise null.
+  GroupTable *getWholeTable() { return partitioner ? nullptr : table.get(); }
+  /// Returns all the groups, those of the table too.
+  Partitions takePartitions();
+
+private:
+  void startTable();
+  void partitionTable();
+  void reviewTable(double batchesAhead);
+  void reviewPassing();
+
+  std::vector<ColumnType> keyTypes;
+  RecordType record;
+  Workspace &workspace;
+  arrow::MemoryPool *pool;
+  uint64_t tableBytes, mostCodes;
+  std::unique_ptr<GroupTable> table;
+  std::optional<Partitioner> partitioner;
+
+  /// The selected rows of the batch, and those that are passing through.
+  uint64_t batchRows = 0;
+  Groups passing;
+  /// Since the last review: the rows, and the table's entries back then.
+  uint64_t windowRows = 0, windowEntries = 0;
+  /// A table with no more entries than this need not show that it reduces.
+  uint64_t freeEntries;
+  uint64_t bytesPerEntry = 1;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_GROUPING_COLLECTOR_H

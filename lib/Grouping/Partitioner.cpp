@@ -1,0 +1,139 @@
+// Divides groups by the hash of their labels, and merges each share.
+
+#include "Grouping/Partitioner.h"
+
+#include "Columns/ArrowErrors.h"
+#include "Columns/Hash.h"
+#include "Grouping/Combine.h"
+
+using namespace segfold;
+
+/// Each depth takes the next byte of the hash from the top. The lower half is
+/// left to the hash table of `combineGroups`.
+constexpr unsigned kDeepest = 3;
+/// One hash in so many is sampled.
+constexpr uint64_t kSampleRate = 256;
+
+Partitioner::Partitioner(RecordType record, Workspace &workspace,
+                         unsigned depth)
+    : record(std::move(record)), workspace(workspace),
+      pool(getPool(workspace.options)), depth(depth), partitions(workspace) {}
+
+void Partitioner::add(const Groups &groups) {
+  if (!groups.count)
+    return;
+  if (static_cast<uint64_t>(groups.count) >= kRowsPerTask / 2)
+    return scatter(groups, /*mayCombine=*/true);
+  pendingRows += groups.count;
+  pendingBytes +=
+      pending.emplace_back(groups.copy(record.bytes, pool)).countBytes();
+  if (pendingRows >= kRowsPerTask || pendingBytes >= getWorkingBytes(workspace))
+    flush();
+}
+
+void Partitioner::flush() {
+  if (pending.empty())
+    return;
+  Chunk whole = concatenate(std::exchange(pending, {}), pool);
+  pendingRows = pendingBytes = 0;
+  scatter(Groups::view(whole, pool), /*mayCombine=*/true);
+}
+
+Partitions Partitioner::finish() {
+  flush();
+  partitions.finish();
+  return std::move(partitions);
+}
+
+void Partitioner::scatter(const Groups &groups, bool mayCombine) {
+  Scratch<uint32_t> all = listRows(groups.count, nullptr, pool);
+  Scratch<uint64_t> hashes = hashRows(groups.labels, all, pool);
+  Scratch<uint8_t> chosen(all.size(), pool);
+  llvm::transform(hashes, chosen.begin(),
+                  [shift = 56 - 8 * depth](uint64_t hash) {
+                    return static_cast<uint8_t>(hash >> shift);
+                  });
+
+  // A label that fills much of each batch would leave one thread its partition.
+  std::array<size_t, Partitions::kCount> counts = {};
+  for (size_t i = 0; i < chosen.size(); i += 16)
+    counts[chosen[i]] += 16;
+  if (mayCombine && *llvm::max_element(counts) > chosen.size() / 16)
+    return scatter(
+        combineGroups(groups.copy(record.bytes, pool), hashes, record, pool),
+        /*mayCombine=*/false);
+
+  // Past this the sample would take the memory of the table that it may bring.
+  if (sample.getMemorySize() > getWorkingBytes(workspace) / 16)
+    restartSample();
+  for (uint64_t hash : hashes)
+    if (hash % kSampleRate == 0) {
+      sample.insert(hash / kSampleRate);
+      ++sampledRows;
+    }
+  partitions.add(groups.getColumns(record.bytes, pool), all, chosen);
+}
+
+std::optional<uint64_t> Partitioner::countRepeatedGroups() const {
+  if (sampledRows < 4 * uint64_t{sample.size()} + 256)
+    return std::nullopt;
+  return sample.size() * kSampleRate;
+}
+
+void Partitioner::restartSample() {
+  sample = {};
+  sampledRows = 0;
+}
+
+//===----------------------------------------------------------------------===//
+// Merging
+//===----------------------------------------------------------------------===//
+
+/// Merges a chunk at a time into the groups so far. If those outgrow the
+/// thread's memory, they and the rest are partitioned again.
+static void mergeTask(const PartitionReader &reader, size_t task,
+                      unsigned depth, const RecordType &record,
+                      Workspace &workspace, GroupParts::Consume consume) {
+  arrow::MemoryPool *pool = getPool(workspace.options);
+  std::vector<Chunk> merged;
+  std::optional<Partitioner> finer;
+  reader.read(task, [&](Chunk chunk, bool isLast) {
+    if (finer)
+      return finer->add(Groups::view(chunk, pool));
+    merged.push_back(std::move(chunk));
+    Chunk whole = concatenate(std::exchange(merged, {}), pool);
+    Groups groups =
+        combineGroups(whole,
+                      hashRows(Groups::view(whole, pool).labels,
+                               listRows(whole.rows, nullptr, pool), pool),
+                      record, pool);
+    if (isLast)
+      return consume(groups);
+    whole = groups.copy(record.bytes, pool);
+    if (whole.countBytes() <= getWorkingBytes(workspace) / 2 ||
+        depth == kDeepest)
+      merged.push_back(std::move(whole));
+    else
+      finer.emplace(record, workspace, depth + 1).add(groups);
+  });
+  if (!finer)
+    return;
+  std::vector<Partitions> divided;
+  divided.push_back(finer->finish());
+  PartitionReader parts(std::move(divided), workspace);
+  for (size_t part = 0; part < parts.countTasks(); ++part) {
+    workspace.poll();
+    mergeTask(parts, part, depth + 1, record, workspace, consume);
+  }
+}
+
+GroupParts segfold::mergePartitions(std::vector<Partitions> all,
+                                    const RecordType &record,
+                                    Workspace &workspace) {
+  auto reader = std::make_shared<PartitionReader>(std::move(all), workspace);
+  return {
+      reader->countTasks(), reader->countRows(),
+      [reader, record, &workspace](size_t task, GroupParts::Consume consume) {
+        mergeTask(*reader, task, 0, record, workspace, consume);
+      }};
+}

@@ -1,0 +1,52 @@
+// Divides groups by the hash of their labels, and merges each share.
+
+#ifndef SEGFOLD_GROUPING_PARTITIONER_H
+#define SEGFOLD_GROUPING_PARTITIONER_H
+
+#include "Columns/Partitions.h"
+#include "Grouping/Groups.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace segfold {
+
+/// One thread's groups, among which labels may repeat. The hash is the same on
+/// all threads, so each partition can be merged with no regard to the others.
+class Partitioner {
+public:
+  /// A partition that is too large to merge is divided at the next depth.
+  Partitioner(RecordType record, Workspace &workspace, unsigned depth = 0);
+
+  void add(const Groups &groups);
+  /// Follows the last `add`.
+  Partitions finish();
+
+  /// Returns about how many distinct groups have come since `restartSample`, if
+  /// they have come several times each.
+  std::optional<uint64_t> countRepeatedGroups() const;
+  void restartSample();
+
+private:
+  void flush();
+  void scatter(const Groups &groups, bool mayCombine);
+
+  RecordType record;
+  Workspace &workspace;
+  arrow::MemoryPool *pool;
+  unsigned depth;
+  Partitions partitions;
+  /// Too few for a run of their own.
+  std::vector<Chunk> pending;
+  uint64_t pendingRows = 0, pendingBytes = 0;
+  /// The distinct hashes among a share of all hashes, and how many came.
+  llvm::DenseSet<uint64_t> sample;
+  uint64_t sampledRows = 0;
+};
+
+/// Returns the groups of all threads' partitioners. The workspace outlives
+/// them.
+GroupParts mergePartitions(std::vector<Partitions> all,
+                           const RecordType &record, Workspace &workspace);
+
+} // namespace segfold
+
+#endif // SEGFOLD_GROUPING_PARTITIONER_H
