@@ -32,6 +32,10 @@ constexpr uint64_t kHasTail = uint64_t{1} << 62;
 /// Set in the word of a longer label.
 constexpr uint64_t kIsHash = uint64_t{1} << 63;
 
+inline bool hasTail(uint64_t word) {
+  return word >= kHasTail && word < kIsHash;
+}
+
 inline uint64_t getTail(std::string_view label) {
   return loadAs<uint64_t>(label.data() + label.size() - 8);
 }

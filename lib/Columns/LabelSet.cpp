@@ -7,11 +7,16 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
+#include <arrow/util/bitmap_generate.h>
+
+#include <numeric>
 
 using namespace segfold;
 
-/// Rows whose entries are prefetched together.
-constexpr int64_t kBlockRows = 64;
+/// Rows that go through each step of a lookup together.
+constexpr int64_t kBlockRows = 512;
+/// A step fetches memory for the row that is so far ahead.
+constexpr size_t kAhead = 24;
 
 LabelSet::LabelSet(std::shared_ptr<arrow::DataType> type,
                    arrow::MemoryPool *pool)
@@ -23,8 +28,8 @@ LabelSet::LabelSet(std::shared_ptr<arrow::DataType> type,
   resize(1024);
 }
 
-LabelSet::Entry *LabelSet::getHome(uint64_t word) const {
-  return begin + (mixWords(word, 0) * 0x9E37'79B9'7F4A'7C15 >> shift);
+uint32_t LabelSet::getHome(uint64_t word) const {
+  return mixWords(word, 0) * 0x9E37'79B9'7F4A'7C15 >> shift;
 }
 
 std::string_view LabelSet::getBytes(uint32_t number) const {
@@ -34,29 +39,29 @@ std::string_view LabelSet::getBytes(uint32_t number) const {
   return {first + offsets.data()[number], first + offsets.data()[number + 1]};
 }
 
-void LabelSet::resize(uint64_t capacity) {
+void LabelSet::resize(uint64_t slots) {
+  std::span<const Entry> old(entries, std::exchange(capacity, slots));
+  const uint64_t *oldTails = tails;
   auto size = static_cast<int64_t>(capacity * sizeof(Entry));
   bool mayHaveTails = width < 0 || width > 8;
   auto tailBytes = static_cast<int64_t>(mayHaveTails ? 8 * capacity : 0);
   BufferPtr oldTable =
       std::exchange(table, allocateBytes(size + tailBytes, pool));
-  std::span<const Entry> old(begin, end);
-  const uint64_t *oldTails = tails;
-  begin = table->mutable_data_as<Entry>();
-  end = begin + capacity;
-  tails = mayHaveTails ? reinterpret_cast<uint64_t *>(end) : nullptr;
+  entries = table->mutable_data_as<Entry>();
+  tails =
+      mayHaveTails ? reinterpret_cast<uint64_t *>(entries + capacity) : nullptr;
   shift = 64 - llvm::Log2_64(capacity);
-  std::memset(begin, 0xFF, size);
+  std::memset(entries, 0xFF, size);
   // Homes keep their order, so this writes the new table from front to back.
   for (const Entry &entry : old) {
     if (entry.number == kFree)
       continue;
-    Entry *slot = getHome(entry.word);
-    while (slot->number != kFree)
-      slot = slot + 1 == end ? begin : slot + 1;
-    *slot = entry;
-    if (tails && entry.word >= kHasTail)
-      tails[slot - begin] = oldTails[&entry - old.data()];
+    uint64_t slot = getHome(entry.word);
+    while (entries[slot].number != kFree)
+      slot = (slot + 1) & (capacity - 1);
+    entries[slot] = entry;
+    if (tails && hasTail(entry.word))
+      tails[slot] = oldTails[&entry - old.data()];
   }
 }
 
@@ -73,63 +78,15 @@ uint32_t LabelSet::append(std::string_view label) {
   return count++;
 }
 
-/// Calls `resolve(row, entry, word, label)` with each valid, selected row's own
-/// entry, or the free one where it belongs. That may move the table.
-template <typename Read, typename Resolve>
-void LabelSet::probeAll(const Values &values, const uint8_t *selected,
-                        Read read, Resolve resolve) const {
-  constexpr bool kReadsWords = std::is_integral_v<decltype(read(0))>;
-  const uint8_t *validity = values.getLane().validity;
-  for (int64_t first = 0; first < values.getLength(); first += kBlockRows) {
-    int64_t rows = std::min(kBlockRows, values.getLength() - first);
-    uint64_t wanted = ~uint64_t{0} >> (kBlockRows - rows);
-    for (const uint8_t *bitmap : {validity, selected})
-      if (bitmap)
-        wanted &= loadAs<uint64_t>(reinterpret_cast<const char *>(bitmap) +
-                                   first / 8);
-
-    std::array<uint64_t, kBlockRows> words;
-    bool isLarge = count > 1 << 12;
-    for (uint64_t rest = wanted; rest; rest &= rest - 1) {
-      int i = std::countr_zero(rest);
-      words[i] = getWord(read(first + i));
-      if (!isLarge)
-        continue;
-      Entry *home = getHome(words[i]);
-      __builtin_prefetch(home);
-      // A search for a new label often runs on into the next line.
-      if (count > 1 << 20)
-        __builtin_prefetch(home + 5);
-      if (!kReadsWords && words[i] >= kHasTail && words[i] < kIsHash)
-        __builtin_prefetch(tails + (home - begin));
-    }
-    for (uint64_t rest = wanted; rest; rest &= rest - 1) {
-      int64_t row = first + std::countr_zero(rest);
-      uint64_t word = words[row - first];
-      auto holdsLabel = [&](const Entry &entry) {
-        if (entry.word != word)
-          return false;
-        if constexpr (!kReadsWords) {
-          if (word >= kIsHash)
-            return getBytes(entry.number) == read(row);
-          if (word >= kHasTail)
-            return tails[&entry - begin] == getTail(read(row));
-        }
-        return true;
-      };
-      Entry *entry = getHome(word);
-      while (entry->number != kFree && !holdsLabel(*entry))
-        entry = entry + 1 == end ? begin : entry + 1;
-      resolve(row, *entry, word, [&] { return read(row); });
-    }
-  }
-}
-
-template <typename Resolve>
-void LabelSet::probeAll(const Values &values, const uint8_t *selected,
-                        Resolve resolve) const {
-  visitLabels(*values.data,
-              [&](auto read) { probeAll(values, selected, read, resolve); });
+uint32_t LabelSet::add(uint32_t slot, uint64_t word, std::string_view label) {
+  uint32_t number = append(label);
+  entries[slot] = {word, number};
+  if (tails && hasTail(word))
+    tails[slot] = getTail(label);
+  // While the table fits the cache, few collisions matter more than its size.
+  if (count > (capacity < 1 << 15 ? capacity / 8 : capacity / 8 * 5))
+    resize(2 * capacity);
+  return number;
 }
 
 uint32_t LabelSet::insertNull() {
@@ -138,53 +95,191 @@ uint32_t LabelSet::insertNull() {
   return *null;
 }
 
+//===----------------------------------------------------------------------===//
+// Lookups
+//===----------------------------------------------------------------------===//
+
+namespace segfold {
+/// Numbers the rows that `read` gives. Whether a slot is the right one is hard
+/// to predict, and each may miss the cache. So a block of rows tries its first
+/// few slots in steps that have no branch and fetch ahead. Only the rest, and
+/// new labels, are searched for one by one.
+template <bool kAdds, typename Read>
+class LabelLookup {
+public:
+  using Set = std::conditional_t<kAdds, LabelSet, const LabelSet>;
+
+  LabelLookup(Set &set, Read read, uint32_t *numbers)
+      : set(set), read(read), numbers(numbers) {}
+
+  void run(const Values &values, const uint8_t *selected) {
+    const uint8_t *validity = values.getValidity();
+    for (int64_t first = 0; first < values.getLength(); first += kBlockRows) {
+      listBlock(first, std::min(first + kBlockRows, values.getLength()),
+                validity, selected);
+      size_t open = set.count > 1 << 13 ? probe<true, true>(count)
+                                        : probe<true, false>(count);
+      // A step that settles few rows has met new labels.
+      for (size_t before = count; open > 8 && open < before - before / 8;)
+        open = probe<false, false>(before = open);
+      if (!kReadsWords && hasLongLabels && !confirm(open)) {
+        open = count;
+        std::iota(unsettled.begin(), unsettled.end(), 0);
+      }
+      for (uint16_t i : std::span(unsettled.data(), open))
+        numbers[rows[i]] = search(words[i], read(rows[i]));
+    }
+  }
+
+private:
+  static constexpr bool kReadsWords =
+      std::is_integral_v<std::invoke_result_t<Read, int64_t>>;
+  static constexpr uint32_t kFree = LabelSet::kFree;
+
+  void listBlock(int64_t first, int64_t end, const uint8_t *validity,
+                 const uint8_t *selected) {
+    size_t listed = 0;
+    uint64_t allWords = 0;
+    auto list = [&](int64_t row) {
+      uint64_t word = getWord(read(row));
+      allWords |= words[listed] = word;
+      slots[listed] = set.getHome(word);
+      rows[listed++] = row;
+    };
+    for (int64_t row = first; !validity && !selected && row < end; ++row)
+      list(row);
+    for (int64_t row = first; (validity || selected) && row < end; row += 64) {
+      uint64_t wanted = ~uint64_t{0} >> std::max<int64_t>(row + 64 - end, 0);
+      for (const uint8_t *bitmap : {validity, selected})
+        if (bitmap)
+          wanted &= loadAs<uint64_t>(reinterpret_cast<const char *>(bitmap) +
+                                     row / 8);
+      for (; wanted; wanted &= wanted - 1)
+        list(row + std::countr_zero(wanted));
+    }
+    count = listed;
+    hasLongLabels = allWords >= kHasTail;
+  }
+
+  /// Tries a slot for each unsettled row, and returns how many are left.
+  template <bool kIsFirst, bool kFetches>
+  size_t probe(size_t open) {
+    const LabelSet::Entry *entries = set.entries;
+    uint32_t mask = set.capacity - 1, *found = numbers;
+    size_t left = 0;
+    for (size_t i = 0; kFetches && i < std::min(kAhead, open); ++i)
+      __builtin_prefetch(entries + slots[i]);
+    for (size_t at = 0; at < open; ++at) {
+      if (kFetches)
+        __builtin_prefetch(entries + slots[at + kAhead]);
+      size_t i = kIsFirst ? at : unsettled[at];
+      LabelSet::Entry entry = entries[slots[i]];
+      bool isFree = entry.number == kFree;
+      bool isOther = !isFree & (entry.word != words[i]);
+      found[rows[i]] = entry.number;
+      slots[i] = (slots[i] + isOther) & mask;
+      unsettled[left] = i;
+      left += isOther | (kAdds & isFree);
+    }
+    return left;
+  }
+
+  /// Whether the settled rows have their entries' labels, and not only words.
+  bool confirm(size_t open) {
+    for (uint16_t i : std::span(unsettled.data(), open))
+      numbers[rows[i]] = kFree;
+    auto getNumber = [&](size_t i) {
+      return i < count ? numbers[rows[i]] : kFree;
+    };
+    bool fetches = set.count > 1 << 12, isSame = true;
+    for (size_t i = 0; i < count; ++i) {
+      // The bytes of a long label are two steps away.
+      if (uint32_t far = getNumber(i + kAhead); fetches && far != kFree) {
+        if (hasTail(words[i + kAhead]))
+          __builtin_prefetch(set.tails + slots[i + kAhead]);
+        else if (set.width < 0)
+          __builtin_prefetch(set.offsets.data() + far);
+      }
+      if (uint32_t near = getNumber(i + kAhead / 2);
+          fetches && near != kFree && words[i + kAhead / 2] >= kIsHash) {
+        std::string_view label = set.getBytes(near);
+        __builtin_prefetch(label.begin());
+        __builtin_prefetch(label.end() - 1);
+      }
+      if (getNumber(i) != kFree)
+        isSame &= holdsRest(slots[i], words[i], read(rows[i]));
+    }
+    return isSame;
+  }
+
+  /// For a slot that has the label's word.
+  bool holdsRest(uint32_t slot, uint64_t word, auto label) const {
+    if constexpr (!kReadsWords) {
+      if (word >= kIsHash)
+        return set.getBytes(set.entries[slot].number) == label;
+      if (word >= kHasTail)
+        return set.tails[slot] == getTail(label);
+    }
+    return true;
+  }
+
+  uint32_t search(uint64_t word, auto label) {
+    uint32_t slot = set.getHome(word);
+    for (; set.entries[slot].number != kFree;
+         slot = (slot + 1) & (set.capacity - 1))
+      if (set.entries[slot].word == word && holdsRest(slot, word, label))
+        return set.entries[slot].number;
+    if constexpr (!kAdds)
+      return kFree;
+    else if constexpr (kReadsWords)
+      return set.add(slot, word,
+                     {reinterpret_cast<const char *>(&label),
+                      static_cast<size_t>(set.width)});
+    else
+      return set.add(slot, word, label);
+  }
+
+  Set &set;
+  Read read;
+  uint32_t *numbers;
+  /// The block's valid and selected rows.
+  size_t count = 0;
+  bool hasLongLabels = false;
+  std::array<uint32_t, kBlockRows> rows;
+  std::array<uint64_t, kBlockRows> words;
+  std::array<uint32_t, kBlockRows + kAhead> slots = {};
+  /// Indexes in those, ascending.
+  std::array<uint16_t, kBlockRows> unsettled;
+};
+} // namespace segfold
+
 Data LabelSet::insert(const Values &values, const uint8_t *selected) {
   int64_t length = values.getLength();
-  BufferPtr buffer = allocateBytes(length * 4, pool);
-  auto *numbers = buffer->mutable_data_as<uint32_t>();
-  if (bool hasNulls = values.getLane().validity; hasNulls || selected)
-    std::fill_n(numbers, length, hasNulls ? insertNull() : 0);
-
-  auto add = [&](Entry &entry, uint64_t word, auto label) {
-    uint32_t number;
-    if constexpr (std::is_integral_v<decltype(label)>) {
-      number = append(
-          {reinterpret_cast<const char *>(&label), static_cast<size_t>(width)});
-    } else {
-      number = append(label);
-      if (word >= kHasTail)
-        tails[&entry - begin] = getTail(label);
-    }
-    entry = {word, number};
-    // While the table fits the cache, few collisions matter more than its size.
-    uint64_t capacity = end - begin;
-    if (count > (capacity < 1 << 15 ? capacity / 8 : capacity / 8 * 5))
-      resize(2 * capacity);
-    return number;
-  };
-  probeAll(values, selected,
-           [&](int64_t row, Entry &entry, uint64_t word, auto read) {
-             numbers[row] = entry.number != kFree ? entry.number
-                                                  : add(entry, word, read());
-           });
-  return arrow::ArrayData::Make(arrow::uint32(), length, {nullptr, buffer}, 0);
+  Scratch<uint32_t> numbers(length, pool);
+  if (bool hasNulls = values.getValidity(); hasNulls || selected)
+    llvm::fill(numbers, hasNulls ? insertNull() : 0);
+  visitLabels(*values.data, [&]<typename Read>(Read read) {
+    LabelLookup<true, Read>(*this, read, numbers.data()).run(values, selected);
+  });
+  return arrow::ArrayData::Make(arrow::uint32(), length,
+                                {nullptr, numbers.buffer}, 0);
 }
 
 Data LabelSet::find(const Values &values, arrow::MemoryPool *pool) const {
   int64_t length = values.getLength();
-  BufferPtr buffer = allocateBytes(length * 4, pool);
+  Scratch<uint32_t> numbers(length, pool);
+  llvm::fill(numbers, kFree);
+  visitLabels(*values.data, [&]<typename Read>(Read read) {
+    LabelLookup<false, Read>(*this, read, numbers.data()).run(values, nullptr);
+  });
   BufferPtr found = allocateBits(length, pool);
-  auto *numbers = buffer->mutable_data_as<uint32_t>();
-  uint8_t *bits = found->mutable_data();
-  std::fill_n(numbers, length, 0);
-  probeAll(values, nullptr,
-           [&](int64_t row, const Entry &entry, uint64_t, auto) {
-             if (entry.number == kFree)
-               return;
-             numbers[row] = entry.number;
-             arrow::bit_util::SetBit(bits, row);
-           });
-  return arrow::ArrayData::Make(arrow::uint32(), length, {found, buffer});
+  arrow::internal::GenerateBitsUnrolled(
+      found->mutable_data(), 0, length,
+      [next = numbers.data()]() mutable { return *next++ != kFree; });
+  for (uint32_t &number : numbers)
+    number = number == kFree ? 0 : number;
+  return arrow::ArrayData::Make(arrow::uint32(), length,
+                                {found, numbers.buffer});
 }
 
 uint64_t LabelSet::countBytes() const {

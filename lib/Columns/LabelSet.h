@@ -38,16 +38,14 @@ private:
   };
   static constexpr uint32_t kFree = UINT32_MAX;
 
-  template <typename Resolve>
-  void probeAll(const Values &values, const uint8_t *selected,
-                Resolve resolve) const;
-  template <typename Read, typename Resolve>
-  void probeAll(const Values &values, const uint8_t *selected, Read read,
-                Resolve resolve) const;
-  Entry *getHome(uint64_t word) const;
+  template <bool kAdds, typename Read>
+  friend class LabelLookup;
+
+  uint32_t getHome(uint64_t word) const;
+  uint32_t add(uint32_t slot, uint64_t word, std::string_view label);
   std::string_view getBytes(uint32_t number) const;
   uint32_t append(std::string_view label);
-  void resize(uint64_t capacity);
+  void resize(uint64_t slots);
 
   std::shared_ptr<arrow::DataType> type;
   arrow::MemoryPool *pool;
@@ -59,7 +57,8 @@ private:
   arrow::TypedBufferBuilder<int64_t> offsets;
 
   BufferPtr table;
-  Entry *begin = nullptr, *end = nullptr;
+  Entry *entries = nullptr;
+  uint64_t capacity = 0;
   /// For labels that may have over 8 bytes: the last 8 of each entry's.
   uint64_t *tails = nullptr;
   unsigned shift = 0;

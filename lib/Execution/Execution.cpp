@@ -31,15 +31,22 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
   if (subplan.grouping)
     for (unsigned key : subplan.grouping->keys)
       wantsCodes[key] = true;
+  std::vector<bool> isOnlyKey = wantsCodes;
+  for (const Stage &stage : subplan.stages)
+    for (unsigned input : stage.inputs)
+      isOnlyKey[input] = false;
   for (const RuntimeColumn &column : subplan.columns)
-    if (!column.operands.empty())
+    if (!column.operands.empty()) {
       wantsCodes[column.operands[0]] = true;
+      isOnlyKey[column.operands[0]] = false;
+    }
 
   std::vector<ColumnRequest> requests;
   for (unsigned index : subplan.getStoredColumns(domain))
     requests.push_back({.name = subplan.columns[index].name,
                         .type = subplan.columns[index].type,
-                        .wantsCodes = wantsCodes[index]});
+                        .wantsCodes = wantsCodes[index],
+                        .isOnlyKey = isOnlyKey[index]});
   return requests;
 }
 

@@ -39,6 +39,7 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
       if (own.back() == requests.size())
         requests.push_back(request);
       requests[own.back()].wantsCodes |= request.wantsCodes;
+      requests[own.back()].isOnlyKey &= request.isOnlyKey;
     }
     const Subplan &subplan = target.execution->subplan;
     std::vector<unsigned> stored = subplan.getStoredColumns(0);

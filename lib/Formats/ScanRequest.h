@@ -16,6 +16,8 @@ struct ColumnRequest {
   bool wantsCodes = false;
   /// Whether the type is a store's, which the user may never have chosen.
   bool isForStore = false;
+  /// Whether the plan only groups by it, so that its codes would be enough.
+  bool isOnlyKey = false;
 };
 
 struct ScanRequest {

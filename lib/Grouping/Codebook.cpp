@@ -58,6 +58,9 @@ Column Codebook::encode(const Column &key, const uint8_t *selected) {
   if (mayOffset) {
     range = range.join(key.values->getRange());
     sawNull |= hasNullCodes || key.values->getLane().validity;
+    // A range never shrinks, so it need not be measured again.
+    if (labels && range.getSpan() > mostCodes)
+      mayOffset = false;
   }
   if (!labels && !size && !isDense(0))
     counted = countDistinct(*key.values, range);
@@ -138,6 +141,12 @@ bool Codebook::isDense(uint64_t groups) const {
          range.getSpan() <=
              std::min(std::max<uint64_t>(kSparsest * known, 1 << 17),
                       mostCodes);
+}
+
+uint64_t Codebook::countOffsets() const {
+  return mayOffset && range.getSpan() <= mostCodes
+             ? static_cast<uint64_t>(range.getSpan()) + sawNull
+             : UINT64_MAX;
 }
 
 bool Codebook::prefersOffsets() const { return labels && isDense(0); }

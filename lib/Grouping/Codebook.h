@@ -46,6 +46,8 @@ public:
   bool prefersOffsets() const;
   /// The codes that what was seen needs, up to 2^32.
   uint64_t countNeededCodes() const;
+  /// The codes that offsets would need, or `UINT64_MAX` if it cannot have any.
+  uint64_t countOffsets() const;
   /// Whether offsets would suit so many groups.
   bool isDense(uint64_t groups) const;
 

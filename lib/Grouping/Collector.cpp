@@ -9,8 +9,11 @@
 
 using namespace segfold;
 
-/// A hash table of this many entries is still close to the core.
+/// Past this many entries a hash table misses the cache so often that
+/// partitioning is faster.
 constexpr uint64_t kCachedEntries = 1 << 17;
+/// So many rows repay a record of an array, which each thread seeds and merges.
+constexpr double kRowsPerCode = 2;
 /// Groups are numbered in 31 bits, and a table may double.
 constexpr uint64_t kMostEntries = 1 << 29;
 
@@ -40,7 +43,6 @@ void Collector::partitionTable() {
     partitioner->add(reader.read(slice));
   }
   table.reset();
-  partitioner->restartSample();
 }
 
 Partitions Collector::takePartitions() {
@@ -146,19 +148,17 @@ void Collector::reviewTable(double batchesAhead) {
   if (!isFull && windowRows < kRowsPerTask)
     return;
 
-  // The share of the rows that found their group is about the share of all
-  // groups that the table has.
   uint64_t added = entries - std::min(entries, windowEntries);
-  double found = 1 - static_cast<double>(added) /
-                         static_cast<double>(std::max<uint64_t>(windowRows, 1));
+  bool reduces = 2 * added <= windowRows;
   windowRows = 0;
   windowEntries = entries;
-  bool reduces = found >= 0.5;
-  bool willReduce = found * batchesAhead * static_cast<double>(batchRows) >=
-                    3 * static_cast<double>(entries);
+  // An array needs no hashing, and the table becomes one as its keys fill in.
+  denseCodes = table->countDenseCodes(kCachedEntries / 2);
+  bool awaitsArray = kRowsPerCode * static_cast<double>(denseCodes) <=
+                     batchesAhead * static_cast<double>(batchRows);
   // A limit below the table's share is meant to refuse that many groups.
   if (!isFull &&
-      (entries <= freeEntries || reduces || willReduce || limit < tableBytes))
+      (entries <= freeEntries || reduces || awaitsArray || limit < tableBytes))
     return;
   bytesPerEntry = bytes / std::max<uint64_t>(entries, 1) + 1;
   partitionTable();
@@ -167,11 +167,9 @@ void Collector::reviewTable(double batchesAhead) {
 }
 
 void Collector::reviewPassing() {
-  std::optional<uint64_t> groups = partitioner->countRepeatedGroups();
-  if (!groups)
-    return;
-  partitioner->restartSample();
-  if (*groups > std::min(tableBytes / bytesPerEntry, kMostEntries))
+  std::optional<uint64_t> groups = partitioner->compact();
+  if (!groups || *groups > tableBytes / bytesPerEntry ||
+      (*groups > 2 * kCachedEntries && denseCodes / 4 > *groups))
     return;
   freeEntries = std::max(kCachedEntries, 2 * *groups);
   startTable();

@@ -10,7 +10,7 @@ namespace segfold {
 
 /// Rows go to a table while that reduces them, and fits. Otherwise the table's
 /// groups are partitioned, and rows pass through: each gets a record of its own
-/// and follows them, until a sample shows that a table would pay again.
+/// and follows them, until the groups turn out to suit a table after all.
 ///
 /// A batch calls `findOrCreateGroups`, updates the records, and then calls
 /// `finishBatch`. What has no comment here is as for `GroupTable`.
@@ -66,7 +66,8 @@ private:
   uint64_t windowRows = 0, windowEntries = 0;
   /// A table with no more entries than this need not show that it reduces.
   uint64_t freeEntries;
-  uint64_t bytesPerEntry = 1;
+  /// Of the table that last gave way to partitions.
+  uint64_t bytesPerEntry = 1, denseCodes = UINT64_MAX;
 };
 
 } // namespace segfold

@@ -61,6 +61,17 @@ uint64_t GroupTable::countBytes() const {
   return bytes;
 }
 
+uint64_t GroupTable::countDenseCodes(uint64_t mostLabels) const {
+  uint64_t product = 1;
+  for (const Codebook &codebook : codebooks) {
+    uint64_t codes = codebook.countHashed();
+    if (!codebook.isHashed() || codes > mostLabels)
+      codes = codebook.countOffsets();
+    product = llvm::SaturatingMultiply(product, codes);
+  }
+  return product <= mostCodes ? product : UINT64_MAX;
+}
+
 void GroupTable::reserve(uint64_t groups) {
   groups = std::max<uint64_t>(groups, getClass(groups));
   if (groups <= capacity)

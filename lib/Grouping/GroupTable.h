@@ -60,6 +60,9 @@ public:
   /// Returns the entries of its largest hash table.
   uint64_t countHashed() const;
   uint64_t countBytes() const;
+  /// Returns the records of an array for all its keys, in which none hashes
+  /// over `mostLabels`. Where there can be none, it returns `UINT64_MAX`.
+  uint64_t countDenseCodes(uint64_t mostLabels) const;
 
   void merge(const Groups &groups);
 

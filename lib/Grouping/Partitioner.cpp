@@ -11,13 +11,14 @@ using namespace segfold;
 /// Each depth takes the next byte of the hash from the top. The lower half is
 /// left to the hash table of `combineGroups`.
 constexpr unsigned kDeepest = 3;
-/// One hash in so many is sampled.
-constexpr uint64_t kSampleRate = 256;
+/// Merging early costs about one part in so many more.
+constexpr uint64_t kRepeatsToCompact = 8;
 
 Partitioner::Partitioner(RecordType record, Workspace &workspace,
                          unsigned depth)
     : record(std::move(record)), workspace(workspace),
-      pool(getPool(workspace.options)), depth(depth), partitions(workspace) {}
+      pool(getPool(workspace.options)), depth(depth),
+      partitions(std::in_place, workspace) {}
 
 void Partitioner::add(const Groups &groups) {
   if (!groups.count)
@@ -41,8 +42,8 @@ void Partitioner::flush() {
 
 Partitions Partitioner::finish() {
   flush();
-  partitions.finish();
-  return std::move(partitions);
+  partitions->finish();
+  return std::move(*partitions);
 }
 
 void Partitioner::scatter(const Groups &groups, bool mayCombine) {
@@ -63,26 +64,9 @@ void Partitioner::scatter(const Groups &groups, bool mayCombine) {
         combineGroups(groups.copy(record.bytes, pool), hashes, record, pool),
         /*mayCombine=*/false);
 
-  // Past this the sample would take the memory of the table that it may bring.
-  if (sample.getMemorySize() > getWorkingBytes(workspace) / 16)
-    restartSample();
-  for (uint64_t hash : hashes)
-    if (hash % kSampleRate == 0) {
-      sample.insert(hash / kSampleRate);
-      ++sampledRows;
-    }
-  partitions.add(groups.getColumns(record.bytes, pool), all, chosen);
-}
-
-std::optional<uint64_t> Partitioner::countRepeatedGroups() const {
-  if (sampledRows < 4 * uint64_t{sample.size()} + 256)
-    return std::nullopt;
-  return sample.size() * kSampleRate;
-}
-
-void Partitioner::restartSample() {
-  sample = {};
-  sampledRows = 0;
+  rows += groups.count;
+  distinct.add(hashes);
+  partitions->add(groups.getColumns(record.bytes, pool), all, chosen);
 }
 
 //===----------------------------------------------------------------------===//
@@ -125,6 +109,24 @@ static void mergeTask(const PartitionReader &reader, size_t task,
     workspace.poll();
     mergeTask(parts, part, depth + 1, record, workspace, consume);
   }
+}
+
+std::optional<uint64_t> Partitioner::compact() {
+  if (rows < kRepeatsToCompact *
+                 std::max({kRowsPerTask, compactedRows, distinct.estimate()}))
+    return std::nullopt;
+  std::vector<Partitions> old;
+  old.push_back(finish());
+  GroupParts merged = mergePartitions(std::move(old), record, workspace);
+  partitions.emplace(workspace);
+  rows = 0;
+  for (size_t part = 0; part < merged.count; ++part) {
+    workspace.poll();
+    merged.read(part, [&](const Groups &groups) {
+      scatter(groups, /*mayCombine=*/false);
+    });
+  }
+  return compactedRows = rows;
 }
 
 GroupParts segfold::mergePartitions(std::vector<Partitions> all,

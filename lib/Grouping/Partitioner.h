@@ -4,8 +4,8 @@
 #define SEGFOLD_GROUPING_PARTITIONER_H
 
 #include "Columns/Partitions.h"
+#include "Grouping/DistinctSketch.h"
 #include "Grouping/Groups.h"
-#include "llvm/ADT/DenseSet.h"
 
 namespace segfold {
 
@@ -20,10 +20,9 @@ public:
   /// Follows the last `add`.
   Partitions finish();
 
-  /// Returns about how many distinct groups have come since `restartSample`, if
-  /// they have come several times each.
-  std::optional<uint64_t> countRepeatedGroups() const;
-  void restartSample();
+  /// Merges the groups if they have come several times each, so that their
+  /// memory does not grow with the rows. It then returns how many there are.
+  std::optional<uint64_t> compact();
 
 private:
   void flush();
@@ -33,13 +32,14 @@ private:
   Workspace &workspace;
   arrow::MemoryPool *pool;
   unsigned depth;
-  Partitions partitions;
+  std::optional<Partitions> partitions;
   /// Too few for a run of their own.
   std::vector<Chunk> pending;
   uint64_t pendingRows = 0, pendingBytes = 0;
-  /// The distinct hashes among a share of all hashes, and how many came.
-  llvm::DenseSet<uint64_t> sample;
-  uint64_t sampledRows = 0;
+  uint64_t rows = 0;
+  /// Those that the last `compact` left.
+  uint64_t compactedRows = 0;
+  DistinctSketch distinct;
 };
 
 /// Returns the groups of all threads' partitioners. The workspace outlives

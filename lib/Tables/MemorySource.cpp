@@ -40,10 +40,7 @@ public:
         loader(*source.schema, requests, source.identity.name, this->pool) {
     if (source.kept)
       for (auto [index, request] : llvm::enumerate(requests))
-        kept.push_back(source.kept->get<std::vector<Column>>(
-            llvm::formatv("batches {0} {1} {2}", loader.getField(index),
-                          request.wantsCodes, request.type.str()),
-            KeptColumns::kWhole, [&] { return loadAll(index, request); }));
+        kept.push_back(getKept(index, request));
     columns = requests.size();
   }
 
@@ -87,16 +84,46 @@ private:
     return column;
   }
 
-  /// Integers need no codes, nor does a column that has one dictionary.
-  std::vector<Column> loadAll(size_t index, const ColumnRequest &request) {
-    std::vector<Column> batches;
+  using Batches = std::vector<Column>;
+
+  std::shared_ptr<const Batches> getKept(size_t index,
+                                         const ColumnRequest &request) {
+    bool codesText = request.wantsCodes && request.type.isBytes();
+    auto get = [&](bool isCoded, llvm::function_ref<Batches()> make) {
+      return source.kept->get<Batches>(
+          llvm::formatv("batches {0} {1} {2}", loader.getField(index), isCoded,
+                        request.type.str()),
+          KeptColumns::kWhole, make);
+    };
+    auto loaded =
+        get(codesText, [&] { return loadAll(index, request.type, codesText); });
+    if (!request.isOnlyKey || !isSparse(*loaded, request.type))
+      return loaded;
+    return get(/*isCoded=*/true,
+               [&] { return shareLabels(*loaded, request.type, pool); });
+  }
+
+  /// Whether these are numbers with more room between them than rows.
+  bool isSparse(const Batches &batches, const ColumnType &type) const {
+    if (batches.empty() || !batches[0].codes.empty() || type.isBytes() ||
+        type.getStorage().kind == Storage::Kind::Float)
+      return false;
+    const std::optional<Range> &range = batches[0].values->knownRange;
+    return !type.isCountable() ||
+           (range &&
+            range->getSpan() > std::max<uint64_t>(source.rows, 1 << 17));
+  }
+
+  /// Text that has one dictionary needs no new codes.
+  Batches loadAll(size_t index, const ColumnType &type, bool wantsCodes) {
+    Batches batches;
     for (size_t piece = 0; piece < countPieces(); ++piece)
       batches.push_back(load(index, piece));
     bool isCoded = llvm::all_of(batches, [&](const Column &batch) {
       return !batch.codes.empty() && batch.values == batches[0].values;
     });
-    if (request.wantsCodes && request.type.isBytes() && !isCoded)
-      return shareLabels(batches, request.type, pool);
+    if (wantsCodes && !isCoded)
+      return shareLabels(batches, type, pool);
     shareRange(batches);
     return batches;
   }
@@ -105,7 +132,7 @@ private:
   arrow::MemoryPool *pool;
   ColumnLoader loader;
   size_t columns;
-  std::vector<std::shared_ptr<const std::vector<Column>>> kept;
+  std::vector<std::shared_ptr<const Batches>> kept;
 };
 } // namespace segfold
 

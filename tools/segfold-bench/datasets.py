@@ -3,6 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
+import pyarrow.compute as pc
 
 type Integers = npt.NDArray[np.integer]
 type Tables = dict[str, pa.Table]
@@ -36,6 +37,33 @@ def grid(rows: int, groups: int, keys: str = "uniform", null_share: float = 0) -
         "v": pa.array(v, mask=random.random(rows) < null_share if null_share else None),
     }
     return {"t": pa.table(columns)}
+
+
+def _scatter(numbers: Integers) -> Integers:
+    """Maps distinct numbers to distinct ones all over the range of 64 bits."""
+    mixed = numbers.astype(np.uint64) * np.uint64(0xD1342543DE82EF95)
+    return (mixed ^ mixed >> np.uint64(31)).view(np.int64)
+
+
+def sparse_grid(rows: int, groups: int) -> Tables:
+    table = grid(rows, groups)["t"]
+    return {"t": table.set_column(1, "k", pa.array(_scatter(table["k"].to_numpy())))}
+
+
+def many_keys(rows: int, rows_per_key: int, kind: str) -> Tables:
+    """Each key has a row, and the other rows draw theirs uniformly. They are in no order."""
+    random, groups = np.random.default_rng(5), rows // rows_per_key
+    ids = np.concatenate([np.arange(groups), random.integers(0, groups, rows - groups)])
+    random.shuffle(ids)
+    if kind == "integer":
+        keys = {"k": pa.array(_scatter(ids))}
+    elif kind == "text":
+        numbers = pa.array(_scatter(ids) >> 16 & (1 << 48) - 1).cast(pa.string())
+        keys = {"k": pc.binary_join_element_wise("/item/", numbers, "")}
+    else:
+        pages = pa.array([f"page {i}" for i in range(1000)])
+        keys = {"k": pa.array(_scatter(ids // 4)), "j": pages.take(ids % 1000)}
+    return {"t": pa.table(keys | {"v": _integers(random, 0, 10**6, rows)})}
 
 
 def zoned_grid(rows: int, groups: int) -> Tables:

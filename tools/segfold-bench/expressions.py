@@ -43,6 +43,12 @@ def _h2o(name: str, frames: Frames) -> pl.LazyFrame:
     return _fold(frames["t"], queries.H2O[name][0], *folds[name])
 
 
+def _top_ten(keys: str, frames: Frames) -> pl.LazyFrame:
+    names = keys.split(", ")
+    groups = _fold(frames["t"], keys, pl.len(), V.sum())
+    return groups.sort("r1", *names, descending=[True] + [False] * len(names)).head(10)
+
+
 def _in_1994(column: str) -> pl.Expr:
     return col(column).is_between(date(1994, 1, 1), date(1995, 1, 1), closed="left")
 
@@ -101,6 +107,7 @@ def _ten_minutes(frames: Frames) -> pl.LazyFrame:
 BY_SQL: dict[str, Callable[[Frames], pl.LazyFrame]] = {
     **{queries.GRID.format(percent): partial(_grid, percent) for percent in (1, 50, 100)},
     **{query.sql: partial(_h2o, query.name) for query in queries.WARM["h2o"]},
+    **{queries.TOP_TEN.format(keys): partial(_top_ten, keys) for keys in ("k", "k, j")},
     queries.VIA: _via,
     queries.PAIR: lambda frames: _fold(_below(50, frames), "k, j", V.sum()),
     queries.FOUR: lambda frames: _fold(

@@ -89,9 +89,25 @@ WARM = {
         Query("zipf keys", grid_data(10_000, "zipf"), HALF),
         Query("sorted keys", grid_data(10_000, "sorted"), HALF),
     ],
+    "sparse": [
+        Query(f"{groups:,} keys", Data(datasets.sparse_grid, 10_000_000, (groups,)), HALF)
+        for groups in (1_000, 20_000, 100_000, 1_000_000)
+    ],
     "h2o": [_h2o(name, *parts) for name, parts in H2O.items()],
     "tpch": [Query("Q1", TPCH, Q1, 2), Query("Q6", TPCH, Q6, 0), Query("Q12", TPCH, Q12)],
 }
+
+TOP_TEN = "SELECT {0}, count(*) AS r0, sum(v) AS r1 FROM t GROUP BY {0} ORDER BY r1 DESC, {0} LIMIT 10"
+MANY_GROUPS = [
+    Query(
+        f"{rows // rows_per_key // 10**6}M {kind} keys",
+        Data(datasets.many_keys, rows, (rows_per_key, kind)),
+        TOP_TEN.format(keys),
+        keys.count(",") + 1,
+    )
+    for rows, rows_per_key in ((10_000_000, 10), (20_000_000, 2))
+    for kind, keys in (("integer", "k"), ("text", "k"), ("two-column", "k, j"))
+]
 
 DAY = Data(datasets.day, 10_000_000)
 MINUTE = "time_bucket(INTERVAL 1 MINUTE, ts) AS minute"

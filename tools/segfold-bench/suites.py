@@ -107,6 +107,14 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
     "files": _list_files(
         [*WARM["h2o"], *WARM["tpch"], queries.BY_SYMBOL, queries.BY_MINUTE, queries.BARS]
     ),
+    "groups": {
+        f"{query.name}, {form}": job
+        for query in queries.MANY_GROUPS
+        for form, job in (
+            ("in memory", partial(warm, query)),
+            ("Parquet", partial(on_files, query, "pyarrow")),
+        )
+    },
     "skipping": _list_files([queries.ONE_SYMBOL], ("store",))
     | _list_files([queries.TEN_MINUTES], ("pyarrow", "DuckDB"))
     | _list_files([queries.ALL_ROWS]),
