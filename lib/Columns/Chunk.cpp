@@ -16,18 +16,23 @@ using namespace segfold;
 
 Scratch<uint32_t> segfold::listRows(int64_t rows, const uint8_t *selected,
                                     arrow::MemoryPool *pool) {
-  Scratch<uint32_t> numbers(rows, pool);
-  if (!selected) {
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-  }
+  Scratch<uint32_t> numbers(rows + 1, pool);
   uint32_t *next = numbers.data();
-  for (int64_t first = 0; first < rows; first += 64) {
+  if (!selected) {
+    std::iota(next, next + rows, 0);
+    next += rows;
+  }
+  for (int64_t first = 0; selected && first < rows; first += 64) {
     uint64_t word;
     std::memcpy(&word, selected + first / 8, sizeof(word));
     word &= ~uint64_t{0} >> std::max<int64_t>(first + 64 - rows, 0);
-    for (; word; word &= word - 1)
-      *next++ = first + std::countr_zero(word);
+    // How many bits a word has is hard to predict, so they go three at a time.
+    do {
+      for (int i = 0; i < 3; ++i, word &= word - 1) {
+        *next = first + std::countr_zero(word | uint64_t{1} << 63);
+        next += word != 0;
+      }
+    } while (word);
   }
   numbers.truncate(next - numbers.data());
   return numbers;

@@ -14,6 +14,7 @@ namespace segfold {
 template <typename T>
 class Scratch : public llvm::MutableArrayRef<T> {
 public:
+  Scratch() = default;
   Scratch(size_t size, arrow::MemoryPool *pool)
       : buffer(allocateBytes(static_cast<int64_t>(size * sizeof(T)), pool)) {
     llvm::MutableArrayRef<T>::operator=({buffer->mutable_data_as<T>(), size});

@@ -14,7 +14,7 @@
 using namespace segfold;
 
 /// Rows that go through each step of a lookup together.
-constexpr int64_t kBlockRows = 512;
+constexpr size_t kBlockRows = 512;
 /// A step fetches memory for the row that is so far ahead.
 constexpr size_t kAhead = 24;
 
@@ -114,9 +114,8 @@ public:
 
   void run(const Values &values, const uint8_t *selected) {
     const uint8_t *validity = values.getValidity();
-    for (int64_t first = 0; first < values.getLength(); first += kBlockRows) {
-      listBlock(first, std::min(first + kBlockRows, values.getLength()),
-                validity, selected);
+    for (int64_t first = 0; first < values.getLength();) {
+      first = listBlock(first, values.getLength(), validity, selected);
       size_t open = set.count > 1 << 13 ? probe<true, true>(count)
                                         : probe<true, false>(count);
       // A step that settles few rows has met new labels.
@@ -136,29 +135,33 @@ private:
       std::is_integral_v<std::invoke_result_t<Read, int64_t>>;
   static constexpr uint32_t kFree = LabelSet::kFree;
 
-  void listBlock(int64_t first, int64_t end, const uint8_t *validity,
-                 const uint8_t *selected) {
+  /// Fills the block with rows from `first` on, and returns where it stopped.
+  int64_t listBlock(int64_t first, int64_t end, const uint8_t *validity,
+                    const uint8_t *selected) {
     size_t listed = 0;
-    uint64_t allWords = 0;
-    auto list = [&](int64_t row) {
-      uint64_t word = getWord(read(row));
-      allWords |= words[listed] = word;
-      slots[listed] = set.getHome(word);
-      rows[listed++] = row;
-    };
-    for (int64_t row = first; !validity && !selected && row < end; ++row)
-      list(row);
-    for (int64_t row = first; (validity || selected) && row < end; row += 64) {
-      uint64_t wanted = ~uint64_t{0} >> std::max<int64_t>(row + 64 - end, 0);
+    for (; first < end && listed + 64 <= kBlockRows; first += 64) {
+      uint64_t wanted = ~uint64_t{0} >> std::max<int64_t>(first + 64 - end, 0);
       for (const uint8_t *bitmap : {validity, selected})
         if (bitmap)
           wanted &= loadAs<uint64_t>(reinterpret_cast<const char *>(bitmap) +
-                                     row / 8);
+                                     first / 8);
+      if (!~wanted) {
+        std::iota(&rows[listed], &rows[listed] + 64,
+                  static_cast<uint32_t>(first));
+        listed += 64;
+        continue;
+      }
       for (; wanted; wanted &= wanted - 1)
-        list(row + std::countr_zero(wanted));
+        rows[listed++] = first + std::countr_zero(wanted);
+    }
+    uint64_t allWords = 0;
+    for (size_t i = 0; i < listed; ++i) {
+      allWords |= words[i] = getWord(read(rows[i]));
+      slots[i] = set.getHome(words[i]);
     }
     count = listed;
     hasLongLabels = allWords >= kHasTail;
+    return first;
   }
 
   /// Tries a slot for each unsettled row, and returns how many are left.

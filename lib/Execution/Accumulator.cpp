@@ -115,6 +115,8 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
   forecast.rowsAhead = rowsAhead;
   evaluator.setBatch(batch, places);
   ColumnList keys = getKeys();
+  groups->startBatch(keys, static_cast<double>(rowsAhead) / forecast.threads /
+                               static_cast<double>(batch.rows));
   ColumnList inputs = evaluator.getInputs(grouping.scan);
 
   std::optional<KeyRuns> runs =
@@ -126,14 +128,13 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
   } else {
     // Shorter runs still spare most of the hashing.
     GroupTable::Addressing addressing =
-        runs && groups->hashesRows()
+        runs && groups->wantsRuns()
             ? GroupTable::Addressing::of(
                   runs->repeat(findGroups(*runs, keys), pool))
             : groups->findOrCreateGroups(keys, findSelected());
     byRow.scan(batch.rows, rows, std::move(inputs), addressing, *groups);
   }
-  groups->finishBatch(static_cast<double>(rowsAhead) / forecast.threads /
-                      static_cast<double>(batch.rows));
+  groups->finishBatch();
 }
 
 std::string Accumulator::describeStrategy() const {

@@ -17,13 +17,9 @@ using namespace segfold;
 
 /// Codes that no group has cost memory, so a wide range must be this well used.
 constexpr int64_t kSparsest = 16;
-constexpr int64_t kWidestSpan = 1 << 30;
 
-Codebook::Codebook(const ColumnType &type, arrow::MemoryPool *pool,
-                   uint64_t mostCodes)
-    : type(getArrowType(type)), pool(pool),
-      mostCodes(std::min<uint64_t>(mostCodes, kWidestSpan)),
-      mayOffset(type.isCountable()) {
+Codebook::Codebook(const ColumnType &type, arrow::MemoryPool *pool)
+    : type(getArrowType(type)), pool(pool), mayOffset(type.isCountable()) {
   if (!mayOffset)
     startHashing();
 }
@@ -39,7 +35,7 @@ void Codebook::startHashing() {
 /// Returns 0 where the values are too few to be dense in `range`.
 static uint64_t countDistinct(const Values &values, Range range) {
   int64_t length = values.getLength();
-  if (range.getSpan() > std::min(kSparsest * length, kWidestSpan))
+  if (range.getSpan() > kSparsest * length)
     return 0;
   llvm::BitVector seen(static_cast<unsigned>(range.getSpan()));
   const Values::Lane &lane = values.getLane();
@@ -59,10 +55,10 @@ Column Codebook::encode(const Column &key, const uint8_t *selected) {
     range = range.join(key.values->getRange());
     sawNull |= hasNullCodes || key.values->getLane().validity;
     // A range never shrinks, so it need not be measured again.
-    if (labels && range.getSpan() > mostCodes)
+    if (labels && range.getSpan() > kWidestSpan)
       mayOffset = false;
   }
-  if (!labels && !size && !isDense(0))
+  if (!labels && !size && !isDense(0) && isDense(kWidestSpan))
     counted = countDistinct(*key.values, range);
   if (!labels)
     return collapse(key, pool);
@@ -144,7 +140,7 @@ bool Codebook::isDense(uint64_t groups) const {
 }
 
 uint64_t Codebook::countOffsets() const {
-  return mayOffset && range.getSpan() <= mostCodes
+  return mayOffset && range.getSpan() <= kWidestSpan
              ? static_cast<uint64_t>(range.getSpan()) + sawNull
              : UINT64_MAX;
 }
@@ -165,6 +161,14 @@ bool Codebook::hasRoom() const {
     return labels->size() <= size;
   return (range.isEmpty() || (range.lo >= base && range.hi < base + span)) &&
          size >= span + sawNull;
+}
+
+bool Codebook::mayOutgrow(const Column &key, uint64_t codes) const {
+  if (!mayOffset)
+    return false;
+  Range all = range.join(key.values->getRange());
+  return all.getSpan() > codes && all.getSpan() <= kWidestSpan &&
+         (labels || all.lo < base || all.hi >= base + span);
 }
 
 uint64_t Codebook::countNeededCodes() const {

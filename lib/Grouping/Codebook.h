@@ -14,9 +14,10 @@ namespace segfold {
 /// meaning until `chooseForm`, `alwaysHash` or `layOut`.
 class Codebook {
 public:
-  /// Offsets never span more than `mostCodes`.
-  Codebook(const ColumnType &type, arrow::MemoryPool *pool,
-           uint64_t mostCodes = UINT64_MAX);
+  Codebook(const ColumnType &type, arrow::MemoryPool *pool);
+
+  /// Offsets that are chosen from now on span no more than this.
+  void limitCodes(uint64_t most) { mostCodes = std::min(most, kWidestSpan); }
 
   /// Returns integers with at most one level of codes. Where a row is valid its
   /// code is its integer less the base, and elsewhere it is the null code.
@@ -40,6 +41,8 @@ public:
   }
   /// Whether the layout has a code for all that was seen.
   bool hasRoom() const;
+  /// See `GroupTable::mayOutgrow`.
+  bool mayOutgrow(const Column &key, uint64_t codes) const;
   /// Whether each code of the layout means the same in both.
   bool hasSameCodes(const Codebook &other) const;
   /// Whether hashing has shown the labels to be dense after all.
@@ -78,6 +81,8 @@ public:
   uint32_t getNullCode() const { return nullCode; }
 
 private:
+  static constexpr uint64_t kWidestSpan = 1 << 30;
+
   void startHashing();
 
   struct Numbered {
@@ -87,7 +92,7 @@ private:
 
   std::shared_ptr<arrow::DataType> type;
   arrow::MemoryPool *pool;
-  uint64_t mostCodes;
+  uint64_t mostCodes = kWidestSpan;
   bool mayOffset;
   bool hashesRows = false;
   Range range;

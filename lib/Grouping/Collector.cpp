@@ -12,8 +12,9 @@ using namespace segfold;
 /// Past this many entries a hash table misses the cache so often that
 /// partitioning is faster.
 constexpr uint64_t kCachedEntries = 1 << 17;
-/// So many rows repay a record of an array, which each thread seeds and merges.
-constexpr double kRowsPerCode = 2;
+/// Each thread seeds and merges all records of its array. A row that need not
+/// be hashed repays this many bytes of them.
+constexpr uint64_t kArrayBytesPerRow = 16;
 /// Groups are numbered in 31 bits, and a table may double.
 constexpr uint64_t kMostEntries = 1 << 29;
 
@@ -25,12 +26,13 @@ Collector::Collector(std::vector<ColumnType> keys, RecordType record,
       tableBytes(workspace.getThreadShare() / 3 / sharers),
       mostCodes(std::min(tableBytes, workspace.options.groupMemory) /
                 this->record.bytes / 2),
+      mayAscend(keyTypes.size() == 1 && keyTypes[0].isCountable()),
       freeEntries(kCachedEntries) {
   startTable();
 }
 
 void Collector::startTable() {
-  table = std::make_unique<GroupTable>(keyTypes, record, pool, mostCodes);
+  table = std::make_unique<GroupTable>(keyTypes, record, pool);
   windowRows = windowEntries = 0;
 }
 
@@ -43,6 +45,12 @@ void Collector::partitionTable() {
     partitioner->add(reader.read(slice));
   }
   table.reset();
+}
+
+void Collector::restartTable() {
+  partitionTable();
+  partitioner->compact();
+  startTable();
 }
 
 Partitions Collector::takePartitions() {
@@ -63,14 +71,45 @@ static void pickLabels(Groups &groups, const Scratch<uint32_t> &rows,
     key.codes.insert(key.codes.begin(), viewAsCodes(rows, pool));
 }
 
+bool Collector::leavesGroupsBehind(const Column &key) {
+  Range range = key.values->getRange();
+  if (range.isEmpty())
+    return false;
+  Range before = std::exchange(lastRange, range);
+  mayAscend = before.isEmpty() || range.lo >= before.lo;
+  return !before.isEmpty() && range.lo >= before.hi && range.hi > before.hi;
+}
+
+void Collector::startBatch(llvm::ArrayRef<Column> keys, double ahead) {
+  batchesAhead = ahead;
+  // In a table that is sorted by its key, an array would grow without end, and
+  // each thread's would span the groups of all.
+  if (table && mayAscend && leavesGroupsBehind(keys[0]) &&
+      table->getCapacity() >= kRowsPerTask && !isLimited())
+    restartTable();
+  isWidening = table && table->mayOutgrow(keys, kCachedEntries);
+}
+
+uint64_t Collector::countAffordableCodes(uint64_t rows) const {
+  return std::min(mostCodes, std::max(2 * kCachedEntries,
+                                      kArrayBytesPerRow * rows / record.bytes));
+}
+
+void Collector::countBatch(uint64_t rows) {
+  pastRows += batchRows = rows;
+  rowsAhead = static_cast<uint64_t>(batchesAhead * static_cast<double>(rows));
+  if (table)
+    table->limitCodes(countAffordableCodes(pastRows + rowsAhead));
+}
+
 GroupTable::Addressing
 Collector::findOrCreateGroups(llvm::ArrayRef<Column> keys,
                               const uint8_t *selected) {
   if (keys.empty())
     return {};
   int64_t rows = keys[0].getRows()->getLength();
-  batchRows =
-      selected ? arrow::internal::CountSetBits(selected, 0, rows) : rows;
+  countBatch(selected ? arrow::internal::CountSetBits(selected, 0, rows)
+                      : rows);
   if (table) {
     // A table hashes all of a dictionary, unless that would overfill it.
     llvm::SmallVector<Column, 6> bounded(keys);
@@ -88,8 +127,15 @@ Collector::findOrCreateGroups(llvm::ArrayRef<Column> keys,
   if (listed.size() == static_cast<size_t>(rows))
     return GroupTable::Addressing::of({viewAsCodes(listed, pool)});
   pickLabels(passing, listed, pool);
-  Scratch<uint32_t> numbers(rows, pool);
-  llvm::fill(numbers, 0);
+  // Few rows may be selected, so only their numbers are cleared and set.
+  if (numbers.size() != static_cast<size_t>(rows)) {
+    numbers = {static_cast<size_t>(rows), pool};
+    llvm::fill(numbers, 0);
+  } else {
+    for (uint32_t row : numbered)
+      numbers[row] = 0;
+  }
+  numbered = listed;
   for (auto [number, row] : llvm::enumerate(listed))
     numbers[row] = number;
   return GroupTable::Addressing::of({viewAsCodes(numbers, pool)});
@@ -99,13 +145,13 @@ std::vector<uint32_t>
 Collector::getNumbers(const GroupTable::Addressing &addressing) const {
   if (table)
     return table->getNumbers(addressing);
-  const arrow::ArrayData &numbers = *addressing.keys[0].column.values->data;
-  return llvm::ArrayRef(numbers.GetValues<uint32_t>(1), numbers.length).vec();
+  const arrow::ArrayData &data = *addressing.keys[0].column.values->data;
+  return llvm::ArrayRef(data.GetValues<uint32_t>(1), data.length).vec();
 }
 
-void Collector::finishBatch(double batchesAhead) {
+void Collector::finishBatch() {
   if (table)
-    return reviewTable(batchesAhead);
+    return reviewTable();
   // A selection may have rows to spare, such as those outside an extent.
   Groups groups = std::exchange(passing, {});
   Scratch<uint32_t> live =
@@ -118,11 +164,12 @@ void Collector::finishBatch(double batchesAhead) {
   reviewPassing();
 }
 
-void Collector::merge(const Groups &groups, double batchesAhead) {
-  batchRows = groups.count;
+void Collector::merge(const Groups &groups, double ahead) {
+  batchesAhead = ahead;
+  countBatch(groups.count);
   if (table) {
     table->merge(groups);
-    reviewTable(batchesAhead);
+    reviewTable();
   } else {
     partitioner->add(groups);
     reviewPassing();
@@ -133,43 +180,55 @@ void Collector::merge(const Groups &groups, double batchesAhead) {
 // Reviews
 //===----------------------------------------------------------------------===//
 
-void Collector::reviewTable(double batchesAhead) {
-  if (keyTypes.empty())
-    return;
-  uint64_t bytes = table->countBytes(), entries = table->countHashed();
-  uint64_t limit = workspace.options.groupMemory;
+bool Collector::isFull() const {
+  uint64_t bytes = table->countBytes(), limit = workspace.options.groupMemory;
   if (bytes > limit)
     fail(ErrorCode::Limit,
          "the groups need more than {0} MiB on one thread; with no limit on "
          "group memory, they would spill to disk as needed",
          limit >> 20);
-  bool isFull = bytes > tableBytes || entries > kMostEntries;
-  windowRows += batchRows;
-  if (!isFull && windowRows < kRowsPerTask)
-    return;
+  return bytes > tableBytes || table->countHashed() > kMostEntries;
+}
 
-  uint64_t added = entries - std::min(entries, windowEntries);
-  bool reduces = 2 * added <= windowRows;
-  windowRows = 0;
-  windowEntries = entries;
-  // An array needs no hashing, and the table becomes one as its keys fill in.
-  denseCodes = table->countDenseCodes(kCachedEntries / 2);
-  bool awaitsArray = kRowsPerCode * static_cast<double>(denseCodes) <=
-                     batchesAhead * static_cast<double>(batchRows);
-  // A limit below the table's share is meant to refuse that many groups.
-  if (!isFull &&
-      (entries <= freeEntries || reduces || awaitsArray || limit < tableBytes))
+/// Among n rows of K equally common labels, about n * n / 2K repeat one. So the
+/// first rows tell whether K is beyond the cache.
+bool Collector::startsLarge() const {
+  uint64_t entries = table->countHashed();
+  return !partitioner && table->hashesRows() && entries <= pastRows &&
+         pastRows <= kCachedEntries &&
+         pastRows * pastRows > 4 * kCachedEntries * (pastRows - entries + 4);
+}
+
+void Collector::reviewTable() {
+  if (keyTypes.empty())
     return;
-  bytesPerEntry = bytes / std::max<uint64_t>(entries, 1) + 1;
-  partitionTable();
-  if (reduces)
-    startTable();
+  windowRows += batchRows;
+  bool mustGo = isFull(), isLarge = startsLarge();
+  if (!mustGo && !isLarge && windowRows < kRowsPerTask)
+    return;
+  uint64_t entries = table->countHashed();
+  uint64_t rows = std::exchange(windowRows, 0);
+  uint64_t added =
+      entries - std::min(entries, std::exchange(windowEntries, entries));
+  bool reduces = 2 * added <= rows;
+  // Keys that repeat only close together, as sorted ones do, reduce as well in
+  // a fresh table.
+  isLarge |= reduces ? entries > 2 * freeEntries && 16 * added > rows
+                     : entries > freeEntries;
+  // An array needs no hashing, and the table becomes one as its keys fill in.
+  denseCodes = table->countDenseCodes(std::min(kCachedEntries, entries / 8));
+  bool awaitsArray = denseCodes <= countAffordableCodes(rowsAhead);
+  if (!mustGo && (!isLarge || awaitsArray || isLimited()))
+    return;
+  bytesPerEntry = table->countBytes() / std::max<uint64_t>(entries, 1) + 1;
+  reduces ? restartTable() : partitionTable();
 }
 
 void Collector::reviewPassing() {
   std::optional<uint64_t> groups = partitioner->compact();
   if (!groups || *groups > tableBytes / bytesPerEntry ||
-      (*groups > 2 * kCachedEntries && denseCodes / 4 > *groups))
+      (*groups > 2 * kCachedEntries &&
+       denseCodes > std::min(mostCodes, 4 * *groups)))
     return;
   freeEntries = std::max(kCachedEntries, 2 * *groups);
   startTable();

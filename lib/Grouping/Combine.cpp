@@ -90,7 +90,7 @@ static Groups combineInTable(const Groups &groups, const RecordType &record,
   std::vector<ColumnType> types;
   for (const Column &key : groups.labels)
     types.push_back(*getColumnType(*key.values->data->type));
-  GroupTable table(types, record, pool, 2 * groups.count);
+  GroupTable table(types, record, pool);
   table.merge(groups);
   return TableReader(table).copyAll();
 }

@@ -26,15 +26,28 @@ static unsigned getClass(uint64_t groups) {
 }
 
 GroupTable::GroupTable(ArrayRef<ColumnType> keys, RecordType record,
-                       arrow::MemoryPool *pool, uint64_t mostCodes)
-    : record(std::move(record)), pool(pool), mostCodes(mostCodes) {
+                       arrow::MemoryPool *pool)
+    : record(std::move(record)), pool(pool) {
   for (const ColumnType &key : keys)
-    codebooks.emplace_back(key, pool, mostCodes);
+    codebooks.emplace_back(key, pool);
   if (codebooks.empty())
     reserve(1);
 }
 
+void GroupTable::limitCodes(uint64_t most) {
+  mostCodes = most;
+  for (Codebook &codebook : codebooks)
+    codebook.limitCodes(most);
+}
+
 unsigned GroupTable::getGroupClass() const { return getClass(capacity); }
+
+bool GroupTable::mayOutgrow(ArrayRef<Column> keys, uint64_t codes) const {
+  for (auto [codebook, key] : llvm::zip_equal(codebooks, keys))
+    if (codebook.mayOutgrow(key, codes))
+      return true;
+  return false;
+}
 
 bool GroupTable::hashesRows() const {
   return tuples ||
@@ -69,7 +82,7 @@ uint64_t GroupTable::countDenseCodes(uint64_t mostLabels) const {
       codes = codebook.countOffsets();
     product = llvm::SaturatingMultiply(product, codes);
   }
-  return product <= mostCodes ? product : UINT64_MAX;
+  return product;
 }
 
 void GroupTable::reserve(uint64_t groups) {

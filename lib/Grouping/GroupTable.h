@@ -14,10 +14,11 @@ namespace segfold {
 /// outgrows the layout, the groups are taken out and merged into a new one.
 class GroupTable {
 public:
-  /// No array has more than about `mostCodes` records for groups that may not
-  /// exist.
   GroupTable(llvm::ArrayRef<ColumnType> keys, RecordType record,
-             arrow::MemoryPool *pool, uint64_t mostCodes = UINT64_MAX);
+             arrow::MemoryPool *pool);
+
+  /// From now on it hashes where an array would need more records than this.
+  void limitCodes(uint64_t most);
 
   /// How the scan finds each row's record: `sum(key * stride) - origin`.
   struct Addressing {
@@ -42,6 +43,10 @@ public:
 
   /// Returns the group of each row that the last call has found one for.
   std::vector<uint32_t> getNumbers(const Addressing &addressing) const;
+
+  /// Whether offsets for these keys would need a new layout, with more than
+  /// `codes` for one of them.
+  bool mayOutgrow(llvm::ArrayRef<Column> keys, uint64_t codes) const;
 
   /// Whether the last call hashed each row, and not only a dictionary's labels.
   bool hashesRows() const;
@@ -94,7 +99,7 @@ private:
 
   RecordType record;
   arrow::MemoryPool *pool;
-  uint64_t mostCodes;
+  uint64_t mostCodes = UINT64_MAX;
   std::vector<Codebook> codebooks;
   std::optional<TupleSet> tuples;
   /// The count of tuples at which Pairs are considered again.

@@ -112,8 +112,8 @@ static void mergeTask(const PartitionReader &reader, size_t task,
 }
 
 std::optional<uint64_t> Partitioner::compact() {
-  if (rows < kRepeatsToCompact *
-                 std::max({kRowsPerTask, compactedRows, distinct.estimate()}))
+  if (rows < kRepeatsToCompact * std::max(kRowsPerTask, compactedRows) ||
+      rows < kRepeatsToCompact * distinct.estimate())
     return std::nullopt;
   std::vector<Partitions> old;
   old.push_back(finish());

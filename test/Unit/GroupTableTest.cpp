@@ -8,9 +8,9 @@ using namespace segfold;
 namespace {
 /// Adds rows to a table, and to a map that says what the table should hold.
 struct CountedTable {
-  explicit CountedTable(size_t keys, uint64_t mostCodes = UINT64_MAX)
+  explicit CountedTable(size_t keys)
       : table(getIntegerKeys(keys), getCountRecord(),
-              arrow::default_memory_pool(), mostCodes) {}
+              arrow::default_memory_pool()) {}
 
   void add(int64_t rows, const GetRow &getRow) {
     table.merge(makeRows(rows, getRow, expected));
@@ -88,7 +88,8 @@ TEST(GroupTableTest, OffsetsGrowOnBothSidesAndKeepTheirNull) {
 }
 
 TEST(GroupTableTest, ARangePastTheMemoryIsHashed) {
-  CountedTable counted(1, /*mostCodes=*/1'000);
+  CountedTable counted(1);
+  counted.table.limitCodes(1'000);
   counted.add(10, [](int64_t row) { return Labels{row * 200}; });
   EXPECT_TRUE(counted.table.hashesKey(0));
   counted.expectAllRows();
