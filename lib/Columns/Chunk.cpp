@@ -4,6 +4,7 @@
 #include "Columns/Chunk.h"
 
 #include "Columns/Visit.h"
+#include "Support/Workspace.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <arrow/api.h>
@@ -183,6 +184,15 @@ Data segfold::takeRows(const Data &column, RowNumbers rows,
   return takeRows(Column{std::make_shared<Values>(column, pool)}, rows, pool);
 }
 
+Data segfold::makePlain(const Column &column, arrow::MemoryPool *pool) {
+  arrow::Type::type id = column.values->data->type->id();
+  if (column.codes.empty() &&
+      (arrow::is_fixed_width(id) || arrow::is_large_binary_like(id)))
+    return column.values->data;
+  return takeRows(column,
+                  listRows(column.getRows()->getLength(), nullptr, pool), pool);
+}
+
 //===----------------------------------------------------------------------===//
 // Chunks
 //===----------------------------------------------------------------------===//
@@ -223,23 +233,32 @@ std::vector<Column> Chunk::viewColumns(arrow::MemoryPool *pool) const {
 }
 
 static Data concatenateColumn(llvm::ArrayRef<ChunkSlice> slices, size_t column,
-                              int64_t length, arrow::MemoryPool *pool) {
-  auto forEach = [&](auto copy) {
-    int64_t done = 0;
-    for (auto [chunk, first, rows] : slices) {
-      if (const arrow::ArrayData &data = *chunk->columns[column]; rows)
-        copy(data, data.offset + first, rows, done);
-      done += rows;
-    }
+                              llvm::ArrayRef<int64_t> starts,
+                              arrow::MemoryPool *pool, Workspace *workspace) {
+  int64_t length = starts.back();
+  auto getData = [&](size_t slice) -> const arrow::ArrayData & {
+    return *slices[slice].chunk->columns[column];
   };
+  auto forEach = [&](Workspace *threads, auto copy) {
+    auto step = [&](size_t slice) {
+      if (int64_t rows = slices[slice].rows)
+        copy(slice, getData(slice).offset + slices[slice].first, rows);
+    };
+    if (threads)
+      return threads->forEach(slices.size(), step);
+    for (size_t slice = 0; slice < slices.size(); ++slice)
+      step(slice);
+  };
+  // Neighbours share a byte, so one thread copies all bits.
   auto joinBits = [&](size_t buffer) {
     BufferPtr bits = allocateBits(length, pool);
-    forEach([&](const auto &data, int64_t from, int64_t rows, int64_t to) {
-      if (data.buffers[buffer])
-        arrow::internal::CopyBitmap(data.buffers[buffer]->data(), from, rows,
-                                    bits->mutable_data(), to);
+    forEach(nullptr, [&](size_t slice, int64_t from, int64_t rows) {
+      if (const BufferPtr &own = getData(slice).buffers[buffer])
+        arrow::internal::CopyBitmap(own->data(), from, rows,
+                                    bits->mutable_data(), starts[slice]);
       else
-        arrow::bit_util::SetBitsTo(bits->mutable_data(), to, rows, true);
+        arrow::bit_util::SetBitsTo(bits->mutable_data(), starts[slice], rows,
+                                   true);
     });
     return bits;
   };
@@ -252,52 +271,56 @@ static Data concatenateColumn(llvm::ArrayRef<ChunkSlice> slices, size_t column,
     return arrow::ArrayData::Make(type, length, {validity, joinBits(1)});
   if (int64_t width = type->byte_width(); width > 0) {
     BufferPtr values = allocateBytes(length * width, pool);
-    forEach([&](const auto &data, int64_t from, int64_t rows, int64_t to) {
-      std::memcpy(values->mutable_data() + to * width,
-                  data.buffers[1]->data() + from * width, rows * width);
+    forEach(workspace, [&](size_t slice, int64_t from, int64_t rows) {
+      std::memcpy(values->mutable_data() + starts[slice] * width,
+                  getData(slice).buffers[1]->data() + from * width,
+                  rows * width);
     });
     return arrow::ArrayData::Make(type, length, {validity, values});
   }
 
-  Scratch<int64_t> offsets(length + 1, pool);
-  int64_t *ends = offsets.data();
-  ends[0] = 0;
-  forEach([&](const arrow::ArrayData &data, int64_t from, int64_t rows,
-              int64_t to) {
-    const auto *old = data.GetValues<int64_t>(1, from);
-    for (int64_t i = 1, shift = ends[to] - old[0]; i <= rows; ++i)
-      ends[to + i] = old[i] + shift;
+  std::vector<int64_t> firstBytes(slices.size());
+  int64_t size = 0;
+  forEach(nullptr, [&](size_t slice, int64_t from, int64_t rows) {
+    const auto *old = getData(slice).GetValues<int64_t>(1, from);
+    firstBytes[slice] = std::exchange(size, size + old[rows] - old[0]);
   });
-  BufferPtr bytes = allocateBytes(ends[length], pool);
-  forEach([&](const arrow::ArrayData &data, int64_t from, int64_t rows,
-              int64_t to) {
-    std::copy_n(data.GetValues<uint8_t>(2, *data.GetValues<int64_t>(1, from)),
-                ends[to + rows] - ends[to], bytes->mutable_data() + ends[to]);
+  Scratch<int64_t> offsets(length + 1, pool);
+  BufferPtr bytes = allocateBytes(offsets.back() = size, pool);
+  forEach(workspace, [&](size_t slice, int64_t from, int64_t rows) {
+    const auto *old = getData(slice).GetValues<int64_t>(1, from);
+    std::transform(old, old + rows, &offsets[starts[slice]],
+                   [shift = firstBytes[slice] - old[0]](int64_t at) {
+                     return at + shift;
+                   });
+    std::copy_n(getData(slice).GetValues<uint8_t>(2, old[0]),
+                old[rows] - old[0], bytes->mutable_data() + firstBytes[slice]);
   });
   return arrow::ArrayData::Make(type, length,
                                 {validity, offsets.buffer, bytes});
 }
 
 Chunk segfold::concatenate(llvm::ArrayRef<ChunkSlice> slices,
-                           arrow::MemoryPool *pool) {
+                           arrow::MemoryPool *pool, Workspace *workspace) {
   const Chunk &first = *slices[0].chunk;
   if (slices.size() == 1 && slices[0].rows == first.rows)
     return first;
-  Chunk whole;
+  std::vector<int64_t> starts = {0};
   for (const ChunkSlice &slice : slices)
-    whole.rows += slice.rows;
+    starts.push_back(starts.back() + slice.rows);
+  Chunk whole{starts.back()};
   for (size_t column = 0; column < first.columns.size(); ++column)
     whole.columns.push_back(
-        concatenateColumn(slices, column, whole.rows, pool));
+        concatenateColumn(slices, column, starts, pool, workspace));
   return whole;
 }
 
 Chunk segfold::concatenate(llvm::ArrayRef<Chunk> chunks,
-                           arrow::MemoryPool *pool) {
+                           arrow::MemoryPool *pool, Workspace *workspace) {
   llvm::SmallVector<ChunkSlice> slices;
   for (const Chunk &chunk : chunks)
     slices.push_back({&chunk, 0, chunk.rows});
-  return concatenate(slices, pool);
+  return concatenate(slices, pool, workspace);
 }
 
 std::vector<ItemRange> segfold::joinSmallItems(llvm::ArrayRef<uint64_t> sizes,

@@ -10,6 +10,8 @@
 
 namespace segfold {
 
+class Workspace;
+
 /// An array of numbers from a pool. They start with no value.
 template <typename T>
 class Scratch : public llvm::MutableArrayRef<T> {
@@ -62,6 +64,8 @@ private:
 /// Copies some rows into an array in the plain layout.
 Data takeRows(const Column &column, RowNumbers rows, arrow::MemoryPool *pool);
 Data takeRows(const Data &column, RowNumbers rows, arrow::MemoryPool *pool);
+/// Returns all rows in the plain layout, and copies them unless they are.
+Data makePlain(const Column &column, arrow::MemoryPool *pool);
 
 /// Its columns are in their plain layouts.
 struct Chunk {
@@ -82,8 +86,11 @@ struct ChunkSlice {
 };
 
 /// These take at least one part. They copy nothing if it is one whole chunk.
-Chunk concatenate(llvm::ArrayRef<ChunkSlice> slices, arrow::MemoryPool *pool);
-Chunk concatenate(llvm::ArrayRef<Chunk> chunks, arrow::MemoryPool *pool);
+/// With a workspace they use its threads.
+Chunk concatenate(llvm::ArrayRef<ChunkSlice> slices, arrow::MemoryPool *pool,
+                  Workspace *workspace = nullptr);
+Chunk concatenate(llvm::ArrayRef<Chunk> chunks, arrow::MemoryPool *pool,
+                  Workspace *workspace = nullptr);
 
 /// A thread's task has about this many rows. Its arrays then fit the cache.
 constexpr uint64_t kRowsPerTask = 1 << 15;

@@ -9,7 +9,9 @@ Scratch<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
   // Any word would do that labels seldom have.
   constexpr uint64_t kNullWord = 0xA076'1D64'78BD'642F;
   Scratch<uint64_t> hashes(rows.size(), pool);
-  llvm::fill(hashes, 0);
+  // With `LabelSet`'s own hash, a partition's labels would crowd into one
+  // corner of its table.
+  llvm::fill(hashes, 0xE703'7ED1'A0B4'28DB);
   for (const Column &key : keys) {
     Positions positions(key, rows, pool);
     visitLabels(*key.values->data,
@@ -24,4 +26,14 @@ Scratch<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
                 });
   }
   return hashes;
+}
+
+Scratch<uint8_t> segfold::getHashBytes(llvm::ArrayRef<uint64_t> hashes,
+                                       unsigned byte, arrow::MemoryPool *pool) {
+  Scratch<uint8_t> bytes(hashes.size(), pool);
+  llvm::transform(hashes, bytes.begin(),
+                  [shift = 56 - 8 * byte](uint64_t hash) {
+                    return static_cast<uint8_t>(hash >> shift);
+                  });
+  return bytes;
 }

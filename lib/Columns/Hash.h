@@ -104,6 +104,10 @@ void visitLabels(const arrow::ArrayData &data, Visit visit) {
 Scratch<uint64_t> hashRows(llvm::ArrayRef<Column> keys, RowNumbers rows,
                            arrow::MemoryPool *pool);
 
+/// Returns one byte of each hash, counted from the top, as its partition.
+Scratch<uint8_t> getHashBytes(llvm::ArrayRef<uint64_t> hashes, unsigned byte,
+                              arrow::MemoryPool *pool);
+
 } // namespace segfold
 
 #endif // SEGFOLD_COLUMNS_HASH_H

@@ -8,6 +8,7 @@
 
 #include <arrow/api.h>
 #include <arrow/util/bitmap_generate.h>
+#include <arrow/util/bitmap_ops.h>
 
 #include <numeric>
 
@@ -17,6 +18,11 @@ using namespace segfold;
 constexpr size_t kBlockRows = 512;
 /// A step fetches memory for the row that is so far ahead.
 constexpr size_t kAhead = 24;
+
+/// While a table fits the cache, few collisions matter more than its size.
+static bool isCrowded(uint64_t labels, uint64_t slots) {
+  return labels > (slots < 1 << 15 ? slots / 8 : slots / 8 * 5);
+}
 
 LabelSet::LabelSet(std::shared_ptr<arrow::DataType> type,
                    arrow::MemoryPool *pool)
@@ -32,26 +38,87 @@ uint32_t LabelSet::getHome(uint64_t word) const {
   return mixWords(word, 0) * 0x9E37'79B9'7F4A'7C15 >> shift;
 }
 
-std::string_view LabelSet::getBytes(uint32_t number) const {
-  const auto *first = reinterpret_cast<const char *>(bytes.data());
-  if (width >= 0)
-    return {first + int64_t{number} * width, static_cast<size_t>(width)};
-  return {first + offsets.data()[number], first + offsets.data()[number + 1]};
+LabelSet::LabelSet(const Values &values, const uint8_t *selected,
+                   Workspace &workspace, arrow::MemoryPool *pool,
+                   OnRepeat onRepeat)
+    : LabelSet(values.data->type, pool) {
+  indexed = values.data;
+  int64_t rows = values.getLength();
+  count = selected ? arrow::internal::CountSetBits(selected, 0, rows) : rows;
+  if (count >= INT32_MAX)
+    fail(ErrorCode::Limit, "expected fewer than 2^31 distinct keys");
+  uint64_t slots = capacity;
+  while (isCrowded(count, slots))
+    slots *= 2;
+  allocateTable(slots);
+  workspace.forEachRange(capacity, [&](size_t first, size_t end) {
+    std::memset(entries + first, 0xFF, (end - first) * sizeof(Entry));
+  });
+  // A thread claims an entry by its number, and reads no other's word.
+  auto insertRow = [&](auto read, uint32_t row, uint64_t word) {
+    for (uint32_t slot = getHome(word);; slot = (slot + 1) & (capacity - 1)) {
+      auto *number = reinterpret_cast<uint32_t *>(entries + slot + 1) - 1;
+      uint32_t other = kFree;
+      if (std::atomic_ref(*number).compare_exchange_strong(
+              other, row, std::memory_order_relaxed)) {
+        entries[slot].word = word;
+        if (tails && hasTail(word))
+          tails[slot] = getTail(getBytes(row));
+        return;
+      }
+      if (read(other) == read(row))
+        return onRepeat(row, other);
+    }
+  };
+  const uint8_t *validity = values.getValidity();
+  workspace.forEachRange(rows, [&](size_t first, size_t end) {
+    visitLabels(*indexed, [&](auto read) {
+      for (size_t block = first; block < end; block += kAhead) {
+        llvm::SmallVector<std::pair<uint32_t, uint64_t>, kAhead> words;
+        for (uint32_t row = block; row < std::min(end, block + kAhead); ++row)
+          if (isSet(validity, row) && isSet(selected, row))
+            __builtin_prefetch(
+                entries +
+                getHome(words.emplace_back(row, getWord(read(row))).second));
+        for (auto [row, word] : words)
+          insertRow(read, row, word);
+      }
+    });
+  });
 }
 
-void LabelSet::resize(uint64_t slots) {
-  std::span<const Entry> old(entries, std::exchange(capacity, slots));
-  const uint64_t *oldTails = tails;
-  auto size = static_cast<int64_t>(capacity * sizeof(Entry));
+const int64_t *LabelSet::getOffsets() const {
+  return indexed ? indexed->GetValues<int64_t>(1) : offsets.data();
+}
+
+std::string_view LabelSet::getBytes(uint32_t number) const {
+  const auto *first =
+      !indexed    ? reinterpret_cast<const char *>(bytes.data())
+      : width < 0 ? indexed->GetValues<char>(2, 0)
+                  : indexed->GetValues<char>(1, indexed->offset * width);
+  if (width >= 0)
+    return {first + int64_t{number} * width, static_cast<size_t>(width)};
+  return {first + getOffsets()[number], first + getOffsets()[number + 1]};
+}
+
+void LabelSet::allocateTable(uint64_t slots) {
+  capacity = slots;
   bool mayHaveTails = width < 0 || width > 8;
-  auto tailBytes = static_cast<int64_t>(mayHaveTails ? 8 * capacity : 0);
-  BufferPtr oldTable =
-      std::exchange(table, allocateBytes(size + tailBytes, pool));
+  table = allocateBytes(
+      static_cast<int64_t>(capacity * (sizeof(Entry) + (mayHaveTails ? 8 : 0))),
+      pool);
   entries = table->mutable_data_as<Entry>();
   tails =
       mayHaveTails ? reinterpret_cast<uint64_t *>(entries + capacity) : nullptr;
   shift = 64 - llvm::Log2_64(capacity);
-  std::memset(entries, 0xFF, size);
+}
+
+void LabelSet::resize(uint64_t slots) {
+  std::span<const Entry> old(entries, capacity);
+  const uint64_t *oldTails = tails;
+  BufferPtr oldTable = table;
+  allocateTable(slots);
+  std::memset(entries, 0xFF, capacity * sizeof(Entry));
   // Homes keep their order, so this writes the new table from front to back.
   for (const Entry &entry : old) {
     if (entry.number == kFree)
@@ -83,8 +150,7 @@ uint32_t LabelSet::add(uint32_t slot, uint64_t word, std::string_view label) {
   entries[slot] = {word, number};
   if (tails && hasTail(word))
     tails[slot] = getTail(label);
-  // While the table fits the cache, few collisions matter more than its size.
-  if (count > (capacity < 1 << 15 ? capacity / 8 : capacity / 8 * 5))
+  if (isCrowded(count, capacity))
     resize(2 * capacity);
   return number;
 }
@@ -201,7 +267,7 @@ private:
         if (hasTail(words[i + kAhead]))
           __builtin_prefetch(set.tails + slots[i + kAhead]);
         else if (set.width < 0)
-          __builtin_prefetch(set.offsets.data() + far);
+          __builtin_prefetch(set.getOffsets() + far);
       }
       if (uint32_t near = getNumber(i + kAhead / 2);
           fetches && near != kFree && words[i + kAhead / 2] >= kIsHash) {

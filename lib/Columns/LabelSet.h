@@ -4,7 +4,7 @@
 #define SEGFOLD_COLUMNS_LABELSET_H
 
 #include "Columns/Column.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "Support/Workspace.h"
 
 #include <arrow/buffer_builder.h>
 
@@ -15,6 +15,13 @@ class LabelSet {
 public:
   /// `type` is a plain layout. Text and bytes may then come in any.
   LabelSet(std::shared_ptr<arrow::DataType> type, arrow::MemoryPool *pool);
+
+  /// Is told two rows that have one label. It may throw.
+  using OnRepeat = llvm::function_ref<void(uint32_t, uint32_t)>;
+  /// Numbers the valid and selected values by their rows, on all threads. They
+  /// are in a plain layout, and are shared. Only `find` may follow.
+  LabelSet(const Values &values, const uint8_t *selected, Workspace &workspace,
+           arrow::MemoryPool *pool, OnRepeat onRepeat);
 
   uint32_t size() const { return count; }
   uint64_t countBytes() const;
@@ -32,7 +39,7 @@ public:
 
 private:
   /// `word` is what `getWord` gives.
-  struct [[gnu::packed]] Entry {
+  struct [[gnu::packed, gnu::aligned(4)]] Entry {
     uint64_t word;
     uint32_t number;
   };
@@ -45,6 +52,9 @@ private:
   uint32_t add(uint32_t slot, uint64_t word, std::string_view label);
   std::string_view getBytes(uint32_t number) const;
   uint32_t append(std::string_view label);
+  const int64_t *getOffsets() const;
+  /// Leaves the entries with no value.
+  void allocateTable(uint64_t slots);
   void resize(uint64_t slots);
 
   std::shared_ptr<arrow::DataType> type;
@@ -55,6 +65,8 @@ private:
   std::optional<uint32_t> null;
   arrow::BufferBuilder bytes;
   arrow::TypedBufferBuilder<int64_t> offsets;
+  /// Stands in for those two, if labels are numbered by their rows.
+  Data indexed;
 
   BufferPtr table;
   Entry *entries = nullptr;

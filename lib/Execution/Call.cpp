@@ -133,7 +133,8 @@ Lookups Call::readLookups() const {
   for (const auto &[index, domain, columns] : program.getLookups()) {
     const Execution &execution = executions[index];
     const Subplan &subplan = execution.subplan;
-    Batch all = execution.loadTable(tables[subplan.tables[domain]], domain);
+    Batch all =
+        execution.loadTable(tables[subplan.tables[domain]], domain).rows;
     arrow::FieldVector fields;
     arrow::ArrayDataVector arrays;
     for (auto [stored, rows] :

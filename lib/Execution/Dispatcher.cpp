@@ -18,6 +18,9 @@ Dispatcher::Dispatcher(const Execution &execution, const Snapshot &table,
     sources.push_back({source->identity, 0, {Extent()}});
   if (extent)
     locate(*extent);
+  // It may make the codes that it keeps, for which it wants all threads.
+  if (table.getKept())
+    openSource();
 }
 
 void Dispatcher::locate(Extent extent) {

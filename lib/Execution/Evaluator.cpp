@@ -101,12 +101,7 @@ Column Evaluator::derive(unsigned index) {
         computeMeans(*subplan.grouping, column, *groups, execution.pool));
   case RuntimeColumn::Kind::Label:
     // Under the codes may lie far more labels than these groups have.
-    if (const Column &labels = groups->labels[column.index];
-        !labels.codes.empty())
-      return wrap(takeRows(labels,
-                           listRows(batch.rows, nullptr, execution.pool),
-                           execution.pool));
-    return groups->labels[column.index];
+    return wrap(makePlain(groups->labels[column.index], execution.pool));
   case RuntimeColumn::Kind::Computed:
     break;
   }

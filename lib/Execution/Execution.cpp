@@ -6,9 +6,8 @@
 #include "Columns/Digest.h"
 #include "Execution/Context.h"
 #include "Execution/Evaluator.h"
-#include "Execution/ReadTable.h"
+#include "Formats/BatchFilter.h"
 #include "Sorting/Sort.h"
-#include "Tables/Concatenate.h"
 
 #include <arrow/memory_pool.h>
 
@@ -46,38 +45,35 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
     requests.push_back({.name = subplan.columns[index].name,
                         .type = subplan.columns[index].type,
                         .wantsCodes = wantsCodes[index],
-                        .isOnlyKey = isOnlyKey[index]});
+                        .isOnlyKey = !domain && isOnlyKey[index]});
   return requests;
 }
 
-Batch Execution::loadTable(const Snapshot &table, unsigned domain) const {
-  ScanRequest scan{getRequests(domain)};
-  std::vector<std::vector<Column>> parts(scan.columns.size());
-  Batch whole;
-  std::mutex mutex;
-  std::multimap<size_t, Batch> batches;
-  readTable(table, scan, workspace, [&](size_t piece, unsigned, Batch batch) {
-    std::lock_guard lock(mutex);
-    batches.emplace(piece, std::move(batch));
+LoadedTable Execution::loadTable(const Snapshot &table, unsigned domain) const {
+  return segfold::loadTable(table, subplan.tableNames[domain],
+                            getRequests(domain), workspace);
+}
+
+BufferPtr Execution::findLinkableRows(unsigned link) const {
+  if (!subplan.grouping || !subplan.grouping->linkFilters.contains(link))
+    return nullptr;
+  ScanRequest scan{.filter = subplan.grouping->linkFilters.at(link),
+                   .level = level};
+  std::vector<Column> columns(prepared.size());
+  for (size_t column : scan.filter.getColumns())
+    columns[column] = Collapser()(prepared[column].column, pool);
+  int64_t rows =
+      prepared[subplan.columns[link].operands[1]].column.getRows()->getLength();
+  BufferPtr passes = allocateBits(rows, pool);
+  size_t tasks = llvm::divideCeil(rows, kBatchRows);
+  unsigned workers = workspace.countWorkers(tasks);
+  std::vector<BatchFilter> filters(workers, BatchFilter(scan));
+  workspace.forEach(tasks, workers, [&](size_t task, unsigned worker) {
+    int64_t first = static_cast<int64_t>(task) * kBatchRows;
+    filters[worker].markRows(columns, first, std::min(rows, first + kBatchRows),
+                             passes->mutable_data());
   });
-  for (auto &[piece, batch] : batches) {
-    whole.rows += batch.rows;
-    for (auto [column, loaded] : llvm::zip_equal(parts, batch.columns))
-      column.push_back(std::move(loaded));
-  }
-  for (auto [request, batches] : llvm::zip_equal(scan.columns, parts)) {
-    KeptColumns *kept = table.getKept();
-    auto join = [&] {
-      return concatenate(batches, request.type,
-                         kept ? arrow::default_memory_pool() : pool);
-    };
-    std::string name = llvm::formatv("column {0} {1} {2}", request.wantsCodes,
-                                     request.type.str(), request.name);
-    whole.columns.push_back(
-        kept ? *kept->get<Column>(name, KeptColumns::kWhole, join) : join());
-    batches.clear();
-  }
-  return whole;
+  return passes;
 }
 
 void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
@@ -85,24 +81,35 @@ void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
   const RuntimeColumn &key = subplan.columns[operands[0]];
   const RuntimeColumn &target = subplan.columns[operands[1]];
   const Snapshot &table = tables[target.domain];
-  KeptColumns *kept =
-      target.kind == RuntimeColumn::Kind::Stored ? table.getKept() : nullptr;
-  auto build = [&] {
-    return LinkIndex(prepared[operands[1]].column, target.type, key.type,
-                     llvm::formatv("column '{0}' of the table '{1}'",
-                                   target.description,
-                                   subplan.tableNames[target.domain])
-                         .str(),
-                     kept ? arrow::default_memory_pool() : pool);
+  auto build = [&](const BufferPtr &selected, arrow::MemoryPool *from) {
+    return LinkIndex({.column = prepared[operands[1]].column,
+                      .type = target.type,
+                      .selected = selected ? selected->data() : nullptr,
+                      .subject = llvm::formatv(
+                          "column '{0}' of the table '{1}'", target.description,
+                          subplan.tableNames[target.domain])},
+                     key.type, workspace, from);
   };
-  if (!kept) {
-    prepared[link].index = std::make_shared<LinkIndex>(build());
-    return;
+  // An index that is kept serves any filter, so it has all rows if it can.
+  if (KeptColumns *kept = table.getKept();
+      kept && target.kind == RuntimeColumn::Kind::Stored) {
+    std::string name = llvm::formatv("index {0} {1} {2}", key.type.str(),
+                                     target.type.str(), target.name);
+    try {
+      prepared[link].index =
+          kept->get<LinkIndex>(name, KeptColumns::kWhole, [&] {
+            return build(nullptr, arrow::default_memory_pool());
+          });
+      prepared[link].indexId = table.keptId + name;
+      return;
+    } catch (const Error &error) {
+      if (error.code() != ErrorCode::DuplicateKey)
+        throw;
+    }
   }
-  std::string name = llvm::formatv("index {0} {1} {2}", key.type.str(),
-                                   target.type.str(), target.name);
-  prepared[link].index = kept->get<LinkIndex>(name, KeptColumns::kWhole, build);
-  prepared[link].indexId = table.keptId + name;
+  prepared[link].index =
+      std::make_shared<LinkIndex>(build(findLinkableRows(link), pool));
+  reservations.push_back(workspace.reserve(prepared[link].index->countBytes()));
 }
 
 void Execution::loadJoinedTables(llvm::ArrayRef<Snapshot> tables) {
@@ -118,7 +125,9 @@ void Execution::loadJoinedTables(llvm::ArrayRef<Snapshot> tables) {
     if (!domain || own.empty())
       continue;
     Evaluator evaluator(*this, domain);
-    evaluator.setBatch(loadTable(tables[domain], domain));
+    LoadedTable table = loadTable(tables[domain], domain);
+    reservations.push_back(table.reservation);
+    evaluator.setBatch(table.rows);
     for (unsigned column : own)
       prepared[column].column = evaluator.get(column);
   }

@@ -4,6 +4,7 @@
 #define SEGFOLD_EXECUTION_EXECUTION_H
 
 #include "Execution/LinkIndex.h"
+#include "Execution/ReadTable.h"
 #include "Functions/Functions.h"
 #include "Grouping/Groups.h"
 #include "JIT/TableCompiler.h"
@@ -42,7 +43,7 @@ struct Execution {
   void loadJoinedTables(llvm::ArrayRef<Snapshot> tables);
 
   /// Reads all rows of the columns that `getRequests` gives.
-  Batch loadTable(const Snapshot &table, unsigned domain) const;
+  LoadedTable loadTable(const Snapshot &table, unsigned domain) const;
 
   /// Returns a digest of a joined table's used columns, once they are loaded.
   /// With `sorts` it does not depend on the order of the rows.
@@ -72,6 +73,11 @@ struct Execution {
 
 private:
   void prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables);
+  /// Returns a bit for each row of the link's table that a selected row may
+  /// join, or null if all may be.
+  BufferPtr findLinkableRows(unsigned link) const;
+
+  std::vector<Workspace::Reservation> reservations;
 };
 
 } // namespace segfold

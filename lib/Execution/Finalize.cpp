@@ -33,7 +33,7 @@ HeldTable segfold::project(const Execution &execution, const Snapshot &table) {
   ResultBuilder result(execution);
   std::vector<std::unique_ptr<Evaluator>> evaluators(
       execution.workspace.threads);
-  readTable(table, {execution.getRequests(0)}, execution.workspace,
+  readTable(table, execution.getRequests(0), execution.workspace,
             [&](size_t piece, unsigned worker, const Batch &batch) {
               if (!evaluators[worker])
                 evaluators[worker] = std::make_unique<Evaluator>(execution, 0);

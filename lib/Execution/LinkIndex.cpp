@@ -3,11 +3,16 @@
 #include "Execution/LinkIndex.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Chunk.h"
 #include "Columns/Types.h"
 #include "Columns/Vectors.h"
 #include "Columns/Visit.h"
+#include "Formats/Source.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
+
+#include <numeric>
 
 using namespace segfold;
 
@@ -17,61 +22,81 @@ Data LinkIndex::convert(const Data &values, arrow::MemoryPool *pool) const {
              : values;
 }
 
-LinkIndex::LinkIndex(const Column &target, const ColumnType &targetType,
-                     const ColumnType &keyType, std::string_view subject,
-                     arrow::MemoryPool *pool) {
+/// Measures a long column on all threads.
+static Range measureKeys(const Values &keys, Workspace &workspace,
+                         arrow::MemoryPool *pool) {
+  std::vector<Range> ranges(llvm::divideCeil(keys.getLength(), kBatchRows));
+  workspace.forEach(ranges.size(), [&](size_t task) {
+    ranges[task] =
+        Values(keys.data->Slice(static_cast<int64_t>(task) * kBatchRows,
+                                kBatchRows),
+               pool)
+            .getRange();
+  });
+  return std::accumulate(ranges.begin(), ranges.end(), Range(),
+                         std::mem_fn(&Range::join));
+}
+
+LinkIndex::LinkIndex(const Target &target, const ColumnType &keyType,
+                     Workspace &workspace, arrow::MemoryPool *pool) {
   auto needsSign = [](const ColumnType &type) {
     return type.bits + (type.kind == ColumnType::Kind::UInt);
   };
-  ColumnType type = targetType;
-  if (keyType != targetType) {
-    bool isWide = std::max(needsSign(keyType), needsSign(targetType)) > 64;
+  ColumnType type = target.type;
+  if (keyType != target.type) {
+    bool isWide = std::max(needsSign(keyType), needsSign(target.type)) > 64;
     type = {ColumnType::Kind::Int, isWide ? 128U : 64U};
     common = getArrowType(type);
   }
-  Values keys(convert(flatten(target, pool), pool), pool);
-  int64_t length = keys.getLength();
-  if (length >= kNoRow)
-    fail(ErrorCode::Limit, "{0}: expected fewer than 2^32 rows", subject);
-
-  const Values::Lane &lane = keys.getLane();
-  auto index = [&](uint64_t count, auto getSlot) {
-    slots = count;
-    rows = allocateBytes(4 * static_cast<int64_t>(slots + 1), pool);
-    auto *first = rows->mutable_data_as<uint32_t>();
-    std::fill_n(first, slots + 1, kNoRow);
-    for (int64_t row = 0; row < length; ++row) {
-      if (!isSet(lane.validity, row))
-        continue;
-      uint32_t &slot = first[getSlot(row)];
-      if (slot != kNoRow)
-        fail(ErrorCode::DuplicateKey,
-             "{0} has the value {1} in rows {2} and {3}; the joined side of a "
-             "join must not repeat a key",
-             subject,
-             check(arrow::MakeArray(keys.data)->GetScalar(row))->ToString(),
-             slot, row);
-      slot = row;
-    }
+  if (target.column.getRows()->getLength() >= kNoRow)
+    fail(ErrorCode::Limit, "{0}: expected fewer than 2^32 rows",
+         target.subject);
+  Values keys(convert(makePlain(target.column, pool), pool), pool);
+  auto refuse = [&](uint32_t row, uint32_t other) {
+    fail(ErrorCode::DuplicateKey,
+         "{0} has the value {1} in rows {2} and {3}; the joined side of a "
+         "join must not repeat a key",
+         target.subject,
+         check(arrow::MakeArray(keys.data)->GetScalar(row))->ToString(),
+         std::min(row, other), std::max(row, other));
   };
-  if (type.isCountable() && keys.getRange().getSpan() <= 16 * length + 1024) {
-    base = static_cast<uint64_t>(keys.getRange().lo);
+  if (type.isCountable())
+    if (Range range = measureKeys(keys, workspace, pool);
+        range.getSpan() <= 16 * keys.getLength() + 1024) {
+      indexOffsets(keys, target.selected, range, workspace, pool, refuse);
+      return;
+    }
+  labels.emplace(keys, target.selected, workspace, pool, refuse);
+}
+
+void LinkIndex::indexOffsets(const Values &keys, const uint8_t *selected,
+                             Range range, Workspace &workspace,
+                             arrow::MemoryPool *pool,
+                             LabelSet::OnRepeat onRepeat) {
+  base = static_cast<uint64_t>(range.lo);
+  slots = static_cast<uint64_t>(range.getSpan());
+  rows = allocateBytes(4 * static_cast<int64_t>(slots + 1), pool);
+  auto *table = rows->mutable_data_as<uint32_t>();
+  workspace.forEachRange(slots + 1, [&](size_t first, size_t end) {
+    std::fill(table + first, table + end, kNoRow);
+  });
+  const Values::Lane &lane = keys.getLane();
+  workspace.forEachRange(keys.getLength(), [&](size_t first, size_t end) {
     visitIntegers(lane, [&](auto integers) {
-      index(keys.getRange().getSpan(), [integers, least = base](int64_t row) {
-        return integers[row] - least;
-      });
+      for (uint32_t row = first; row < end; ++row)
+        if (isSet(lane.validity, row) && isSet(selected, row))
+          if (uint32_t other = std::atomic_ref(table[integers[row] - base])
+                                   .exchange(row, std::memory_order_relaxed);
+              other != kNoRow)
+            onRepeat(row, other);
     });
-    return;
-  }
-  Data numbers = labels.emplace(getArrowType(type), pool).insert(keys);
-  index(labels->size(),
-        [&](int64_t row) { return numbers->GetValues<uint32_t>(1)[row]; });
+  });
 }
 
 Data LinkIndex::find(const Values &keys, arrow::MemoryPool *pool) const {
-  Data converted = convert(keys.data, pool);
-  Values numbers(
-      labels ? labels->find(Values(converted, pool), pool) : converted, pool);
+  Values numbers(convert(keys.data, pool), pool);
+  if (labels)
+    return labels->find(numbers, pool);
   const Values::Lane &lane = numbers.getLane();
   int64_t length = numbers.getLength();
   BufferPtr buffer = allocateBytes(4 * length, pool);

@@ -5,15 +5,22 @@
 #include "Columns/ArrowErrors.h"
 #include "Columns/Chunk.h"
 #include "Support/Cancellation.h"
+#include "Tables/Concatenate.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <arrow/memory_pool.h>
+#include <arrow/util/byte_size.h>
 
 using namespace segfold;
 
 void segfold::readTable(
-    const Snapshot &table, const ScanRequest &scan, Workspace &workspace,
+    const Snapshot &table, std::vector<ColumnRequest> columns,
+    Workspace &workspace,
     llvm::function_ref<void(size_t, unsigned, Batch)> consume) {
   if (table.sources.empty())
     return;
   arrow::MemoryPool *pool = getPool(workspace.options);
+  ScanRequest scan{.columns = std::move(columns), .workspace = &workspace};
   std::mutex mutex;
   std::shared_ptr<Reader> reader = table.open(0, scan, pool);
   size_t opened = 1, nextPiece = 0, nextNumber = 0;
@@ -41,4 +48,59 @@ void segfold::readTable(
   workspace.runWorkers(workspace.countWorkers(tasks), work);
   for (const SourcePtr &source : table.sources)
     source->checkUnchanged();
+}
+
+/// Counts an array once, however many batches have it as their dictionary.
+static uint64_t countNewBytes(const Batch &batch,
+                              llvm::DenseSet<const Values *> &seen) {
+  uint64_t bytes = 0;
+  for (const Column &column : batch.columns)
+    for (const Values *values : {column.values.get(), column.getRows().get()})
+      if (seen.insert(values).second)
+        bytes += arrow::util::ReferencedBufferSize(*values->data)
+                     .ValueOr(sizeof(arrow::BinaryViewType::c_type) *
+                              values->getLength());
+  return bytes;
+}
+
+LoadedTable segfold::loadTable(const Snapshot &table, std::string_view name,
+                               const std::vector<ColumnRequest> &columns,
+                               Workspace &workspace) {
+  // No budget is too small for what a thread's batches take anyway.
+  uint64_t mostBytes = std::max<uint64_t>(workspace.getBudget(), 64 << 20);
+  KeptColumns *kept = table.getKept();
+  std::mutex mutex;
+  std::multimap<size_t, Batch> batches;
+  llvm::DenseSet<const Values *> seen;
+  uint64_t bytes = 0;
+  readTable(
+      table, columns, workspace, [&](size_t piece, unsigned, Batch batch) {
+        std::lock_guard lock(mutex);
+        if (bytes += kept ? 0 : countNewBytes(batch, seen); bytes > mostBytes)
+          fail(ErrorCode::Limit,
+               "the joined table '{0}' needs more than the memory budget of "
+               "{1} MiB; "
+               "raise that, or put the larger table first",
+               name, workspace.getBudget() >> 20);
+        batches.emplace(piece, std::move(batch));
+      });
+
+  LoadedTable whole{{}, workspace.reserve(bytes)};
+  for (const auto &[piece, batch] : batches)
+    whole.rows.rows += batch.rows;
+  for (auto [index, request] : llvm::enumerate(columns)) {
+    std::vector<Column> parts;
+    for (auto &[piece, batch] : batches)
+      parts.push_back(std::move(batch.columns[index]));
+    auto join = [&] {
+      return concatenate(parts, request.type, workspace,
+                         kept ? arrow::default_memory_pool()
+                              : getPool(workspace.options));
+    };
+    std::string key = llvm::formatv("column {0} {1} {2}", request.wantsCodes,
+                                    request.type.str(), request.name);
+    whole.rows.columns.push_back(
+        kept ? *kept->get<Column>(key, KeptColumns::kWhole, join) : join());
+  }
+  return whole;
 }

@@ -51,6 +51,7 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
   }
   scan.filter = RowFilter::anyOf(std::move(filters));
   scan.isFolded = true;
+  scan.workspace = &targets[0].execution->workspace;
   scan.level = targets[0].execution->level;
 }
 

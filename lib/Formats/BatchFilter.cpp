@@ -1,4 +1,4 @@
-// Tells from some of a batch's columns whether the others need to be read.
+// Tests rows against a scan's filter, to spare reading or indexing them.
 
 #include "Formats/BatchFilter.h"
 
@@ -121,4 +121,14 @@ bool BatchFilter::passesAnyRow(ArrayRef<Column> columns, int64_t rows) {
       return true;
   }
   return false;
+}
+
+void BatchFilter::markRows(ArrayRef<Column> columns, int64_t first, int64_t end,
+                           uint8_t *bits) {
+  std::array<uint8_t, kTestedRows + kPaddingBytes> storage = {};
+  for (; first < end; first += kTestedRows) {
+    Flags passes(storage.data(), std::min(kTestedRows, end - first));
+    apply(scan.filter, columns, first, passes);
+    packBits(passes.data(), std::ssize(passes), bits + first / 8);
+  }
 }

@@ -1,4 +1,4 @@
-// Tells from some of a batch's columns whether the others need to be read.
+// Tests rows against a scan's filter, to spare reading or indexing them.
 
 #ifndef SEGFOLD_FORMATS_BATCHFILTER_H
 #define SEGFOLD_FORMATS_BATCHFILTER_H
@@ -10,15 +10,19 @@
 
 namespace segfold {
 
-/// It stops at the first rows that pass, so it costs little unless it saves
-/// much. It serves one thread.
+/// It serves one thread.
 class BatchFilter {
 public:
   explicit BatchFilter(const ScanRequest &scan) : scan(scan) {}
 
   /// `columns` needs only those that the filter tests. Each has at most one
-  /// level of codes.
+  /// level of codes. It stops at the first rows that pass, so it costs little
+  /// unless it saves much.
   bool passesAnyRow(llvm::ArrayRef<Column> columns, int64_t rows);
+  /// Sets the bits of those that pass among the rows from `first`, which is a
+  /// multiple of 64, to `end`.
+  void markRows(llvm::ArrayRef<Column> columns, int64_t first, int64_t end,
+                uint8_t *bits);
 
 private:
   /// A byte of 0 or 1 for each of some rows.

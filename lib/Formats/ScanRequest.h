@@ -9,6 +9,8 @@
 
 namespace segfold {
 
+class Workspace;
+
 struct ColumnRequest {
   std::string name;
   ColumnType type;
@@ -29,6 +31,8 @@ struct ScanRequest {
   /// codes, and decimals whose labels are not wanted in 32 or 64 bits.
   bool isFolded = false;
   VectorLevel level = getVectorLevel();
+  /// The threads that may make codes. It is set if any column wants them.
+  Workspace *workspace = nullptr;
 };
 
 /// What has shown that some rows fail a request's filter.

@@ -116,8 +116,7 @@ Collector::findOrCreateGroups(llvm::ArrayRef<Column> keys,
     for (Column &key : bounded)
       if (int64_t labels = key.values->getLength();
           labels > rows && static_cast<uint64_t>(labels) > mostCodes / 4)
-        key = {std::make_shared<Values>(
-            takeRows(key, listRows(rows, nullptr, pool), pool), pool)};
+        key = {std::make_shared<Values>(makePlain(key, pool), pool)};
     return table->findOrCreateGroups(bounded, selected);
   }
 

@@ -49,24 +49,20 @@ Partitions Partitioner::finish() {
 void Partitioner::scatter(const Groups &groups, bool mayCombine) {
   Scratch<uint32_t> all = listRows(groups.count, nullptr, pool);
   Scratch<uint64_t> hashes = hashRows(groups.labels, all, pool);
-  Scratch<uint8_t> chosen(all.size(), pool);
-  llvm::transform(hashes, chosen.begin(),
-                  [shift = 56 - 8 * depth](uint64_t hash) {
-                    return static_cast<uint8_t>(hash >> shift);
-                  });
 
   // A label that fills much of each batch would leave one thread its partition.
-  std::array<size_t, Partitions::kCount> counts = {};
-  for (size_t i = 0; i < chosen.size(); i += 16)
-    counts[chosen[i]] += 16;
-  if (mayCombine && *llvm::max_element(counts) > chosen.size() / 16)
+  std::array<size_t, 256> counts = {};
+  for (size_t i = 0; i < hashes.size(); i += 16)
+    counts[hashes[i] % counts.size()] += 16;
+  if (mayCombine && *llvm::max_element(counts) > hashes.size() / 16)
     return scatter(
         combineGroups(groups.copy(record.bytes, pool), hashes, record, pool),
         /*mayCombine=*/false);
 
   rows += groups.count;
   distinct.add(hashes);
-  partitions->add(groups.getColumns(record.bytes, pool), all, chosen);
+  partitions->add(groups.getColumns(record.bytes, pool), all,
+                  getHashBytes(hashes, depth, pool));
 }
 
 //===----------------------------------------------------------------------===//

@@ -88,8 +88,7 @@ Groups TableReader::copyAll() const {
       key.values =
           std::make_shared<Values>(copyArray(*key.values->data, pool), pool);
     else
-      key = {std::make_shared<Values>(
-          takeRows(key, listRows(groups.count, nullptr, pool), pool), pool)};
+      key = {std::make_shared<Values>(makePlain(key, pool), pool)};
   }
   return groups;
 }

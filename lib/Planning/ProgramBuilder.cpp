@@ -116,7 +116,7 @@ void SubplanReader::readGrouping(RunOp run, StageOp scan) {
     grouping.sets = by.getDefiningOp<SetsOp>().getPositions();
   auto inputs = llvm::map_to_vector(
       run.getInputs(), [&](Value input) { return numbers.at(input); });
-  grouping.filter = findScanFilter(scan, run, inputs, subplan.columns);
+  findScanFilters(scan, run, inputs, subplan.columns, grouping);
   for (Value fold : scan.getBody()->getTerminator()->getOperands()) {
     auto state = cast<StateType>(fold.getType());
     grouping.slots.push_back(

@@ -13,21 +13,24 @@ namespace {
 /// What it does not understand lets every row pass.
 class FilterReader {
 public:
+  /// It tests the stored columns, or else those that `link` gathers.
   FilterReader(RunOp run, ArrayRef<unsigned> inputs,
-               ArrayRef<RuntimeColumn> columns)
-      : run(run), inputs(inputs), columns(columns) {}
+               ArrayRef<RuntimeColumn> columns, std::optional<unsigned> link)
+      : run(run), inputs(inputs), columns(columns), link(link) {}
 
   /// Returns a filter for the rows where `mask` is `wanted`, and so not null.
   RowFilter read(Value mask, bool wanted);
 
 private:
-  std::optional<size_t> findStored(Value input) const;
+  std::optional<size_t> findTested(unsigned column) const;
+  std::optional<size_t> findTested(Value input) const;
   RowFilter readInput(BlockArgument input, bool wanted) const;
   RowFilter readComparison(CompareOp op, bool wanted) const;
 
   RunOp run;
   ArrayRef<unsigned> inputs;
   ArrayRef<RuntimeColumn> columns;
+  std::optional<unsigned> link;
   /// Masks share their operands, so a small plan can spell a huge filter.
   int opsLeft = 1 << 12;
 };
@@ -53,14 +56,18 @@ static std::optional<SortKey> readConstant(Attribute constant) {
   return key;
 }
 
-std::optional<size_t> FilterReader::findStored(Value input) const {
+std::optional<size_t> FilterReader::findTested(unsigned index) const {
+  const RuntimeColumn &column = columns[index];
+  if (!link && column.kind == RuntimeColumn::Kind::Stored)
+    return index;
+  if (column.kind == RuntimeColumn::Kind::Gather && column.operands[1] == link)
+    return column.operands[0];
+  return std::nullopt;
+}
+
+std::optional<size_t> FilterReader::findTested(Value input) const {
   auto argument = dyn_cast<BlockArgument>(input);
-  if (!argument)
-    return std::nullopt;
-  size_t column = inputs[argument.getArgNumber()];
-  if (columns[column].kind != RuntimeColumn::Kind::Stored)
-    return std::nullopt;
-  return column;
+  return argument ? findTested(inputs[argument.getArgNumber()]) : std::nullopt;
 }
 
 RowFilter FilterReader::readComparison(CompareOp op, bool wanted) const {
@@ -70,7 +77,7 @@ RowFilter FilterReader::readComparison(CompareOp op, bool wanted) const {
       cast && getElementType(operand).isF64() &&
       getElementType(cast.getInput()).isF32())
     operand = cast.getInput();
-  std::optional<size_t> column = findStored(operand);
+  std::optional<size_t> column = findTested(operand);
   std::optional<SortKey> key =
       column ? readConstant(findConstant(op.getRhs(), run)) : std::nullopt;
   if (!column || !key)
@@ -116,13 +123,13 @@ static RowFilter readCall(size_t column, const FunctionCall &call,
 }
 
 RowFilter FilterReader::readInput(BlockArgument input, bool wanted) const {
-  if (std::optional<size_t> stored = findStored(input))
-    return testValues(*stored, ValueSet::atLeast(1), wanted);
+  if (std::optional<size_t> tested = findTested(input))
+    return testValues(*tested, ValueSet::atLeast(1), wanted);
   const RuntimeColumn &column = columns[inputs[input.getArgNumber()]];
-  if (column.kind != RuntimeColumn::Kind::Call ||
-      columns[column.operands[0]].kind != RuntimeColumn::Kind::Stored)
+  if (column.kind != RuntimeColumn::Kind::Call)
     return {};
-  return readCall(column.operands[0], column.call, wanted);
+  std::optional<size_t> operand = findTested(column.operands[0]);
+  return operand ? readCall(*operand, column.call, wanted) : RowFilter();
 }
 
 RowFilter FilterReader::read(Value mask, bool wanted) {
@@ -141,7 +148,7 @@ RowFilter FilterReader::read(Value mask, bool wanted) {
       .Case([&](NullIfOp op) { return read(op.getInput(), wanted); })
       .Case([&](CompareOp op) { return readComparison(op, wanted); })
       .Case([&](IsValidOp op) {
-        std::optional<size_t> column = findStored(op.getInput());
+        std::optional<size_t> column = findTested(op.getInput());
         return column ? RowFilter({.column = *column,
                                    .values = wanted ? ~ValueSet() : ValueSet(),
                                    .acceptsNull = !wanted})
@@ -152,15 +159,26 @@ RowFilter FilterReader::read(Value mask, bool wanted) {
       });
 }
 
-RowFilter fold::findScanFilter(StageOp scan, RunOp run,
-                               ArrayRef<unsigned> inputs,
-                               ArrayRef<RuntimeColumn> columns) {
+void fold::findScanFilters(StageOp scan, RunOp run, ArrayRef<unsigned> inputs,
+                           ArrayRef<RuntimeColumn> columns,
+                           Grouping &grouping) {
   SetVector<Value> masks;
   for (GroupOp fold : scan.getOps<GroupOp>())
     masks.insert(fold.getWhere());
-  FilterReader reader(run, inputs, columns);
-  std::vector<RowFilter> filters;
-  for (Value mask : masks)
-    filters.push_back(reader.read(mask, true));
-  return RowFilter::anyOf(std::move(filters));
+  auto readMasks = [&](std::optional<unsigned> link) {
+    FilterReader reader(run, inputs, columns, link);
+    std::vector<RowFilter> filters;
+    for (Value mask : masks)
+      filters.push_back(reader.read(mask, true));
+    return RowFilter::anyOf(std::move(filters));
+  };
+  grouping.filter = readMasks(std::nullopt);
+  for (auto [link, column] : llvm::enumerate(columns)) {
+    if (column.kind != RuntimeColumn::Kind::Link || column.domain)
+      continue;
+    // A row that the index lacks reads as nulls, which must fail as well.
+    if (RowFilter filter = readMasks(link);
+        !filter.evaluate(std::mem_fn(&RowFilter::Test::acceptsNull)))
+      grouping.linkFilters.emplace(link, std::move(filter));
+  }
 }

@@ -8,11 +8,10 @@
 
 namespace segfold::fold {
 
-/// Returns a filter over `columns` that every row passes which any of the
-/// scan's folds selects. `inputs` has the column of each of the scan's inputs.
-RowFilter findScanFilter(StageOp scan, RunOp run,
-                         llvm::ArrayRef<unsigned> inputs,
-                         llvm::ArrayRef<RuntimeColumn> columns);
+/// Sets the grouping's `filter` and `linkFilters` from the masks of the scan's
+/// folds. `inputs` has the column of each of the scan's inputs.
+void findScanFilters(StageOp scan, RunOp run, llvm::ArrayRef<unsigned> inputs,
+                     llvm::ArrayRef<RuntimeColumn> columns, Grouping &grouping);
 
 } // namespace segfold::fold
 

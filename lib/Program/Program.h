@@ -9,6 +9,8 @@
 #include "Program/ScalarFunctions.h"
 #include "Program/SlotLayout.h"
 
+#include <map>
+
 namespace segfold {
 
 /// A domain is the rows that a column runs over. This one has a row for each
@@ -95,6 +97,9 @@ struct Grouping {
   std::optional<unsigned> selection;
   /// No fold selects a row that fails this. It tests stored columns.
   RowFilter filter;
+  /// By link: no fold selects a row that joins one which fails this, or that
+  /// joins none. It tests columns over the link's table.
+  std::map<unsigned, RowFilter> linkFilters;
   /// The keys of each set to which the groups roll up, if they do.
   std::vector<std::vector<unsigned>> sets;
 };

@@ -73,3 +73,11 @@ void Workspace::forEach(size_t tasks, llvm::function_ref<void(size_t)> work) {
   forEach(tasks, countWorkers(tasks),
           [&](size_t task, unsigned) { work(task); });
 }
+
+void Workspace::forEachRange(size_t items,
+                             llvm::function_ref<void(size_t, size_t)> work) {
+  constexpr size_t kItems = 1 << 16;
+  forEach((items + kItems - 1) / kItems, [&](size_t task) {
+    work(task * kItems, std::min(items, (task + 1) * kItems));
+  });
+}

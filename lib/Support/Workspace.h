@@ -51,6 +51,9 @@ public:
   void forEach(size_t tasks, unsigned workers,
                llvm::function_ref<void(size_t task, unsigned worker)> work);
   void forEach(size_t tasks, llvm::function_ref<void(size_t task)> work);
+  /// Divides so many small items into tasks. Each starts at a multiple of 64.
+  void forEachRange(size_t items,
+                    llvm::function_ref<void(size_t first, size_t end)> work);
 
   const RunOptions &options;
   /// It may be changed between jobs.

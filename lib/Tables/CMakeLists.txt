@@ -9,6 +9,7 @@ segfold_add_layer(SegfoldTables
     MemorySource.cpp
     PathChecks.cpp
     Paths.cpp
+    ShareLabels.cpp
     StoreSource.cpp
     Table.cpp
   USES SegfoldGrouping SegfoldStore

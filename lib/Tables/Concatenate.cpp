@@ -3,48 +3,13 @@
 #include "Tables/Concatenate.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Chunk.h"
 #include "Columns/Types.h"
-#include "Grouping/Codebook.h"
+#include "Tables/ShareLabels.h"
 
 #include <arrow/api.h>
-#include <arrow/array/concatenate.h>
 
 using namespace segfold;
-
-static ValuesPtr join(const arrow::ArrayVector &arrays,
-                      arrow::MemoryPool *pool) {
-  auto whole =
-      arrays.size() == 1 ? arrays[0] : check(arrow::Concatenate(arrays, pool));
-  return std::make_shared<Values>(whole->data(), pool);
-}
-
-std::vector<Column> segfold::shareLabels(llvm::ArrayRef<Column> batches,
-                                         const ColumnType &type,
-                                         arrow::MemoryPool *pool) {
-  Codebook codebook(type, pool);
-  codebook.alwaysHash();
-  std::vector<std::vector<uint32_t>> numbers;
-  for (const Column &batch : batches)
-    numbers.push_back(codebook.getCodes(codebook.encode(batch)));
-  auto labels =
-      std::make_shared<Values>(copyArray(*codebook.getLabels(), pool), pool);
-  labels->isWholeDictionary = true;
-
-  int64_t count = labels->getLength();
-  auto narrow = count <= 1 << 8    ? arrow::uint8()
-                : count <= 1 << 16 ? arrow::uint16()
-                                   : arrow::uint32();
-  std::vector<Column> shared;
-  for (std::vector<uint32_t> &batch : numbers) {
-    auto rows = static_cast<int64_t>(batch.size());
-    auto wide = std::make_shared<arrow::UInt32Array>(
-        rows, arrow::Buffer::FromVector(std::move(batch)));
-    Data codes = castExactly(wide, narrow, "", pool)->data();
-    shared.push_back(
-        {labels, {std::make_shared<Values>(codes, Range{0, count - 1}, pool)}});
-  }
-  return shared;
-}
 
 void segfold::shareRange(llvm::MutableArrayRef<Column> batches) {
   Range whole;
@@ -57,23 +22,45 @@ void segfold::shareRange(llvm::MutableArrayRef<Column> batches) {
     batch.getRows() = batch.getRows()->narrowTo(whole);
 }
 
+/// Whether dictionaries already show that labels repeat.
+static bool hasFewLabels(llvm::ArrayRef<Column> batches) {
+  int64_t rows = 0, labels = 0;
+  const Values *last = nullptr;
+  for (const Column &batch : batches) {
+    rows += batch.getRows()->getLength();
+    if (std::exchange(last, batch.values.get()) != batch.values.get() ||
+        batch.codes.empty())
+      labels += batch.values->getLength();
+  }
+  return labels <= rows / 2;
+}
+
+static ValuesPtr joinBatches(llvm::ArrayRef<Column> batches,
+                             Workspace &workspace, arrow::MemoryPool *pool) {
+  std::vector<Chunk> parts(batches.size());
+  workspace.forEach(batches.size(), [&](size_t batch) {
+    Data rows = makePlain(batches[batch], pool);
+    parts[batch] = {rows->length, {rows}};
+  });
+  return std::make_shared<Values>(
+      concatenate(parts, pool, &workspace).columns[0], pool);
+}
+
 Column segfold::concatenate(llvm::ArrayRef<Column> batches,
-                            const ColumnType &type, arrow::MemoryPool *pool) {
-  std::shared_ptr<arrow::DataType> plain = getArrowType(type);
+                            const ColumnType &type, Workspace &workspace,
+                            arrow::MemoryPool *pool) {
   if (batches.empty())
-    return {join({check(arrow::MakeEmptyArray(plain, pool))}, pool)};
+    return {std::make_shared<Values>(
+        check(arrow::MakeEmptyArray(getArrowType(type), pool))->data(), pool)};
   if (batches.size() == 1)
     return batches[0];
-  arrow::ArrayVector parts;
-  if (llvm::all_of(batches,
-                   [](const Column &batch) { return batch.codes.empty(); })) {
-    for (const Column &batch : batches)
-      parts.push_back(
-          castExactly(arrow::MakeArray(batch.values->data), plain, "", pool));
-    return {join(parts, pool)};
-  }
-  std::vector<Column> shared = shareLabels(batches, type, pool);
-  for (const Column &batch : shared)
-    parts.push_back(arrow::MakeArray(batch.codes[0]->data));
-  return {shared[0].values, {join(parts, pool)}};
+  bool isShared = batches[0].values->isWholeDictionary;
+  if (!isShared && !hasFewLabels(batches))
+    return {joinBatches(batches, workspace, pool)};
+  std::vector<Column> shared =
+      isShared ? batches.vec() : shareLabels(batches, type, workspace, pool);
+  ValuesPtr labels = shared[0].values;
+  for (Column &batch : shared)
+    batch = {batch.codes[0]};
+  return {labels, {joinBatches(shared, workspace, pool)}};
 }

@@ -4,6 +4,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Tables/Concatenate.h"
+#include "Tables/ShareLabels.h"
 
 #include <arrow/api.h>
 
@@ -33,15 +34,16 @@ std::shared_ptr<arrow::Table> MemorySource::getTable() const {
 namespace segfold {
 class MemoryReader : public Reader {
 public:
-  MemoryReader(const MemorySource &source,
-               llvm::ArrayRef<ColumnRequest> requests, arrow::MemoryPool *pool)
+  MemoryReader(const MemorySource &source, const ScanRequest &scan,
+               arrow::MemoryPool *pool)
       // What is kept outlives the call that brought the pool.
-      : source(source), pool(source.kept ? arrow::default_memory_pool() : pool),
-        loader(*source.schema, requests, source.identity.name, this->pool) {
+      : source(source), workspace(scan.workspace),
+        pool(source.kept ? arrow::default_memory_pool() : pool),
+        loader(*source.schema, scan.columns, source.identity.name, this->pool) {
     if (source.kept)
-      for (auto [index, request] : llvm::enumerate(requests))
+      for (auto [index, request] : llvm::enumerate(scan.columns))
         kept.push_back(getKept(index, request));
-    columns = requests.size();
+    columns = scan.columns.size();
   }
 
   size_t countPieces() const override { return source.pieces.size(); }
@@ -99,8 +101,9 @@ private:
         get(codesText, [&] { return loadAll(index, request.type, codesText); });
     if (!request.isOnlyKey || !isSparse(*loaded, request.type))
       return loaded;
-    return get(/*isCoded=*/true,
-               [&] { return shareLabels(*loaded, request.type, pool); });
+    return get(/*isCoded=*/true, [&] {
+      return shareLabels(*loaded, request.type, *workspace, pool);
+    });
   }
 
   /// Whether these are numbers with more room between them than rows.
@@ -123,12 +126,13 @@ private:
       return !batch.codes.empty() && batch.values == batches[0].values;
     });
     if (wantsCodes && !isCoded)
-      return shareLabels(batches, type, pool);
+      return shareLabels(batches, type, *workspace, pool);
     shareRange(batches);
     return batches;
   }
 
   const MemorySource &source;
+  Workspace *workspace;
   arrow::MemoryPool *pool;
   ColumnLoader loader;
   size_t columns;
@@ -138,5 +142,5 @@ private:
 
 std::unique_ptr<Reader> MemorySource::open(const ScanRequest &scan,
                                            arrow::MemoryPool *pool) {
-  return std::make_unique<MemoryReader>(*this, scan.columns, pool);
+  return std::make_unique<MemoryReader>(*this, scan, pool);
 }

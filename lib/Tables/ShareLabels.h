@@ -1,0 +1,20 @@
+// Gives all batches of a column one dictionary.
+
+#ifndef SEGFOLD_TABLES_SHARELABELS_H
+#define SEGFOLD_TABLES_SHARELABELS_H
+
+#include "Columns/Column.h"
+#include "Support/Workspace.h"
+
+namespace segfold {
+
+/// Returns the batches as narrow codes into one array of their distinct values.
+/// A few of those are in the order in which they first come. The result is
+/// allocated from `pool`.
+std::vector<Column> shareLabels(llvm::ArrayRef<Column> batches,
+                                const ColumnType &type, Workspace &workspace,
+                                arrow::MemoryPool *pool);
+
+} // namespace segfold
+
+#endif // SEGFOLD_TABLES_SHARELABELS_H
