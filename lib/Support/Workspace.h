@@ -13,9 +13,10 @@
 
 namespace segfold {
 
-/// Half of the memory budget is for what the call holds between its steps,
-/// which goes to disk when that half is full. The threads share the other half,
-/// and size their tables and buffers to fit. Any thread may use this.
+/// A third of the memory budget is for what the call holds between its steps,
+/// which goes to disk when that is full. The threads share half, and size their
+/// tables and buffers to fit. The rest is for freed pages that the allocator
+/// keeps. Any thread may use this.
 class Workspace {
 public:
   /// The thread that makes it is the one that calls the host back.
@@ -29,7 +30,7 @@ public:
   using Reservation = std::shared_ptr<const void>;
   Reservation reserve(uint64_t bytes);
   /// Whether more is held than the budget allows.
-  bool isFull() const { return *held > budget / 2; }
+  bool isFull() const { return *held > budget / 3; }
 
   using SpillFile = std::shared_ptr<FileSystem::TemporaryFile>;
   SpillFile createSpillFile();
