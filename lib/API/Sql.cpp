@@ -182,5 +182,5 @@ std::shared_ptr<arrow::Table> segfold::runSql(std::string_view query,
   if (!explanation)
     return result;
   Workspace workspace(options);
-  return explanation->load(workspace);
+  return std::move(*explanation).load(workspace);
 }

@@ -23,6 +23,7 @@ public:
 
   Chunk read(arrow::MemoryPool *pool) const;
 
+  bool isSpilled() const { return file != nullptr; }
   int64_t getRows() const { return chunk.rows; }
   /// As `Chunk::countBytes`, wherever it is.
   uint64_t getBytes() const { return bytes; }

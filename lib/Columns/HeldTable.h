@@ -19,8 +19,9 @@ public:
   /// Gives the rows in order, with that schema.
   void forEachBatch(
       llvm::function_ref<void(const arrow::RecordBatch &)> consume) const;
-  /// Returns them all in memory. Each column has at least one chunk.
-  std::shared_ptr<arrow::Table> load(Workspace &workspace) const;
+  /// Returns them all in memory. Hosts count on one chunk in each column, so
+  /// there are more only if some were spilled, and a copy would not fit.
+  std::shared_ptr<arrow::Table> load(Workspace &workspace) &&;
 
   std::shared_ptr<arrow::Schema> plain;
   HeldChunks chunks;

@@ -19,7 +19,7 @@ Dispatcher::Dispatcher(const Execution &execution, const Snapshot &table,
   if (extent)
     locate(*extent);
   // It may make the codes that it keeps, for which it wants all threads.
-  if (table.getKept())
+  if (table.getKept() && !sources.empty())
     openSource();
 }
 

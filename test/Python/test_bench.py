@@ -16,6 +16,7 @@ SHAPES = ["via", "pair", "four folds", "5% nulls", "zipf keys", "sorted keys"]
 H2O = ["q1", "q2", "q3", "q4", "q5", "q7", "q10"]
 ON_FILES = [*H2O, "Q1", "Q6", "Q12", "by symbol", "by minute", "minute bars"]
 WRITERS = ["pyarrow", "DuckDB", "store"]
+MANY = [f"{m}M {kind} keys" for m in (1, 10) for kind in ("integer", "text", "two-column")]
 MEAN = "geometric mean"
 
 pytestmark = pytest.mark.skipif(not shutil.which("segfold-bench"), reason="built only for x86-64")
@@ -46,10 +47,15 @@ def test_raw_suites(cpu):
 def test_suites_and_chart(tmp_path):
     forms = ("new Table", "warm Table", "Parquet", "one row group")
     # Each memory cell starts a process, so one size of them will do.
-    assert cells(*TINY, "--cell", "^(?!K=1000000, .M|.*20M)", "--chart", tmp_path / "c.svg") == {
+    assert cells(
+        *TINY, "--cell", "^(?!K=1000000, .M|.*20M|spilled, [as])", "--chart", tmp_path / "c.svg"
+    ) == {
         "grid": [*GRID, MEAN],
         "shapes": [*SHAPES, MEAN],
+        "sparse": [f"{keys:,} keys" for keys in (1_000, 20_000, 100_000, 1_000_000)] + [MEAN],
         "h2o": [*H2O, MEAN],
+        "groups": [f"{name}, {form}" for name in MANY for form in ("in memory", "Parquet")]
+        + [MEAN],
         "tpch": ["Q1", "Q6", "Q12", MEAN],
         "files": [f"{name}, {writer}" for name in ON_FILES for writer in WRITERS] + [MEAN],
         "skipping": [
@@ -78,8 +84,20 @@ def test_suites_and_chart(tmp_path):
             f"300,000 rows: {MEAN}",
             f"10M rows: {MEAN}",
         ],
-        "threads": [GRID[8], "four folds", "q2", "q3", "q4", "Q1", "10,000 rows", "100,000 rows"],
-        "memory": [f"K=100, 5M rows, {form}" for form in forms] + ["plans 2,000 to 10,000"],
+        "threads": [GRID[8], "four folds", "q2", "q3", "q4", "q10", "Q1"]
+        + [name for name in MANY if "two" not in name]
+        + ["10,000 rows", "100,000 rows"],
+        "serial": [
+            "scan, merge and top 10",
+            "fold to a state",
+            "merge two states",
+            *(f"finalize {rows}" for rows in ("the top 10", "all", "all, sorted")),
+            "first use of a Table",
+            "load and index a joined table",
+        ],
+        "spill": ["top 10", "all", "sorted"],
+        "memory": [f"K=100, 5M rows, {form}" for form in forms]
+        + ["spilled, top 10", "plans 2,000 to 10,000"],
     }
     assert {*GRID, *H2O} < set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
 

@@ -127,14 +127,14 @@ def store_in_batches(case, tables, folder):
     return tables | {"t": path}
 
 
-def run_in_extents(case, stored):
+def run_in_extents(case, stored, **options):
     rng, length = case.rng, case.lengths["t"]
     tables = {name: segfold.Table(source) for name, source in stored.items()}
     plan = segfold.Plan(str(segfold.Plan.from_sql(case.query.ours, tables)))
     cuts = sorted([0, length, *(rng.randint(0, length) for _ in range(rng.randint(1, 3)))])
-    states = [plan.fold(tables, extent=extent) for extent in itertools.pairwise(cuts)]
+    states = [plan.fold(tables, extent=extent, **options) for extent in itertools.pairwise(cuts)]
     rng.shuffle(states)
-    return segfold.merge(states).finalize()
+    return segfold.merge(states, **options).finalize(**options)
 
 
 @pytest.fixture(scope="module")
@@ -164,12 +164,20 @@ def test_random_graph(form, seed, db, tmp_path):
     compare(form(seed), db, tmp_path)
 
 
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("form", [Case, NestedCase, SetsCase], ids=["flat", "nested", "sets"])
+def test_a_tiny_budget_and_more_threads_than_cores(form, seed, db, tmp_path):
+    case = form(seed + (2 << 32))
+    options = {"memory": case.rng.choice([1, 100_000]), "threads": 2 * os.cpu_count() + 1}
+    compare(case, db, tmp_path, temp_dir=tmp_path, **options)
+
+
 @pytest.mark.parametrize("seed", [21933, 24519], ids=["a retry changes a type", "a far date"])
 def test_rare_differences_are_allowed_for(seed, db, tmp_path):
     compare(Case(seed, [0, 1, 63, 64, 65, 9000, *[200, 700, 1500] * 5]), db, tmp_path)
 
 
-def compare(case, db, tmp_path, store=store):
+def compare(case, db, tmp_path, store=store, **options):
     tables = case.tables()
     print(case.query.ours, case.zone, *(table.schema for table in tables.values()), sep="\n")
     db.execute(f"SET TimeZone = '{case.zone}'")
@@ -179,12 +187,14 @@ def compare(case, db, tmp_path, store=store):
     stored = store(case, tables, tmp_path)
 
     try:
-        whole = segfold.sql(case.query.ours, stored, threads=case.rng.choice([1, 3]))
+        whole = segfold.sql(
+            case.query.ours, stored, **{"threads": case.rng.choice([1, 3])} | options
+        )
     except segfold.Error as error:
         if error.code != "Overflow" or not can_overflow(db, case):
             raise
         with pytest.raises(segfold.Error, match="fit"):
-            run_in_extents(case, stored)
+            run_in_extents(case, stored, **options)
         return
     names = db.sql(case.query.ours).columns
     assert [name[:16_000] for name in whole.column_names] == [name[:16_000] for name in names]
@@ -195,4 +205,4 @@ def compare(case, db, tmp_path, store=store):
         want = whole
     types = get_types(db, case.query.theirs)
     assert_same(whole, want, types, case)
-    assert_same(run_in_extents(case, stored), want, types, case)
+    assert_same(run_in_extents(case, stored, **options), want, types, case)

@@ -39,7 +39,13 @@ target_compile_options(segfold-table-tests PRIVATE -O0)
 segfold_add_native_test(table segfold-table-tests)
 
 add_executable(segfold-runtime-tests
-  GroupTableTest.cpp KernelCacheTest.cpp ParquetTest.cpp ProgramTest.cpp)
+  CollectorTest.cpp
+  GroupTableTest.cpp
+  KernelCacheTest.cpp
+  MachineTest.cpp
+  ParquetTest.cpp
+  ProgramTest.cpp
+  SortTest.cpp)
 target_link_libraries(segfold-runtime-tests PRIVATE SegfoldExecution GTest::gtest_main)
 target_compile_options(segfold-runtime-tests PRIVATE -O0)
 segfold_add_native_test(runtime segfold-runtime-tests)

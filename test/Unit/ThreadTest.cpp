@@ -10,6 +10,7 @@
 
 #include <fstream>
 #include <numeric>
+#include <ranges>
 #include <thread>
 
 using namespace segfold;
@@ -83,6 +84,35 @@ TEST(ThreadTest, ThreadsShareOneTextFileAndOneJoinedFile) {
                                            " GROUP BY k",
                                        tables, {.threads = 4}));
   std::filesystem::remove_all(folder);
+}
+
+TEST(ThreadTest, ThreadsCodeJoinMergeSortAndSpillManyGroups) {
+  for (uint64_t memory : {0, 8 << 20}) {
+    RunOptions options{.threads = 5, .memory = memory};
+    Tables tables = makeTables();
+    tables.emplace(
+        "u", Table(runSql("SELECT v * 1000003 AS id, v FROM t GROUP BY ALL",
+                          tables, options)));
+    Plan plan = Plan::fromSql(
+        "SELECT sum(u.v)::BIGINT, u.id FROM u JOIN u AS d ON u.id = d.id "
+        "WHERE d.v < 300000 GROUP BY ROLLUP (u.id) ORDER BY 1 DESC",
+        tables);
+    std::array halves = {
+        plan.fold(tables, options, Extent{0, 70'000}),
+        plan.fold(tables, options, Extent{70'000, kTableRows})};
+    auto result =
+        *State::merge(halves, options).finalize(options)->CombineChunks();
+    const auto *sums =
+        result->column(0)->chunk(0)->data()->GetValues<int64_t>(1);
+    ASSERT_EQ(result->num_rows(), 300'001);
+    EXPECT_EQ(sums[0], int64_t{300'000} * 299'999 / 2);
+    EXPECT_TRUE(
+        std::ranges::equal(std::span(sums + 1, 300'000),
+                           std::views::iota(0, 300'000) | std::views::reverse));
+    EXPECT_EQ(
+        runSql("SELECT id FROM u GROUP BY id", tables, options)->num_rows(),
+        kTableRows);
+  }
 }
 
 TEST(ThreadTest, AnExecutorMayRunItsTasksAtOnceOrTooLate) {

@@ -29,7 +29,9 @@ def _read_bytes(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def peak_growth(sql: str, source: pa.Table | Path, is_warm: bool, threads: int) -> Sample:
+def peak_growth(
+    sql: str, source: pa.Table | Path, is_warm: bool, threads: int, memory: int | None
+) -> Sample:
     """Returns the bytes by which one run raises the resident memory at its peak."""
     tables = {"t": source if isinstance(source, Path) else segfold.Table(source)}
     # The compiler's own pages are the same for any input, so they are brought in beforehand.
@@ -41,7 +43,7 @@ def peak_growth(sql: str, source: pa.Table | Path, is_warm: bool, threads: int) 
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = _read_bytes("VmRSS")
-    result = segfold.sql(sql, tables, threads=threads)
+    result = segfold.sql(sql, tables, threads=threads, memory=memory)
     return max(_read_bytes("VmHWM") - before, 0), fingerprint(result, 1)
 
 

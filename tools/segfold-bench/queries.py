@@ -97,7 +97,9 @@ WARM = {
     "tpch": [Query("Q1", TPCH, Q1, 2), Query("Q6", TPCH, Q6, 0), Query("Q12", TPCH, Q12)],
 }
 
-TOP_TEN = "SELECT {0}, count(*) AS r0, sum(v) AS r1 FROM t GROUP BY {0} ORDER BY r1 DESC, {0} LIMIT 10"
+TOP_TEN = (
+    "SELECT {0}, count(*) AS r0, sum(v) AS r1 FROM t GROUP BY {0} ORDER BY r1 DESC, {0} LIMIT 10"
+)
 MANY_GROUPS = [
     Query(
         f"{rows // rows_per_key // 10**6}M {kind} keys",
@@ -108,6 +110,8 @@ MANY_GROUPS = [
     for rows, rows_per_key in ((10_000_000, 10), (20_000_000, 2))
     for kind, keys in (("integer", "k"), ("text", "k"), ("two-column", "k, j"))
 ]
+
+UNIQUE_TEXT = Data(datasets.many_keys, 10_000_000, (1, "text"))
 
 DAY = Data(datasets.day, 10_000_000)
 MINUTE = "time_bucket(INTERVAL 1 MINUTE, ts) AS minute"

@@ -25,7 +25,7 @@ def _amount(value: float) -> str:
 
 
 def format_table(suite: str, lines: Lines) -> str:
-    unit, factor = ("MB", 1e-6) if suite == "memory" else ("ms", 1e3)
+    unit, factor = {"memory": ("MB", 1e-6), "serial": ("%", 100)}.get(suite, ("ms", 1e3))
     systems = list(dict.fromkeys(name for costs in lines.values() for name in costs))
     ratios = {}
     if len(systems) > 1:
@@ -38,7 +38,7 @@ def format_table(suite: str, lines: Lines) -> str:
     last = []
     for kind in kinds:
         alike = [costs for cell, costs in lines.items() if cell.startswith(kind)]
-        if len(alike) > 2 and ratios and (kind or suite not in ("compiling", "threads")):
+        if len(alike) > 2 and ratios and (kind or suite not in ("compiling", "threads", "spill")):
             # The mean of the speeds is not the speed of the means, since the best peer varies.
             means = (
                 statistics.geometric_mean(speed(costs, with_newest) for costs in alike)

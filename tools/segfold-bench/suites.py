@@ -12,6 +12,7 @@ import peers
 import pyarrow as pa
 import pyarrow.parquet as pq
 import queries
+import scaling
 import segfold
 from holding import SEGMENTS, Bench
 from queries import GRID, HALF, WARM, Data, Query, grid_data
@@ -81,11 +82,21 @@ def threads(query: Query, scale: float | None, bench: Bench) -> Job:
     return Job(runs | {"segfold, 1 thread": held.run(query, 1)}, is_warm=True)
 
 
+def threads_on_file(query: Query, bench: Bench) -> Job:
+    files, many = bench.hold(query.data).write("pyarrow"), max(bench.threads, 2)
+    runs = {
+        name: timed(partial(segfold.sql, query.sql, files, threads=count))
+        for name, count in ((f"segfold, {many} threads", many), ("segfold, 1 thread", 1))
+    }
+    return Job(runs, is_warm=True)
+
+
 def memory(data: Data, form: str, bench: Bench) -> Job:
     held, sql = bench.hold(data), GRID.format(100)
     writer = {"Parquet": "pyarrow", "one row group": "one row group"}.get(form)
     source = held.write(writer)["t"] if writer else held.tables["t"]
-    ours = fresh.in_new_process(fresh.peak_growth, sql, source, form == "warm Table", bench.threads)
+    is_warm = form == "warm Table"
+    ours = fresh.in_new_process(fresh.peak_growth, sql, source, is_warm, bench.threads, None)
     return Job({"segfold": ours}, held.reference(sql), repeats=False)
 
 
@@ -94,7 +105,7 @@ def many_plans(bench: Bench) -> Job:
     return Job({"segfold": run}, repeats=False)
 
 
-_BUSY = ("K=10000, 100%", "four folds", "q2", "q3", "q4", "Q1")
+_BUSY = ("K=10000, 100%", "four folds", "q2", "q3", "q4", "q10", "Q1")
 _FROM_TEXT = [
     dataclasses.replace(query, data=dataclasses.replace(query.data, rows=3_000_000))
     for query in (*WARM["h2o"], queries.BY_SYMBOL, queries.BY_MINUTE)
@@ -128,9 +139,16 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
         if query.name in _BUSY
     }
     | {
+        query.name: partial(threads_on_file, query)
+        for query in queries.MANY_GROUPS
+        if "two" not in query.name
+    }
+    | {
         f"{rows:,} rows": partial(threads, Query("", grid_data(100, rows=rows), HALF), 1)
         for rows in (10_000, 100_000)
     },
+    "serial": scaling.SERIAL,
+    "spill": scaling.SPILL_TIME,
     "memory": {
         f"K={groups}, {millions}M rows, {form}": partial(
             memory, grid_data(groups, rows=millions * 10**6), form
@@ -139,5 +157,6 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
         for millions in (5, 20)
         for form in ("new Table", "warm Table", "Parquet", "one row group")
     }
+    | scaling.SPILL_MEMORY
     | {"plans 2,000 to 10,000": many_plans},
 }
