@@ -15,9 +15,9 @@
 
 using namespace segfold;
 
-Scratch<uint32_t> segfold::listRows(int64_t rows, const uint8_t *selected,
-                                    arrow::MemoryPool *pool) {
-  Scratch<uint32_t> numbers(rows + 1, pool);
+PooledArray<uint32_t> segfold::listRows(int64_t rows, const uint8_t *selected,
+                                        arrow::MemoryPool *pool) {
+  PooledArray<uint32_t> numbers(rows + 1, pool);
   uint32_t *next = numbers.data();
   if (!selected) {
     std::iota(next, next + rows, 0);
@@ -39,7 +39,7 @@ Scratch<uint32_t> segfold::listRows(int64_t rows, const uint8_t *selected,
   return numbers;
 }
 
-ValuesPtr segfold::viewAsCodes(const Scratch<uint32_t> &numbers,
+ValuesPtr segfold::viewAsCodes(const PooledArray<uint32_t> &numbers,
                                arrow::MemoryPool *pool) {
   return std::make_shared<Values>(
       arrow::ArrayData::Make(arrow::uint32(),
@@ -112,8 +112,8 @@ static std::pair<BufferPtr, BufferPtr> takeText(const arrow::ArrayData &data,
                                                 const Positions &positions,
                                                 arrow::MemoryPool *pool) {
   size_t count = positions.numbers.size();
-  Scratch<int64_t> offsets(count + 1, pool);
-  Scratch<const char *> starts(count, pool);
+  PooledArray<int64_t> offsets(count + 1, pool);
+  PooledArray<const char *> starts(count, pool);
   visitBytes(data, [&, to = offsets.data(), from = starts.data(),
                     numbers = positions.numbers.data(),
                     allValid = !positions.mayHaveNulls](auto read) {
@@ -285,7 +285,7 @@ static Data concatenateColumn(llvm::ArrayRef<ChunkSlice> slices, size_t column,
     const auto *old = getData(slice).GetValues<int64_t>(1, from);
     firstBytes[slice] = std::exchange(size, size + old[rows] - old[0]);
   });
-  Scratch<int64_t> offsets(length + 1, pool);
+  PooledArray<int64_t> offsets(length + 1, pool);
   BufferPtr bytes = allocateBytes(offsets.back() = size, pool);
   forEach(workspace, [&](size_t slice, int64_t from, int64_t rows) {
     const auto *old = getData(slice).GetValues<int64_t>(1, from);

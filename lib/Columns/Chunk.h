@@ -14,10 +14,10 @@ class Workspace;
 
 /// An array of numbers from a pool. They start with no value.
 template <typename T>
-class Scratch : public llvm::MutableArrayRef<T> {
+class PooledArray : public llvm::MutableArrayRef<T> {
 public:
-  Scratch() = default;
-  Scratch(size_t size, arrow::MemoryPool *pool)
+  PooledArray() = default;
+  PooledArray(size_t size, arrow::MemoryPool *pool)
       : buffer(allocateBytes(static_cast<int64_t>(size * sizeof(T)), pool)) {
     llvm::MutableArrayRef<T>::operator=({buffer->mutable_data_as<T>(), size});
   }
@@ -34,10 +34,10 @@ using RowNumbers = llvm::ArrayRef<uint32_t>;
 
 /// Returns the rows from 0 to `rows` that have their bit in `selected`, which
 /// is in whole words, or all of them.
-Scratch<uint32_t> listRows(int64_t rows, const uint8_t *selected,
-                           arrow::MemoryPool *pool);
+PooledArray<uint32_t> listRows(int64_t rows, const uint8_t *selected,
+                               arrow::MemoryPool *pool);
 /// Returns the numbers as codes.
-ValuesPtr viewAsCodes(const Scratch<uint32_t> &numbers,
+ValuesPtr viewAsCodes(const PooledArray<uint32_t> &numbers,
                       arrow::MemoryPool *pool);
 
 /// The position of a row that has a null code.

@@ -4,11 +4,12 @@
 
 using namespace segfold;
 
-Scratch<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
-                                    RowNumbers rows, arrow::MemoryPool *pool) {
+PooledArray<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
+                                        RowNumbers rows,
+                                        arrow::MemoryPool *pool) {
   // Any word would do that labels seldom have.
   constexpr uint64_t kNullWord = 0xA076'1D64'78BD'642F;
-  Scratch<uint64_t> hashes(rows.size(), pool);
+  PooledArray<uint64_t> hashes(rows.size(), pool);
   // With `LabelSet`'s own hash, a partition's labels would crowd into one
   // corner of its table.
   llvm::fill(hashes, 0xE703'7ED1'A0B4'28DB);
@@ -28,9 +29,10 @@ Scratch<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
   return hashes;
 }
 
-Scratch<uint8_t> segfold::getHashBytes(llvm::ArrayRef<uint64_t> hashes,
-                                       unsigned byte, arrow::MemoryPool *pool) {
-  Scratch<uint8_t> bytes(hashes.size(), pool);
+PooledArray<uint8_t> segfold::getHashBytes(llvm::ArrayRef<uint64_t> hashes,
+                                           unsigned byte,
+                                           arrow::MemoryPool *pool) {
+  PooledArray<uint8_t> bytes(hashes.size(), pool);
   llvm::transform(hashes, bytes.begin(),
                   [shift = 56 - 8 * byte](uint64_t hash) {
                     return static_cast<uint8_t>(hash >> shift);

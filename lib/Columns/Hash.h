@@ -101,12 +101,12 @@ void visitLabels(const arrow::ArrayData &data, Visit visit) {
 
 /// Returns a hash of each of some rows' keys together. It depends only on their
 /// labels, so all threads agree on it.
-Scratch<uint64_t> hashRows(llvm::ArrayRef<Column> keys, RowNumbers rows,
-                           arrow::MemoryPool *pool);
+PooledArray<uint64_t> hashRows(llvm::ArrayRef<Column> keys, RowNumbers rows,
+                               arrow::MemoryPool *pool);
 
 /// Returns one byte of each hash, counted from the top, as its partition.
-Scratch<uint8_t> getHashBytes(llvm::ArrayRef<uint64_t> hashes, unsigned byte,
-                              arrow::MemoryPool *pool);
+PooledArray<uint8_t> getHashBytes(llvm::ArrayRef<uint64_t> hashes,
+                                  unsigned byte, arrow::MemoryPool *pool);
 
 } // namespace segfold
 

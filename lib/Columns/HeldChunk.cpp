@@ -3,6 +3,8 @@
 #include "Columns/HeldChunk.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Visit.h"
+#include "llvm/ADT/STLExtras.h"
 
 #include <arrow/api.h>
 #include <arrow/io/memory.h>
@@ -38,7 +40,7 @@ HeldChunk::HeldChunk(const Chunk &chunk, Workspace::SpillFile file,
 Chunk HeldChunk::read(arrow::MemoryPool *pool) const {
   if (!file)
     return chunk;
-  Scratch<char> message(storedBytes, pool);
+  PooledArray<char> message(storedBytes, pool);
   file->read(offset, {message.data(), message.size()});
   arrow::io::BufferReader stream(message.buffer);
   arrow::ipc::IpcReadOptions options;
@@ -81,6 +83,28 @@ uint64_t segfold::countTaskRows(uint64_t rows, uint64_t bytes,
                                 const Workspace &workspace) {
   uint64_t rowBytes = bytes / std::max<uint64_t>(rows, 1) + 1;
   return std::min(kRowsPerTask, getWorkingBytes(workspace) / rowBytes / 2);
+}
+
+size_t segfold::countRowsToCopy(llvm::ArrayRef<Column> columns, RowNumbers rows,
+                                const Workspace &workspace) {
+  constexpr size_t kSampledRows = 64;
+  if (rows.size() <= kSampledRows)
+    return kSampledRows;
+  llvm::SmallVector<uint32_t, kSampledRows> sample;
+  for (size_t i = 0; i < kSampledRows; ++i)
+    sample.push_back(rows[i * rows.size() / kSampledRows]);
+  uint64_t bytes = 1;
+  for (const Column &column : columns) {
+    if (arrow::is_fixed_width(column.values->data->type->id()))
+      continue;
+    Positions positions(column, sample, getPool(workspace.options));
+    visitBytes(*column.values->data, [&](auto read) {
+      for (auto [index, position] : llvm::enumerate(positions.numbers))
+        bytes += positions.isValid(index) ? read(position).size() : 0;
+    });
+  }
+  uint64_t most = std::max<uint64_t>(getWorkingBytes(workspace), 4 << 20);
+  return std::max<uint64_t>(most * kSampledRows / bytes, 1);
 }
 
 std::shared_ptr<arrow::Schema> segfold::describeColumns(const Chunk &chunk) {

@@ -52,6 +52,11 @@ uint64_t getWorkingBytes(const Workspace &workspace);
 uint64_t countTaskRows(uint64_t rows, uint64_t bytes,
                        const Workspace &workspace);
 
+/// Returns how many of these rows to copy at a time. Codes can stand for far
+/// more text than a batch holds.
+size_t countRowsToCopy(llvm::ArrayRef<Column> columns, RowNumbers rows,
+                       const Workspace &workspace);
+
 /// Returns the types of a chunk's columns, with no names.
 std::shared_ptr<arrow::Schema> describeColumns(const Chunk &chunk);
 

@@ -36,7 +36,7 @@ static Data preferShortOffsets(const Data &text, arrow::MemoryPool *pool,
   const auto *wide = text->GetValues<int64_t>(1);
   if (wide[text->length] - wide[0] > INT32_MAX)
     return text;
-  Scratch<int32_t> offsets(text->length + 1, pool);
+  PooledArray<int32_t> offsets(text->length + 1, pool);
   auto shorten = [&](size_t first, size_t end) {
     std::transform(wide + first, wide + end, &offsets[first],
                    [start = wide[0]](int64_t at) { return at - start; });

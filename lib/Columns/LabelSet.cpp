@@ -324,7 +324,7 @@ private:
 
 Data LabelSet::insert(const Values &values, const uint8_t *selected) {
   int64_t length = values.getLength();
-  Scratch<uint32_t> numbers(length, pool);
+  PooledArray<uint32_t> numbers(length, pool);
   if (bool hasNulls = values.getValidity(); hasNulls || selected)
     llvm::fill(numbers, hasNulls ? insertNull() : 0);
   visitLabels(*values.data, [&]<typename Read>(Read read) {
@@ -336,7 +336,7 @@ Data LabelSet::insert(const Values &values, const uint8_t *selected) {
 
 Data LabelSet::find(const Values &values, arrow::MemoryPool *pool) const {
   int64_t length = values.getLength();
-  Scratch<uint32_t> numbers(length, pool);
+  PooledArray<uint32_t> numbers(length, pool);
   llvm::fill(numbers, kFree);
   visitLabels(*values.data, [&]<typename Read>(Read read) {
     LabelLookup<false, Read>(*this, read, numbers.data()).run(values, nullptr);

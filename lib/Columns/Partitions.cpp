@@ -22,7 +22,7 @@ void Partitions::add(llvm::ArrayRef<Column> columns, RowNumbers numbers,
     run.starts[partition + 1] = run.starts[partition] + next[partition];
     next[partition] = run.starts[partition];
   }
-  Scratch<uint32_t> order(numbers.size(), pool);
+  PooledArray<uint32_t> order(numbers.size(), pool);
   uint32_t *sorted = order.data();
   for (size_t i = 0; i < numbers.size(); ++i)
     sorted[next[partitions[i]]++] = numbers[i];

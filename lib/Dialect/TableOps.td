@@ -23,7 +23,8 @@ def Fold_LinkOp : Fold_TableOp<"link"> {
   let description = [{
     The result is null where there is none, and null matches nothing. An inner
     join filters on `fold.is_valid` of it. A key that `target` repeats raises
-    `DuplicateKey`. The two types are equal, or both are integers.
+    `DuplicateKey`, unless the folds' filters have ruled out the extra rows. The
+    two types are equal, or both are integers.
 
     ```mlir
     %airline = fold.link %carrier to %code : !fold.lane<!fold.text>, !fold.lane<!fold.text>

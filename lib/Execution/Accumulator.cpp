@@ -3,6 +3,7 @@
 #include "Execution/Accumulator.h"
 
 #include "Columns/Types.h"
+#include "Columns/Visit.h"
 #include "Grouping/Gather.h"
 
 #include <arrow/buffer.h>
@@ -41,11 +42,23 @@ Accumulator::Accumulator(const ScanTarget &target,
       byRow(*target.execution, grouping.scan, forecast),
       byRun(*target.execution, grouping.scan, forecast) {}
 
-/// Whether equal labels have equal codes, in this batch and in all others. A
-/// link's null would be a second code beside a null label's.
-static bool hasLastingCodes(const Column &key) {
-  return key.values->isWholeDictionary &&
-         (key.codes.size() == 1 || !key.values->getValidity());
+/// Returns the codes into a dictionary, with null in place of its null label.
+static ValuesPtr nullifyCodes(const ValuesPtr &codes, const Values &dictionary,
+                              arrow::MemoryPool *pool) {
+  const uint8_t *hasLabel = dictionary.getValidity();
+  BufferPtr validity = allocateBits(codes->getLength(), pool);
+  visitIntegers(codes->getLane(), [&](auto integers) {
+    for (int64_t row = 0; row < codes->getLength(); ++row)
+      arrow::bit_util::SetBitTo(validity->mutable_data(), row,
+                                isSet(hasLabel, integers[row]));
+  });
+  const arrow::ArrayData &data = *codes->data;
+  int64_t width = data.type->byte_width();
+  return std::make_shared<Values>(
+      arrow::ArrayData::Make(
+          data.type, data.length,
+          {validity, arrow::SliceBuffer(data.buffers[1], data.offset * width)}),
+      pool);
 }
 
 ColumnList Accumulator::getKeys() {
@@ -55,15 +68,24 @@ ColumnList Accumulator::getKeys() {
   if (!groups) {
     std::vector<ColumnType> types = target.execution->subplan.getKeyTypes();
     for (auto [key, type] : llvm::zip_equal(keys, types))
-      if (dictionaries.emplace_back(hasLastingCodes(key) ? key.values
-                                                         : nullptr))
+      if (dictionaries.emplace_back(key.values->isWholeDictionary ? key.values
+                                                                  : nullptr))
         type = *getColumnType(*key.codes.back()->data->type);
     groups = std::make_unique<Collector>(std::move(types), target.record,
                                          target.execution->workspace, sharers);
   }
-  for (auto [key, dictionary] : llvm::zip_equal(keys, dictionaries))
-    if (dictionary)
-      key.values = key.codes.pop_back_val();
+  nullified.resize(keys.size());
+  for (auto [key, dictionary, memo] :
+       llvm::zip_equal(keys, dictionaries, nullified)) {
+    if (!dictionary)
+      continue;
+    key.values = key.codes.pop_back_val();
+    // A row that joins none is in the same group as one that joins a null.
+    if (!key.codes.empty() && dictionary->getValidity())
+      key.values = memo.get(key.values, [&] {
+        return nullifyCodes(key.values, *dictionary, pool);
+      });
+  }
   return keys;
 }
 

@@ -40,6 +40,7 @@ private:
   std::unique_ptr<Collector> groups;
   /// For each key: its whole dictionary, if it is grouped by its codes instead.
   std::vector<ValuesPtr> dictionaries;
+  std::vector<Memo<ValuesPtr, ValuesPtr>> nullified;
   std::vector<ColumnForecast> expected;
   Forecast forecast;
   Evaluator evaluator;

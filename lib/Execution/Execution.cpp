@@ -30,7 +30,11 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
   if (subplan.grouping)
     for (unsigned key : subplan.grouping->keys)
       wantsCodes[key] = true;
-  std::vector<bool> isOnlyKey = wantsCodes;
+  std::vector<bool> isKey = wantsCodes, isOnlyKey = wantsCodes;
+  if (subplan.grouping)
+    for (unsigned key : subplan.grouping->keys)
+      while (subplan.columns[key].kind == RuntimeColumn::Kind::Gather)
+        isKey[key = subplan.columns[key].operands[0]] = true;
   for (const Stage &stage : subplan.stages)
     for (unsigned input : stage.inputs)
       isOnlyKey[input] = false;
@@ -45,7 +49,8 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
     requests.push_back({.name = subplan.columns[index].name,
                         .type = subplan.columns[index].type,
                         .wantsCodes = wantsCodes[index],
-                        .isOnlyKey = !domain && isOnlyKey[index]});
+                        .isKey = isKey[index],
+                        .isOnlyKey = isOnlyKey[index]});
   return requests;
 }
 
@@ -141,7 +146,7 @@ std::string Execution::digestJoinedTable(unsigned domain, bool sorts) const {
   if (order.empty())
     return digest.finish();
   auto get = [&](unsigned column) { return prepared[column].column; };
-  Scratch<uint32_t> rows =
+  PooledArray<uint32_t> rows =
       listRows(get(order[0].column).getRows()->getLength(), nullptr, pool);
   if (sorts)
     rows = sortRows(order, get, rows, UINT64_MAX, pool);

@@ -93,12 +93,13 @@ LoadedTable segfold::loadTable(const Snapshot &table, std::string_view name,
     for (auto &[piece, batch] : batches)
       parts.push_back(std::move(batch.columns[index]));
     auto join = [&] {
-      return concatenate(parts, request.type, workspace,
+      return concatenate(parts, request, workspace,
                          kept ? arrow::default_memory_pool()
                               : getPool(workspace.options));
     };
-    std::string key = llvm::formatv("column {0} {1} {2}", request.wantsCodes,
-                                    request.type.str(), request.name);
+    std::string key =
+        llvm::formatv("column {0} {1} {2} {3}", request.wantsCodes,
+                      request.isKey, request.type.str(), request.name);
     whole.rows.columns.push_back(
         kept ? *kept->get<Column>(key, KeptColumns::kWhole, join) : join());
   }

@@ -36,7 +36,7 @@ void ResultBuilder::add(size_t part, Evaluator &evaluator) {
   const Subplan &subplan = execution.subplan;
   arrow::MemoryPool *pool = execution.pool;
   evaluator.runChecks();
-  Scratch<uint32_t> rows = listRows(evaluator.getRows(), nullptr, pool);
+  PooledArray<uint32_t> rows = listRows(evaluator.getRows(), nullptr, pool);
   // That gives a null row no bit.
   if (subplan.having)
     rows = listRows(evaluator.getRows(),
@@ -50,10 +50,16 @@ void ResultBuilder::add(size_t part, Evaluator &evaluator) {
     rows = sortRows(subplan.order, get, rows, limit, pool);
   if (rows.empty())
     return;
-  Chunk chunk{static_cast<int64_t>(rows.size())};
-  for (unsigned column : columns)
-    chunk.columns.push_back(takeRows(get(column), rows, pool));
-  chunks.add(part, std::move(chunk));
+  std::vector<Column> shown;
+  llvm::transform(columns, std::back_inserter(shown), get);
+  size_t step = countRowsToCopy(shown, rows, execution.workspace);
+  for (size_t first = 0; first < rows.size(); first += step) {
+    RowNumbers slice = rows.drop_front(first).take_front(step);
+    Chunk chunk{std::ssize(slice)};
+    for (const Column &column : shown)
+      chunk.columns.push_back(takeRows(column, slice, pool));
+    chunks.add(part, std::move(chunk));
+  }
 }
 
 static HeldChunks keepFirstRows(HeldChunks chunks, uint64_t limit,

@@ -18,8 +18,8 @@ struct ColumnRequest {
   bool wantsCodes = false;
   /// Whether the type is a store's, which the user may never have chosen.
   bool isForStore = false;
-  /// Whether the plan only groups by it, so that its codes would be enough.
-  bool isOnlyKey = false;
+  /// Whether the plan groups by it, and whether it does nothing else with it.
+  bool isKey = false, isOnlyKey = false;
 };
 
 struct ScanRequest {

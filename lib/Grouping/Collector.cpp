@@ -64,7 +64,7 @@ Partitions Collector::takePartitions() {
 //===----------------------------------------------------------------------===//
 
 /// Leaves the labels only these of their rows.
-static void pickLabels(Groups &groups, const Scratch<uint32_t> &rows,
+static void pickLabels(Groups &groups, const PooledArray<uint32_t> &rows,
                        arrow::MemoryPool *pool) {
   groups.count = static_cast<int64_t>(rows.size());
   for (Column &key : groups.labels)
@@ -122,7 +122,7 @@ Collector::findOrCreateGroups(llvm::ArrayRef<Column> keys,
 
   passing = {rows, keys.vec(),
              record.allocate(std::max<uint64_t>(batchRows, 1), pool)};
-  Scratch<uint32_t> listed = listRows(rows, selected, pool);
+  PooledArray<uint32_t> listed = listRows(rows, selected, pool);
   if (listed.size() == static_cast<size_t>(rows))
     return GroupTable::Addressing::of({viewAsCodes(listed, pool)});
   pickLabels(passing, listed, pool);
@@ -153,7 +153,7 @@ void Collector::finishBatch() {
     return reviewTable();
   // A selection may have rows to spare, such as those outside an extent.
   Groups groups = std::exchange(passing, {});
-  Scratch<uint32_t> live =
+  PooledArray<uint32_t> live =
       record.listGroups(groups.records->data(), groups.count, pool);
   if (live.size() != static_cast<size_t>(groups.count)) {
     groups.records = record.take(groups.records->data(), live, pool);

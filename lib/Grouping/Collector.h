@@ -84,7 +84,7 @@ private:
   uint64_t batchRows = 0;
   Groups passing;
   /// For each row its record among those, or 0; and the rows that have one.
-  Scratch<uint32_t> numbers, numbered;
+  PooledArray<uint32_t> numbers, numbered;
   bool mayAscend;
   Range lastRange;
   /// Since the last review: the rows, and the table's entries back then.

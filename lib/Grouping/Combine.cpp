@@ -18,9 +18,9 @@ struct Numbering {
   bool holdsFor(const Values &key) const;
 
   /// The group of each row.
-  Scratch<uint32_t> groups;
+  PooledArray<uint32_t> groups;
   /// The first row of each group, and all other rows.
-  Scratch<uint32_t> firsts, repeats;
+  PooledArray<uint32_t> firsts, repeats;
 };
 } // namespace
 
@@ -28,8 +28,8 @@ Numbering::Numbering(llvm::ArrayRef<uint64_t> hashes, arrow::MemoryPool *pool)
     : groups(hashes.size(), pool), firsts(hashes.size(), pool),
       repeats(hashes.size(), pool) {
   auto free = static_cast<uint32_t>(hashes.size());
-  Scratch<uint32_t> table(llvm::PowerOf2Ceil(3 * hashes.size()), pool);
-  Scratch<uint64_t> hashOfGroup(hashes.size() + 1, pool);
+  PooledArray<uint32_t> table(llvm::PowerOf2Ceil(3 * hashes.size()), pool);
+  PooledArray<uint64_t> hashOfGroup(hashes.size() + 1, pool);
   llvm::fill(table, free);
   uint32_t *slots = table.data(), *groupOf = groups.data();
   uint32_t *first = firsts.data(), *repeat = repeats.data();

@@ -35,10 +35,28 @@ std::vector<Column> Groups::getColumns(unsigned recordBytes,
 
 Chunk Groups::copy(unsigned recordBytes, arrow::MemoryPool *pool) const {
   Chunk chunk{count};
-  Scratch<uint32_t> all = listRows(count, nullptr, pool);
+  PooledArray<uint32_t> all = listRows(count, nullptr, pool);
   for (const Column &column : getColumns(recordBytes, pool))
     chunk.columns.push_back(takeRows(column, all, pool));
   return chunk;
+}
+
+void Groups::forEachSlice(
+    unsigned recordBytes, const Workspace &workspace,
+    llvm::function_ref<void(const Groups &)> consume) const {
+  arrow::MemoryPool *pool = getPool(workspace.options);
+  auto step = static_cast<int64_t>(
+      countRowsToCopy(labels, listRows(count, nullptr, pool), workspace));
+  if (step >= count)
+    return consume(*this);
+  for (int64_t first = 0; first < count; first += step) {
+    Groups slice{std::min(step, count - first), labels,
+                 arrow::SliceBuffer(records, first * recordBytes)};
+    for (Column &key : slice.labels)
+      key.getRows() = std::make_shared<Values>(
+          key.getRows()->data->Slice(first, slice.count), pool);
+    consume(slice);
+  }
 }
 
 GroupParts GroupParts::view(HeldChunks chunks, arrow::MemoryPool *pool) {
@@ -55,7 +73,9 @@ HeldChunks segfold::holdGroups(GroupParts parts, unsigned recordBytes,
   ChunkList held(workspace);
   workspace.forEach(parts.count, [&](size_t part) {
     parts.read(part, [&](const Groups &groups) {
-      held.add(part, groups.copy(recordBytes, getPool(workspace.options)));
+      groups.forEachSlice(recordBytes, workspace, [&](const Groups &slice) {
+        held.add(part, slice.copy(recordBytes, getPool(workspace.options)));
+      });
     });
   });
   parts = {};
@@ -66,9 +86,10 @@ HeldChunks segfold::holdGroups(GroupParts parts, unsigned recordBytes,
 // Records
 //===----------------------------------------------------------------------===//
 
-Scratch<uint32_t> RecordType::listGroups(const uint8_t *records, size_t count,
-                                         arrow::MemoryPool *pool) const {
-  Scratch<uint32_t> numbers(count, pool);
+PooledArray<uint32_t> RecordType::listGroups(const uint8_t *records,
+                                             size_t count,
+                                             arrow::MemoryPool *pool) const {
+  PooledArray<uint32_t> numbers(count, pool);
   uint32_t *next = numbers.data();
   const auto *counts = reinterpret_cast<const char *>(records);
   // Whether a group exists is hard to predict, so this does not branch.

@@ -18,6 +18,9 @@ struct Groups {
   std::vector<Column> getColumns(unsigned recordBytes,
                                  arrow::MemoryPool *pool) const;
   Chunk copy(unsigned recordBytes, arrow::MemoryPool *pool) const;
+  /// Gives them in slices whose copies fit a thread's memory.
+  void forEachSlice(unsigned recordBytes, const Workspace &workspace,
+                    llvm::function_ref<void(const Groups &)> consume) const;
 
   int64_t count = 0;
   /// For each key. They often have codes into labels that are borrowed, so
@@ -49,8 +52,8 @@ HeldChunks holdGroups(GroupParts parts, unsigned recordBytes,
 /// All that a table of groups needs to know of one grouping's records.
 struct RecordType {
   /// Returns the numbers of those of so many records whose groups exist.
-  Scratch<uint32_t> listGroups(const uint8_t *records, size_t count,
-                               arrow::MemoryPool *pool) const;
+  PooledArray<uint32_t> listGroups(const uint8_t *records, size_t count,
+                                   arrow::MemoryPool *pool) const;
   /// Copies the records with these numbers, which ascend.
   BufferPtr take(const uint8_t *records, RowNumbers numbers,
                  arrow::MemoryPool *pool) const;

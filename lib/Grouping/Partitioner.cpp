@@ -21,6 +21,11 @@ Partitioner::Partitioner(RecordType record, Workspace &workspace,
       partitions(std::in_place, workspace) {}
 
 void Partitioner::add(const Groups &groups) {
+  groups.forEachSlice(record.bytes, workspace,
+                      [&](const Groups &slice) { addSlice(slice); });
+}
+
+void Partitioner::addSlice(const Groups &groups) {
   if (!groups.count)
     return;
   if (static_cast<uint64_t>(groups.count) >= kRowsPerTask / 2)
@@ -47,8 +52,8 @@ Partitions Partitioner::finish() {
 }
 
 void Partitioner::scatter(const Groups &groups, bool mayCombine) {
-  Scratch<uint32_t> all = listRows(groups.count, nullptr, pool);
-  Scratch<uint64_t> hashes = hashRows(groups.labels, all, pool);
+  PooledArray<uint32_t> all = listRows(groups.count, nullptr, pool);
+  PooledArray<uint64_t> hashes = hashRows(groups.labels, all, pool);
 
   // A label that fills much of each batch would leave one thread its partition.
   std::array<size_t, 256> counts = {};

@@ -25,6 +25,7 @@ public:
   std::optional<uint64_t> compact();
 
 private:
+  void addSlice(const Groups &groups);
   void flush();
   void scatter(const Groups &groups, bool mayCombine);
 

@@ -44,9 +44,9 @@ Groups TableReader::read(uint64_t first, uint64_t end) const {
                    end - first);
     slice = merged->data();
   }
-  Scratch<uint32_t> live = labels.empty()
-                               ? listRows(1, nullptr, pool)
-                               : record.listGroups(slice, end - first, pool);
+  PooledArray<uint32_t> live =
+      labels.empty() ? listRows(1, nullptr, pool)
+                     : record.listGroups(slice, end - first, pool);
   Groups groups{static_cast<int64_t>(live.size()),
                 {},
                 merged && live.size() == end - first
@@ -57,8 +57,8 @@ Groups TableReader::read(uint64_t first, uint64_t end) const {
 
   auto stride = static_cast<uint32_t>(table.getProduct(&Codebook::getSize));
   for (auto [key, codebook] : llvm::enumerate(table.codebooks)) {
-    Scratch<uint32_t> codes =
-        labels.size() == 1 ? live : Scratch<uint32_t>(live.size(), pool);
+    PooledArray<uint32_t> codes =
+        labels.size() == 1 ? live : PooledArray<uint32_t>(live.size(), pool);
     if (table.tuples) {
       llvm::copy(table.tuples->getCodes(key, live), codes.begin());
     } else if (labels.size() > 1) {

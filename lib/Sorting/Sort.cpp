@@ -77,12 +77,12 @@ static void forEachTie(Entries entries, Visit visit) {
   }
 }
 
-Scratch<uint32_t> segfold::sortRows(Ordering order, GetColumn getColumn,
-                                    RowNumbers rows, uint64_t limit,
-                                    arrow::MemoryPool *pool) {
+PooledArray<uint32_t> segfold::sortRows(Ordering order, GetColumn getColumn,
+                                        RowNumbers rows, uint64_t limit,
+                                        arrow::MemoryPool *pool) {
   SortWords words(order, getColumn, rows, pool);
-  Scratch<Entry> all = words.listEntries(), spare(rows.size(), pool);
-  Scratch<uint32_t> sorted(std::min<uint64_t>(limit, rows.size()), pool);
+  PooledArray<Entry> all = words.listEntries(), spare(rows.size(), pool);
+  PooledArray<uint32_t> sorted(std::min<uint64_t>(limit, rows.size()), pool);
   const Entry *cut = all.begin() + sorted.size();
   // A list, since long texts can tie for more steps than a stack holds.
   std::vector<std::pair<Entries, Place>> ties;
@@ -107,8 +107,9 @@ Scratch<uint32_t> segfold::sortRows(Ordering order, GetColumn getColumn,
   return sorted;
 }
 
-Scratch<uint32_t> segfold::sortRows(Ordering order, const Chunk &chunk,
-                                    uint64_t limit, arrow::MemoryPool *pool) {
+PooledArray<uint32_t> segfold::sortRows(Ordering order, const Chunk &chunk,
+                                        uint64_t limit,
+                                        arrow::MemoryPool *pool) {
   std::vector<Column> columns = chunk.viewColumns(pool);
   return sortRows(
       order, [&](unsigned column) { return columns[column]; },
@@ -130,9 +131,9 @@ struct ChunkWords {
   Column operator()(unsigned column) const { return columns[column]; }
 
   std::vector<Column> columns;
-  Scratch<uint32_t> rows;
+  PooledArray<uint32_t> rows;
   SortWords words;
-  Scratch<Entry> entries;
+  PooledArray<Entry> entries;
 };
 
 /// Rows that agree with some bounds on all words before a place.
@@ -151,12 +152,12 @@ static size_t countUpTo(Entries bounds, uint64_t word) {
   return first - bounds.data() + (first->word <= word);
 }
 
-Scratch<uint8_t> segfold::findBuckets(Ordering order, const Chunk &chunk,
-                                      const Chunk &bounds,
-                                      arrow::MemoryPool *pool) {
+PooledArray<uint8_t> segfold::findBuckets(Ordering order, const Chunk &chunk,
+                                          const Chunk &bounds,
+                                          arrow::MemoryPool *pool) {
   ChunkWords ofRows(order, chunk, pool), ofBounds(order, bounds, pool);
-  Scratch<uint8_t> buckets(chunk.rows, pool);
-  Scratch<Entry> spare(chunk.rows, pool);
+  PooledArray<uint8_t> buckets(chunk.rows, pool);
+  PooledArray<Entry> spare(chunk.rows, pool);
   std::vector<Undecided> open = {{ofRows.entries, ofBounds.entries, {}}};
   while (!open.empty()) {
     auto [rows, near, place] = open.back();

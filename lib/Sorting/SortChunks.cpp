@@ -64,7 +64,7 @@ Chunk SampleSort::read(ItemRange range) const {
     parts.push_back(chunks[chunk].read(pool));
   Chunk whole = concatenate(parts, pool);
   if (!hasPositions) {
-    Scratch<uint64_t> positions(whole.rows, pool);
+    PooledArray<uint64_t> positions(whole.rows, pool);
     std::iota(positions.begin(), positions.end(), starts[range.first]);
     whole.columns.push_back(arrow::ArrayData::Make(
         arrow::uint64(), whole.rows, {nullptr, positions.buffer}, 0));
@@ -89,7 +89,7 @@ Chunk SampleSort::sort(const Chunk &chunk, uint64_t limit) const {
 
 /// Returns at least one, and none that is the least of all rows.
 Chunk SampleSort::chooseBounds() const {
-  uint64_t wanted = std::clamp<uint64_t>(taskRows, 2, 32 * Partitions::kCount);
+  uint64_t wanted = std::clamp<uint64_t>(taskRows, 16, 32 * Partitions::kCount);
   uint64_t stride = std::max<uint64_t>(starts.back() / wanted, 1);
   std::vector<Chunk> samples(tasks.size());
   workspace.forEach(tasks.size(), [&](size_t task) {
@@ -100,7 +100,7 @@ Chunk SampleSort::chooseBounds() const {
     samples[task] = read(tasks[task]).take(rows, pool);
   });
   Chunk sample = concatenate(samples, pool);
-  Scratch<uint32_t> sorted =
+  PooledArray<uint32_t> sorted =
       sortRows(breakTies(order, sample), sample, UINT64_MAX, pool);
   size_t buckets = std::min(Partitions::kCount, sorted.size());
   std::vector<uint32_t> bounds;

@@ -21,8 +21,8 @@ const SortWords::Term &SortWords::getTerm(size_t term) {
   return *terms[term];
 }
 
-Scratch<SortWords::Entry> SortWords::listEntries() const {
-  Scratch<Entry> entries(rows.size(), pool);
+PooledArray<SortWords::Entry> SortWords::listEntries() const {
+  PooledArray<Entry> entries(rows.size(), pool);
   for (auto [index, entry] : llvm::enumerate(entries))
     entry.index = index;
   return entries;

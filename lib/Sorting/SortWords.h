@@ -33,7 +33,7 @@ public:
   };
 
   /// Returns an entry for each row, with no word.
-  Scratch<Entry> listEntries() const;
+  PooledArray<Entry> listEntries() const;
   /// Gives entries their words at a place. They agree on all earlier ones.
   void fill(Place place, llvm::MutableArrayRef<Entry> entries);
   /// Whether all rows are known to have the same word there.

@@ -47,15 +47,17 @@ static ValuesPtr joinBatches(llvm::ArrayRef<Column> batches,
 }
 
 Column segfold::concatenate(llvm::ArrayRef<Column> batches,
-                            const ColumnType &type, Workspace &workspace,
+                            const ColumnRequest &request, Workspace &workspace,
                             arrow::MemoryPool *pool) {
+  const ColumnType &type = request.type;
   if (batches.empty())
     return {std::make_shared<Values>(
         check(arrow::MakeEmptyArray(getArrowType(type), pool))->data(), pool)};
-  if (batches.size() == 1)
+  bool isTextKey = request.isKey && type.isBytes();
+  if (batches.size() == 1 && !isTextKey)
     return batches[0];
   bool isShared = batches[0].values->isWholeDictionary;
-  if (!isShared && !hasFewLabels(batches))
+  if (!isShared && !isTextKey && !hasFewLabels(batches))
     return {joinBatches(batches, workspace, pool)};
   std::vector<Column> shared =
       isShared ? batches.vec() : shareLabels(batches, type, workspace, pool);

@@ -4,6 +4,7 @@
 #define SEGFOLD_TABLES_CONCATENATE_H
 
 #include "Columns/Column.h"
+#include "Formats/ScanRequest.h"
 #include "Support/Workspace.h"
 
 namespace segfold {
@@ -12,8 +13,9 @@ namespace segfold {
 /// narrow as that allows. Other batches stay as they are.
 void shareRange(llvm::MutableArrayRef<Column> batches);
 
-/// Returns the batches as one column. It has codes if they have few labels.
-Column concatenate(llvm::ArrayRef<Column> batches, const ColumnType &type,
+/// Returns the batches as one column. It has codes if it is text to group by,
+/// or if the batches have few labels.
+Column concatenate(llvm::ArrayRef<Column> batches, const ColumnRequest &request,
                    Workspace &workspace, arrow::MemoryPool *pool);
 
 } // namespace segfold

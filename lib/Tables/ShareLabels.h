@@ -9,8 +9,8 @@
 namespace segfold {
 
 /// Returns the batches as narrow codes into one array of their distinct values.
-/// A few of those are in the order in which they first come. The result is
-/// allocated from `pool`.
+/// Those are in the order in which they first come, whatever the threads. The
+/// result is allocated from `pool`.
 std::vector<Column> shareLabels(llvm::ArrayRef<Column> batches,
                                 const ColumnType &type, Workspace &workspace,
                                 arrow::MemoryPool *pool);

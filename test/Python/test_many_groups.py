@@ -244,3 +244,27 @@ def test_a_joined_table_past_the_budget_is_refused():
     query = "SELECT count(*) FROM t JOIN d ON dense = id"
     with refused("Limit", "the joined table 'd' needs more than the memory budget"):
         segfold.sql(query, {"t": T, "d": d}, memory="16MiB")
+
+
+def test_kept_codes_do_not_depend_on_the_threads_that_made_them():
+    query = "SELECT short, few, count(*) FROM t GROUP BY ALL LIMIT 5000"
+    results = []
+    for threads in 1, 4:
+        tables = {"t": segfold.Table(T)}
+        segfold.sql(query, tables, threads=threads)
+        results.append(segfold.sql(query, tables, threads=1))
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("is_joined", [False, True])
+def test_long_labels_under_codes_are_copied_in_slices(is_joined, tmp_path):
+    docs, ids = pa.array(["a" * 3000, None, "b" * 3000]), np.arange(40_000)
+    t = pa.table({"id": ids * 1_000_003, "at": ids % 4})
+    t = t.append_column("doc", pa.DictionaryArray.from_arrays(ids % 3, docs))
+    source = "(SELECT id, d.doc FROM t LEFT JOIN d ON t.at = d.k)" if is_joined else "t"
+    query = f"SELECT id, doc, count(*) FROM {source} GROUP BY ALL ORDER BY id"
+    tables = {"t": t, "d": pa.table({"k": [0, 1, 2], "doc": docs})}
+    result = segfold.sql(query, tables, memory="8MiB", temp_dir=tmp_path)
+    assert max(chunk.nbytes for chunk in result["doc"].chunks) < 8 << 20
+    nulls = ids % 4 % 2 == 1 if is_joined else ids % 3 == 1
+    np.testing.assert_array_equal(result["doc"].is_null(), nulls)

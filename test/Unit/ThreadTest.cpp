@@ -118,6 +118,8 @@ TEST(ThreadTest, ThreadsCodeJoinMergeSortAndSpillManyGroups) {
 TEST(ThreadTest, AnExecutorMayRunItsTasksAtOnceOrTooLate) {
   Tables tables = makeTables();
   Plan plan = sumBelow(kTableRows, tables);
+  // The first run also makes the table's codes, with tasks of its own.
+  plan.run(tables);
   std::vector<std::function<void()>> late;
   std::vector<std::jthread> prompt;
   RunOptions options{.threads = 4};

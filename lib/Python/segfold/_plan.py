@@ -112,7 +112,10 @@ def sql(
     memory: Size | None = None,
     temp_dir: Path | None = None,
 ) -> pa.Table:
-    """Runs a query on tables, which are given by name. `params` has the values of its `$name`s."""
+    """Runs a query on tables, which are given by name. `params` has the values of its `$name`s.
+
+    `memory` is the call's budget, in bytes or as "2GB". Groups beyond it go to `temp_dir`.
+    """
     values = spell(params)
     bound = bind({} if tables is None else tables, _mentioned_in(query))
     return to_arrow(_core.run_sql(query, bound, values, resources(threads, memory, temp_dir)))
