@@ -10,6 +10,7 @@ segfold_add_layer(SegfoldColumns
     HeldTable.cpp
     LabelSet.cpp
     Partitions.cpp
+    Rows.cpp
     Runs.cpp
     Types.cpp
     Vectors.cpp

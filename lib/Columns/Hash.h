@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_COLUMNS_HASH_H
 #define SEGFOLD_COLUMNS_HASH_H
 
-#include "Columns/Chunk.h"
+#include "Columns/Rows.h"
 #include "Columns/Visit.h"
 
 #include <arrow/type.h>

@@ -46,9 +46,11 @@ State::Impl mergeStates(llvm::ArrayRef<const State::Impl *> states,
 // Summary.cpp
 std::vector<std::string> summarizeState(const State::Impl &state);
 
-// StateFile.cpp
+// WriteState.cpp
 void writeState(const State::Impl &state, llvm::raw_ostream &stream,
                 Workspace &workspace);
+
+// ReadState.cpp
 /// Messages call the file `name`.
 State::Impl readState(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
                       const std::string &name, Workspace &workspace);
