@@ -9,6 +9,8 @@
 
 namespace segfold {
 
+HeldTable runQuery(std::string_view query, const Tables &tables,
+                   Workspace &workspace, const Parameters &parameters);
 HeldTable runPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
                   std::optional<Extent> extent);
 State foldPlan(const Plan &plan, const Tables &tables, Workspace &workspace,

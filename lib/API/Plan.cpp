@@ -28,7 +28,7 @@ std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
                                         const RunOptions &options,
                                         std::optional<Extent> extent) const {
   Workspace workspace(options);
-  return runPlan(*this, tables, workspace, extent).load(workspace);
+  return runPlan(*this, tables, workspace, extent).loadWhole(workspace);
 }
 
 State segfold::foldPlan(const Plan &plan, const Tables &tables,

@@ -2,6 +2,7 @@
 
 #include "API/Sql.h"
 
+#include "API/Calls.h"
 #include "API/PlanImpl.h"
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
@@ -170,17 +171,24 @@ segfold::useSql(std::string_view text, const Tables &tables,
   return std::nullopt;
 }
 
+HeldTable segfold::runQuery(std::string_view query, const Tables &tables,
+                            Workspace &workspace,
+                            const Parameters &parameters) {
+  std::optional<HeldTable> result;
+  auto run = [&](const Plan &plan, const Tables &own) {
+    result.reset();
+    result = runPlan(plan, own, workspace, std::nullopt);
+  };
+  if (auto explanation =
+          useSql(query, tables, workspace.options, parameters, run))
+    return std::move(*explanation);
+  return std::move(result).value();
+}
+
 std::shared_ptr<arrow::Table> segfold::runSql(std::string_view query,
                                               const Tables &tables,
                                               const RunOptions &options,
                                               const Parameters &parameters) {
-  std::shared_ptr<arrow::Table> result;
-  auto explanation = useSql(query, tables, options, parameters,
-                            [&](const Plan &plan, const Tables &own) {
-                              result = plan.run(own, options);
-                            });
-  if (!explanation)
-    return result;
   Workspace workspace(options);
-  return std::move(*explanation).load(workspace);
+  return runQuery(query, tables, workspace, parameters).loadWhole(workspace);
 }

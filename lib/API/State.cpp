@@ -38,7 +38,7 @@ HeldTable segfold::finalizeState(const State &state, Workspace &workspace) {
 
 std::shared_ptr<arrow::Table> State::finalize(const RunOptions &options) const {
   Workspace workspace(options);
-  return finalizeState(*this, workspace).load(workspace);
+  return finalizeState(*this, workspace).loadWhole(workspace);
 }
 
 uint64_t State::getRows() const { return impl->coverage.countRows(); }

@@ -64,19 +64,21 @@ void HeldTable::forEachBatch(
     consume(*read(chunk, arrow::default_memory_pool()));
 }
 
-std::shared_ptr<arrow::Table> HeldTable::load(Workspace &workspace) && {
+std::shared_ptr<arrow::Table> HeldTable::load(Workspace &workspace) const {
   arrow::MemoryPool *pool = getPool(workspace.options);
   if (chunks.empty())
     return check(arrow::Table::MakeEmpty(schema, pool));
-  if (chunks.size() > 1 &&
-      llvm::any_of(chunks, std::mem_fn(&HeldChunk::isSpilled))) {
-    arrow::RecordBatchVector batches(chunks.size());
-    workspace.forEach(chunks.size(), [&](size_t chunk) {
-      batches[chunk] = read(chunk, pool);
-    });
-    return check(arrow::Table::FromRecordBatches(schema, batches));
-  }
+  arrow::RecordBatchVector batches(chunks.size());
+  workspace.forEach(chunks.size(),
+                    [&](size_t chunk) { batches[chunk] = read(chunk, pool); });
+  return check(arrow::Table::FromRecordBatches(schema, batches));
+}
 
+std::shared_ptr<arrow::Table> HeldTable::loadWhole(Workspace &workspace) && {
+  if (chunks.size() < 2 ||
+      llvm::any_of(chunks, std::mem_fn(&HeldChunk::isSpilled)))
+    return load(workspace);
+  arrow::MemoryPool *pool = getPool(workspace.options);
   // Each column's pieces are freed before the next is joined.
   std::vector<std::vector<Chunk>> pieces(plain->num_fields());
   for (const HeldChunk &held : std::exchange(chunks, {}))

@@ -19,9 +19,11 @@ public:
   /// Gives the rows in order, with that schema.
   void forEachBatch(
       llvm::function_ref<void(const arrow::RecordBatch &)> consume) const;
-  /// Returns them all in memory. Hosts count on one chunk in each column, so
-  /// there are more only if some were spilled, and a copy would not fit.
-  std::shared_ptr<arrow::Table> load(Workspace &workspace) &&;
+  /// Returns them all in memory. Each column has at least one chunk.
+  std::shared_ptr<arrow::Table> load(Workspace &workspace) const;
+  /// Likewise, with just one, which hosts in C++ may count on. If some rows
+  /// were spilled that copy would not fit, and it is as `load`.
+  std::shared_ptr<arrow::Table> loadWhole(Workspace &workspace) &&;
 
   std::shared_ptr<arrow::Schema> plain;
   HeldChunks chunks;

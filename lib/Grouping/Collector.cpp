@@ -12,9 +12,10 @@ using namespace segfold;
 /// Past this many entries a hash table misses the cache so often that
 /// partitioning is faster.
 constexpr uint64_t kCachedEntries = 1 << 17;
-/// Each thread seeds and merges all records of its array. A row that need not
-/// be hashed repays this many bytes of them.
-constexpr uint64_t kArrayBytesPerRow = 16;
+/// Each thread seeds and merges all records of its array. So many bytes of them
+/// are repaid by a row that need not be hashed, and by one that need not be
+/// tested beforehand.
+constexpr uint64_t kBytesPerSelectedRow = 16, kBytesPerOtherRow = 2;
 /// Groups are numbered in 31 bits, and a table may double.
 constexpr uint64_t kMostEntries = 1 << 29;
 
@@ -90,16 +91,20 @@ void Collector::startBatch(llvm::ArrayRef<Column> keys, double ahead) {
   isWidening = table && table->mayOutgrow(keys, kCachedEntries);
 }
 
-uint64_t Collector::countAffordableCodes(uint64_t rows) const {
-  return std::min(mostCodes, std::max(2 * kCachedEntries,
-                                      kArrayBytesPerRow * rows / record.bytes));
+uint64_t Collector::countAffordableCodes(uint64_t savings) const {
+  return std::min(mostCodes,
+                  std::max(2 * kCachedEntries, savings / record.bytes));
 }
 
-void Collector::countBatch(uint64_t rows) {
-  pastRows += batchRows = rows;
-  rowsAhead = static_cast<uint64_t>(batchesAhead * static_cast<double>(rows));
+void Collector::countBatch(uint64_t rows, uint64_t selected) {
+  pastRows += batchRows = selected;
+  uint64_t savings =
+      kBytesPerSelectedRow * selected + kBytesPerOtherRow * (rows - selected);
+  pastSavings += savings;
+  savingsAhead =
+      static_cast<uint64_t>(batchesAhead * static_cast<double>(savings));
   if (table)
-    table->limitCodes(countAffordableCodes(pastRows + rowsAhead));
+    table->limitCodes(countAffordableCodes(pastSavings + savingsAhead));
 }
 
 GroupTable::Addressing
@@ -108,8 +113,8 @@ Collector::findOrCreateGroups(llvm::ArrayRef<Column> keys,
   if (keys.empty())
     return {};
   int64_t rows = keys[0].getRows()->getLength();
-  countBatch(selected ? arrow::internal::CountSetBits(selected, 0, rows)
-                      : rows);
+  countBatch(rows, selected ? arrow::internal::CountSetBits(selected, 0, rows)
+                            : rows);
   if (table) {
     // A table hashes all of a dictionary, unless that would overfill it.
     llvm::SmallVector<Column, 6> bounded(keys);
@@ -165,7 +170,7 @@ void Collector::finishBatch() {
 
 void Collector::merge(const Groups &groups, double ahead) {
   batchesAhead = ahead;
-  countBatch(groups.count);
+  countBatch(groups.count, groups.count);
   if (table) {
     table->merge(groups);
     reviewTable();
@@ -216,7 +221,7 @@ void Collector::reviewTable() {
                      : entries > freeEntries;
   // An array needs no hashing, and the table becomes one as its keys fill in.
   denseCodes = table->countDenseCodes(std::min(kCachedEntries, entries / 8));
-  bool awaitsArray = denseCodes <= countAffordableCodes(rowsAhead);
+  bool awaitsArray = denseCodes <= countAffordableCodes(savingsAhead);
   if (!mustGo && (!isLarge || awaitsArray || isLimited()))
     return;
   bytesPerEntry = table->countBytes() / std::max<uint64_t>(entries, 1) + 1;

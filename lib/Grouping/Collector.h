@@ -52,15 +52,15 @@ public:
 
 private:
   void startTable();
-  void countBatch(uint64_t rows);
+  void countBatch(uint64_t rows, uint64_t selected);
   void partitionTable();
   void restartTable();
   /// Whether the key has never gone back, and now lies past the last batch's.
   bool leavesGroupsBehind(const Column &key);
   /// A limit below the table's share is meant to refuse that many groups.
   bool isLimited() const { return workspace.options.groupMemory < tableBytes; }
-  /// Returns the records of the largest array that so many rows repay.
-  uint64_t countAffordableCodes(uint64_t rows) const;
+  /// Returns the records of the largest array that these savings repay.
+  uint64_t countAffordableCodes(uint64_t savings) const;
   bool isFull() const;
   bool startsLarge() const;
   void reviewTable();
@@ -78,8 +78,11 @@ private:
   /// Whether the batch may call for a large array, or for a larger one. Only
   /// its true count of rows shows if that would pay.
   bool isWidening = false;
-  /// The selected rows so far, and those that are still expected.
-  uint64_t pastRows = 0, rowsAhead = 0;
+  /// The selected rows so far.
+  uint64_t pastRows = 0;
+  /// The bytes of an array that the rows so far repay, and those still
+  /// expected.
+  uint64_t pastSavings = 0, savingsAhead = 0;
   /// The selected rows of the batch, and those that are passing through.
   uint64_t batchRows = 0;
   Groups passing;

@@ -1,5 +1,6 @@
 // The extension module under the Python package, which checks the arguments.
 
+#include "API/Calls.h"
 #include "Columns/ArrowErrors.h"
 #include "Execution/Context.h"
 #include "Python/Interpreter.h"
@@ -51,6 +52,16 @@ struct Result {
   std::shared_ptr<arrow::Table> table;
 };
 } // namespace
+
+/// Leaves a large result in the chunks that its threads made.
+static Result getResult(llvm::function_ref<HeldTable(Workspace &)> compute,
+                        const Resources &resources) {
+  auto work = [&](const RunOptions &run) {
+    Workspace workspace(run);
+    return compute(workspace).load(workspace);
+  };
+  return {runCall(work, resources)};
+}
 
 /// Making a `pathlib.Path` would run Python code inside nanobind.
 static nb::bytes toBytes(const std::filesystem::path &path) {
@@ -159,9 +170,9 @@ static void definePlans(nb::module_ &module) {
       .def("run",
            [](const Plan &plan, const Tables &tables,
               const Resources &resources) {
-             return Result{runCall(
-                 [&](const RunOptions &run) { return plan.run(tables, run); },
-                 resources)};
+             return getResult(
+                 [&](Workspace &own) { return runPlan(plan, tables, own, {}); },
+                 resources);
            })
       .def(
           "fold",
@@ -188,11 +199,11 @@ static void definePlans(nb::module_ &module) {
   module.def("run_sql",
              [](std::string_view query, const Tables &tables,
                 const Parameters &parameters, const Resources &resources) {
-               return Result{runCall(
-                   [&](const RunOptions &run) {
-                     return runSql(query, tables, run, parameters);
+               return getResult(
+                   [&](Workspace &own) {
+                     return runQuery(query, tables, own, parameters);
                    },
-                   resources)};
+                   resources);
              });
 }
 
@@ -209,9 +220,9 @@ static void defineStates(nb::module_ &module) {
           })
       .def("finalize",
            [](const State &state, const Resources &resources) {
-             return Result{runCall(
-                 [&](const RunOptions &run) { return state.finalize(run); },
-                 resources)};
+             return getResult(
+                 [&](Workspace &own) { return finalizeState(state, own); },
+                 resources);
            })
       .def("rows", &State::getRows)
       .def("rows_scanned", &State::getRowsScanned)

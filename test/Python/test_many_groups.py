@@ -130,8 +130,8 @@ def test_queries_on_groups(query, options, file):
     assert_as_duckdb(segfold.sql(query, {"t": file}, **options), query)
 
 
-def test_a_result_that_fits_has_one_chunk():
-    result = segfold.sql(LONG, {"t": T}, threads=3)
+def test_a_small_result_has_one_chunk():
+    result = segfold.sql(f"{LONG} HAVING n > 4", {"t": T}, threads=3)
     assert [(c.num_chunks, c.type) for c in result.columns[:2]] == [(1, "string"), (1, "int64")]
 
 

@@ -109,9 +109,12 @@ TEST(ThreadTest, ThreadsCodeJoinMergeSortAndSpillManyGroups) {
     EXPECT_TRUE(
         std::ranges::equal(std::span(sums + 1, 300'000),
                            std::views::iota(0, 300'000) | std::views::reverse));
-    EXPECT_EQ(
-        runSql("SELECT id FROM u GROUP BY id", tables, options)->num_rows(),
-        kTableRows);
+    auto labels =
+        runSql("SELECT k, v FROM t GROUP BY ALL", tables, options)->column(0);
+    EXPECT_EQ(labels->length(), kTableRows);
+    EXPECT_TRUE(labels->ValidateFull().ok() &&
+                labels->type()->Equals(arrow::utf8()));
+    EXPECT_EQ(labels->num_chunks() == 1, !memory);
   }
 }
 
