@@ -15,7 +15,7 @@ constexpr uint64_t kCachedEntries = 1 << 17;
 /// Each thread seeds and merges all records of its array. So many bytes of them
 /// are repaid by a row that need not be hashed, and by one that need not be
 /// tested beforehand.
-constexpr uint64_t kBytesPerSelectedRow = 16, kBytesPerOtherRow = 2;
+constexpr uint64_t kBytesPerSelectedRow = 16, kBytesPerOtherRow = 3;
 /// Groups are numbered in 31 bits, and a table may double.
 constexpr uint64_t kMostEntries = 1 << 29;
 
