@@ -30,6 +30,8 @@ find_package(Arrow 25 REQUIRED)
 find_package(ArrowCompute REQUIRED)
 find_package(Parquet REQUIRED)
 find_package(absl REQUIRED)
+find_package(re2 REQUIRED)
+find_package(utf8proc REQUIRED)
 find_package(Threads REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})

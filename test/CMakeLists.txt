@@ -16,20 +16,25 @@ set_property(TEST pytest PROPERTY ENVIRONMENT_MODIFICATION
   PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
 
-# Keeps docs/<page> equal to a file that TableGen writes under the build's lib/.
+# Keeps docs/<page> equal to a file that `target` writes under the build folder.
 add_custom_target(segfold-docs)
-function(segfold_add_reference page generated)
+function(segfold_add_reference page generated target)
   set(command ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/${page}
-                               -DGENERATED=${PROJECT_BINARY_DIR}/lib/${generated})
+                               -DGENERATED=${PROJECT_BINARY_DIR}/${generated})
   set(script -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Reference.cmake)
   add_test(NAME docs-${page} COMMAND ${command} ${script})
   add_custom_target(segfold-docs-${page} COMMAND ${command} -DREFRESH=ON ${script})
-  add_dependencies(segfold-docs-${page} segfold-generated)
+  add_dependencies(segfold-docs-${page} ${target})
   add_dependencies(segfold-docs segfold-docs-${page})
 endfunction()
-segfold_add_reference(dialect.md Dialect/Dialect.md)
+segfold_add_reference(dialect.md lib/Dialect/Dialect.md segfold-generated)
+segfold_add_reference(passes.md lib/Transforms/Passes.md segfold-generated)
 
-segfold_add_reference(passes.md Transforms/Passes.md)
+add_executable(segfold-print-functions PrintFunctions.cpp)
+target_link_libraries(segfold-print-functions PRIVATE SegfoldProgram)
+add_custom_command(TARGET segfold-print-functions POST_BUILD
+  COMMAND segfold-print-functions > Functions.md)
+segfold_add_reference(functions.md test/Functions.md segfold-print-functions)
 
 # Marks a test that the sanitizers' presets build and run. A command may follow the target.
 add_custom_target(segfold-native-tests)

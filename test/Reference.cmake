@@ -1,4 +1,4 @@
-# Checks that PAGE holds what TableGen wrote to GENERATED, or with REFRESH makes it so.
+# Checks that PAGE holds what the build wrote to GENERATED, or with REFRESH makes it so.
 
 file(READ ${GENERATED} expected)
 # Only MLIR's own site expands this marker.

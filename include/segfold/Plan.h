@@ -21,8 +21,8 @@ public:
   explicit Plan(std::string_view text, std::string_view name = "plan");
 
   /// Translates a query. It reads the tables' schemas, which for CSV means all
-  /// values of the columns that the query names. The plan holds the parameters'
-  /// values.
+  /// values of the columns that the query names, and the joined tables' keys,
+  /// to choose the fact table. The plan holds the parameters' values.
   static Plan fromSql(std::string_view query, const Tables &tables,
                       const RunOptions &options = {},
                       const Parameters &parameters = {});

@@ -73,7 +73,9 @@ public:
     All,
     ArgMin,
     ArgMax,
-    BitXor
+    BitXor,
+    BitAnd,
+    BitOr
   };
   enum class Predicate { Eq, Ne, Lt, Le, Gt, Ge };
 

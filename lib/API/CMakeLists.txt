@@ -1,4 +1,4 @@
 segfold_add_layer(SegfoldAPI
-  SOURCES Plan.cpp Sql.cpp State.cpp Store.cpp
+  SOURCES Plan.cpp Sql.cpp State.cpp Store.cpp Translator.cpp
   USES SegfoldSQL SegfoldState
   HEADERS Arrow)

@@ -1,128 +1,57 @@
-// Gives the SQL translator the tables' schemas, and remembers its plans.
+// Runs, explains or describes a query.
 
 #include "API/Sql.h"
 
 #include "API/Calls.h"
 #include "API/PlanImpl.h"
+#include "API/Translator.h"
 #include "Columns/ArrowErrors.h"
-#include "Columns/Types.h"
 #include "Execution/Call.h"
-#include "Functions/TimeZone.h"
-#include "Planning/AnalyzedPlan.h"
-#include "SQL/Translate.h"
-#include "Support/Cache.h"
-#include "Support/Cancellation.h"
-#include "Support/TextDigest.h"
-#include "Tables/TableImpl.h"
+#include "Support/TypeNames.h"
 
 #include <arrow/api.h>
 
 using namespace segfold;
 
-/// As in DuckDB, a repeated time is the later one, and a skipped time has the
-/// offset from before the gap.
-static int64_t getOffset(const std::string &zone, int64_t seconds) {
-  return seconds -
-         TimeZone(zone).getInstant(seconds, TimeZone::Skipped::OffsetBeforeGap);
-}
+using Probing = Translator::Probing;
 
-static sql::Schema importSchema(const arrow::Schema &stored) {
-  sql::Schema schema{stored.field_names()};
-  for (const std::shared_ptr<arrow::Field> &field : stored.fields()) {
-    std::optional<ColumnType> type = getColumnType(*field->type());
-    schema.types.push_back(
-        {type, type ? type->str() : field->type()->ToString()});
-    schema.types.back().isFromFolder = isFromFolder(*field);
-    if (field->type()->id() == arrow::Type::NA)
-      schema.types.back().reason =
-          "it has no values to tell its type; for CSV, pass --type " +
-          field->name() + "=TYPE";
-    else if (field->metadata())
-      schema.types.back().reason = field->metadata()->Get(kWhyType).ValueOr("");
-  }
-  return schema;
-}
-
-/// Returns the tables that a query reads, by its names for them, and pinned.
-static Tables pinTables(const sql::Query &query, const Tables &tables,
-                        const RunOptions &options) {
-  Tables pinned;
-  for (sql::StoredTable stored : query.getStoredTables()) {
-    const sql::Token &name = stored.reference->name;
-    std::optional<Table> table;
-    try {
-      table = findTable(tables, name.text, options);
-    } catch (const Error &error) {
-      query.fail(error.code(), name.at, error.what());
-    }
-    if (!pinned.contains(name.text))
-      pinned.emplace(name.text, Table::Impl::pin(*table, options));
-  }
-  return pinned;
-}
-
-static sql::Catalog readCatalog(const sql::Query &query, const Tables &pinned,
-                                const RunOptions &options, bool mayGuess) {
-  std::vector<std::string> identifiers = query.getIdentifiers();
-  sql::Catalog catalog{{}, getOffset};
-  auto poll = [&] { Progress(options).add(0); };
-  for (auto [reference, mayUseAnyColumn] : query.getStoredTables()) {
-    Snapshot snapshot =
-        Table::Impl::takeSnapshot(pinned.at(reference->name.text));
-    std::vector<std::string> names = identifiers;
-    if (mayUseAnyColumn)
-      for (const SourcePtr &source : snapshot.sources)
-        llvm::append_range(names, source->getColumns(identifiers, poll));
-    catalog.schemas[reference->number] =
-        importSchema(*snapshot.getSchema({names, poll, &options, mayGuess}));
-  }
-  return catalog;
-}
-
-/// Returns a digest of all that a translation depends on.
-static std::string getKey(const sql::Query &query,
-                          const sql::Catalog &catalog) {
-  std::string parts;
-  auto add = [&](std::string_view text) {
-    parts.append(std::to_string(text.size()) + ":").append(text);
-  };
-  add(query.text);
-  for (const auto &[name, parameter] : query.parameters) {
-    add(name);
-    add(parameter.value);
-    add(std::to_string(static_cast<int>(parameter.type)));
-  }
-  for (const auto &[number, schema] : catalog.schemas) {
-    add(std::to_string(schema.names.size()));
-    for (auto [name, type] : llvm::zip_equal(schema.names, schema.types)) {
-      add(name);
-      add(type.name);
-      add(type.reason.empty() ? "" : "inferred");
-      add(type.isFromFolder ? "folder" : "");
-    }
-  }
-  return getDigest(parts);
-}
-
-static Plan translateQuery(const sql::Query &query, const Tables &pinned,
-                           const RunOptions &options, bool mayGuess = false) {
-  // It is never destroyed: other threads may still use it while one exits.
-  static auto *plans = new Cache<const AnalyzedPlan>(256);
-  sql::Catalog catalog = readCatalog(query, pinned, options, mayGuess);
-  return Plan::Impl::wrap(plans->get(getKey(query, catalog), [&] {
-    return AnalyzedPlan::parse(sql::translate(query, catalog), "plan");
-  }));
-}
-
-static HeldTable explainPlan(const Plan &plan, const Tables &tables,
-                             const RunOptions &options) {
+static HeldTable makeTextTable(
+    llvm::ArrayRef<std::pair<std::string, std::vector<std::string>>> columns,
+    const RunOptions &options) {
   Workspace workspace(options);
-  arrow::LargeStringBuilder lines(getPool(options));
-  check(lines.AppendValues(
-      Call(*Plan::Impl::of(plan), workspace).explain(tables)));
-  Data column = check(lines.Finish())->data();
-  return {arrow::schema({arrow::field("plan", column->type)}),
-          {{{column->length, {column}}, workspace}}};
+  arrow::FieldVector fields;
+  Chunk rows{std::ssize(columns[0].second)};
+  for (const auto &[name, texts] : columns) {
+    arrow::LargeStringBuilder builder(getPool(options));
+    check(builder.AppendValues(texts));
+    rows.columns.push_back(check(builder.Finish())->data());
+    fields.push_back(arrow::field(name, arrow::large_utf8()));
+  }
+  return {arrow::schema(fields), {{rows, workspace}}};
+}
+
+static HeldTable describeQuery(const sql::Query &query,
+                               const Translator &translator,
+                               const RunOptions &options) {
+  std::vector<std::string> names, types;
+  if (query.describesTable) {
+    sql::Schema schema =
+        translator.readCatalog(/*mayGuess=*/false).schemas.at(0);
+    for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
+      if (!type.isField) {
+        names.push_back(name);
+        types.push_back(type.usable ? getSqlTypeName(*type.usable) : type.name);
+      }
+  } else {
+    Plan plan = translator.translate(Probing::Quick);
+    const Subplan &last = Plan::Impl::of(plan)->program.subplans.back();
+    for (const auto &[name, column] : last.outputs) {
+      names.push_back(name);
+      types.push_back(getSqlTypeName(last.columns[column].type));
+    }
+  }
+  return makeTextTable({{"column_name", names}, {"column_type", types}},
+                       options);
 }
 
 Plan Plan::fromSql(std::string_view text, const Tables &tables,
@@ -130,45 +59,84 @@ Plan Plan::fromSql(std::string_view text, const Tables &tables,
   sql::Query query(text, parameters);
   if (query.explainAt)
     query.refuse(*query.explainAt, "making a plan of an EXPLAIN");
+  if (query.describeAt)
+    query.refuse(*query.describeAt, "making a plan of a DESCRIBE");
   // The call that reads the rows gives the notices.
   RunOptions quiet = options;
   quiet.log = nullptr;
-  return translateQuery(query, pinTables(query, tables, quiet), options);
+  return Translator(query, tables, options, quiet).translate(Probing::Whole);
 }
 
-static bool hasInferredTypes(const Tables &pinned) {
-  return llvm::any_of(llvm::make_second_range(pinned), [](const Table &table) {
-    return llvm::any_of(Table::Impl::takeSnapshot(table).sources,
-                        std::mem_fn(&Source::infersTypes));
-  });
+/// Whether it only shows a table's first rows, and so may not have read the
+/// rest.
+static bool stopsEarly(const Plan &plan) {
+  const Program &program = Plan::Impl::of(plan)->program;
+  const Subplan &first = program.subplans[0];
+  return !program.hasState() && program.subplans.size() == 1 && first.limit &&
+         first.order.empty();
 }
 
-std::optional<HeldTable>
-segfold::useSql(std::string_view text, const Tables &tables,
-                const RunOptions &options, const Parameters &parameters,
-                llvm::function_ref<void(const Plan &, const Tables &)> use) {
-  sql::Query query(text, parameters);
-  Tables pinned = pinTables(query, tables, options);
+/// Uses the plan for guessed types, and again if the run has shown others.
+static void useWithTypes(const Translator &translator, Probing probing,
+                         llvm::function_ref<void(const Plan &)> use) {
   std::optional<Plan> guessed;
   std::exception_ptr failure;
-  if (!query.explainAt && hasInferredTypes(pinned))
+  if (translator.hasInferredTypes())
     try {
-      guessed = translateQuery(query, pinned, options, /*mayGuess=*/true);
-      use(*guessed, pinned);
+      guessed = translator.translate(probing, /*mayGuess=*/true);
+      use(*guessed);
+      if (stopsEarly(*guessed))
+        return;
     } catch (const Error &error) {
       if (error.code() == ErrorCode::Cancelled)
         throw;
       failure = std::current_exception();
     }
 
-  Plan plan = translateQuery(query, pinned, options);
-  if (query.explainAt)
-    return explainPlan(plan, pinned, options);
+  Plan plan = translator.translate(probing);
   if (!guessed || guessed->str() != plan.str())
-    use(plan, pinned);
+    use(plan);
   else if (failure)
     std::rethrow_exception(failure);
-  return std::nullopt;
+}
+
+std::optional<HeldTable>
+segfold::useSql(std::string_view text, const Tables &tables,
+                const RunOptions &options, const Parameters &parameters,
+                Purpose purpose,
+                llvm::function_ref<void(const Plan &, const Tables &)> use) {
+  sql::Query query(text, parameters);
+  Translator translator(query, tables, options, options);
+  if (query.describeAt)
+    return describeQuery(query, translator, options);
+  std::optional<HeldTable> explanation;
+  std::string tried;
+  auto useOrExplain = [&](const Plan &plan) {
+    tried = plan.str();
+    if (!query.explainAt)
+      return use(plan, translator.tables);
+    Workspace workspace(options);
+    explanation = makeTextTable(
+        {{"plan",
+          Call(*Plan::Impl::of(plan), workspace).explain(translator.tables)}},
+        options);
+  };
+  try {
+    useWithTypes(translator,
+                 purpose == Purpose::State ? Probing::Whole : Probing::Quick,
+                 useOrExplain);
+  } catch (const Error &error) {
+    // Another table may serve as the fact table.
+    if (tried.empty() || purpose == Purpose::State ||
+        (error.code() != ErrorCode::DuplicateKey &&
+         error.code() != ErrorCode::Limit))
+      throw;
+    Plan other = translator.translate(Probing::Again);
+    if (other.str() == tried)
+      throw;
+    useOrExplain(other);
+  }
+  return explanation;
 }
 
 HeldTable segfold::runQuery(std::string_view query, const Tables &tables,
@@ -179,8 +147,8 @@ HeldTable segfold::runQuery(std::string_view query, const Tables &tables,
     result.reset();
     result = runPlan(plan, own, workspace, std::nullopt);
   };
-  if (auto explanation =
-          useSql(query, tables, workspace.options, parameters, run))
+  if (auto explanation = useSql(query, tables, workspace.options, parameters,
+                                Purpose::Result, run))
     return std::move(*explanation);
   return std::move(result).value();
 }

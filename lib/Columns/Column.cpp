@@ -3,12 +3,12 @@
 #include "Columns/Column.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Rows.h"
 #include "Columns/Runs.h"
 #include "Columns/Types.h"
 #include "Columns/Vectors.h"
 #include "Columns/Visit.h"
 
-#include <arrow/compute/api.h>
 #include <arrow/device.h>
 #include <arrow/util/bitmap_ops.h>
 
@@ -53,25 +53,12 @@ BufferPtr segfold::copyValidity(const arrow::ArrayData &data,
                                            data.offset, data.length));
 }
 
-Data segfold::flatten(const Column &column, arrow::MemoryPool *pool) {
-  arrow::compute::ExecContext context(pool);
-  arrow::Datum rows = column.values->data;
-  if (!column.codes.empty() && (arrow::is_base_binary_like(rows.type()->id()) ||
-                                arrow::is_binary_view_like(rows.type()->id())))
-    rows = castExactly(rows.make_array(),
-                       getArrowType(*getColumnType(*rows.type())), "", pool);
-  for (const ValuesPtr &codes : llvm::reverse(column.codes))
-    rows = check(arrow::compute::Take(rows, codes->data,
-                                      arrow::compute::TakeOptions(), &context));
-  return rows.array();
-}
-
 Column Collapser::operator()(Column column, arrow::MemoryPool *pool) {
   if (column.codes.size() <= 1)
     return column;
   Column rest{column.values, {column.codes.begin() + 1, column.codes.end()}};
   auto make = [&] {
-    return std::make_shared<Values>(flatten(rest, pool), pool);
+    return std::make_shared<Values>(makePlain(rest, pool), pool);
   };
   return {inner.get(rest, make), {column.codes.front()}};
 }
@@ -194,8 +181,9 @@ const std::vector<uint32_t> &Values::getRunStarts() const {
 }
 
 ValuesPtr Values::getRunValues() const {
-  std::call_once(hasRunValues,
-                 [&] { runValues = pickRows(*this, getRunStarts(), pool); });
+  std::call_once(hasRunValues, [&] {
+    runValues = pickRows({ValuesPtr(), this}, getRunStarts(), pool);
+  });
   return runValues;
 }
 

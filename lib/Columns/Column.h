@@ -99,9 +99,6 @@ struct Column {
   bool operator==(const Column &) const = default;
 };
 
-/// Returns a column's rows as a plain array.
-Data flatten(const Column &column, arrow::MemoryPool *pool);
-
 /// Remembers the last result of a function. Consecutive batches tend to share
 /// their dictionaries, and always share their foreign columns.
 template <typename Key, typename Result>

@@ -7,7 +7,6 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <arrow/api.h>
-#include <arrow/util/bitmap_generate.h>
 #include <arrow/util/bitmap_ops.h>
 
 using namespace segfold;
@@ -178,10 +177,10 @@ Data LabelSet::find(const Values &values, arrow::MemoryPool *pool) const {
   visitLabels(*values.data, [&]<typename Read>(Read read) {
     LabelLookup<false, Read>(*this, read, numbers.data()).run(values, nullptr);
   });
-  BufferPtr found = allocateBits(length, pool);
-  arrow::internal::GenerateBitsUnrolled(
-      found->mutable_data(), 0, length,
-      [next = numbers.data()]() mutable { return *next++ != kFree; });
+  BufferPtr found =
+      generateBits(length, pool, [all = numbers.data()](size_t i) {
+        return all[i] != kFree;
+      });
   for (uint32_t &number : numbers)
     number = number == kFree ? 0 : number;
   return arrow::ArrayData::Make(arrow::uint32(), length,

@@ -6,7 +6,6 @@
 #include "Columns/Visit.h"
 
 #include <arrow/api.h>
-#include <arrow/util/bitmap_generate.h>
 
 #include <numeric>
 
@@ -34,6 +33,20 @@ PooledArray<uint32_t> segfold::listRows(int64_t rows, const uint8_t *selected,
   }
   numbers.truncate(next - numbers.data());
   return numbers;
+}
+
+PooledArray<uint32_t> segfold::listTrueRows(const Column &mask,
+                                            arrow::MemoryPool *pool) {
+  Values plain(makePlain(mask, pool), pool);
+  const Values::Lane &lane = plain.getLane();
+  const auto *bits = static_cast<const uint8_t *>(lane.values);
+  BufferPtr both;
+  if (lane.validity) {
+    both = allocateBits(plain.getLength(), pool);
+    std::transform(bits, bits + (plain.getLength() + 7) / 8, lane.validity,
+                   both->mutable_data(), std::bit_and());
+  }
+  return listRows(plain.getLength(), both ? both->data() : bits, pool);
 }
 
 ValuesPtr segfold::viewAsCodes(const PooledArray<uint32_t> &numbers,
@@ -73,16 +86,6 @@ Positions::Positions(const Column &column, RowNumbers rows,
 //===----------------------------------------------------------------------===//
 // Taking rows
 //===----------------------------------------------------------------------===//
-
-template <typename Holds>
-static BufferPtr generateBits(int64_t length, arrow::MemoryPool *pool,
-                              Holds holds) {
-  BufferPtr bits = allocateBits(length, pool);
-  arrow::internal::GenerateBitsUnrolled(
-      bits->mutable_data(), 0, length,
-      [&, next = size_t{0}]() mutable { return holds(next++); });
-  return bits;
-}
 
 /// Most labels are too short to repay a call.
 [[gnu::always_inline]] static inline void copyBytes(char *to, const char *from,
@@ -179,6 +182,12 @@ Data segfold::takeRows(const Column &column, RowNumbers rows,
 Data segfold::takeRows(const Data &column, RowNumbers rows,
                        arrow::MemoryPool *pool) {
   return takeRows(Column{std::make_shared<Values>(column, pool)}, rows, pool);
+}
+
+ValuesPtr segfold::pickRows(const ValuesPtr &all, RowNumbers rows,
+                            arrow::MemoryPool *pool) {
+  return std::make_shared<Values>(takeRows(Column{all}, rows, pool),
+                                  all->knownRange, pool);
 }
 
 Data segfold::makePlain(const Column &column, arrow::MemoryPool *pool) {

@@ -7,6 +7,7 @@
 #include "llvm/ADT/ArrayRef.h"
 
 #include <arrow/buffer.h>
+#include <arrow/util/bitmap_generate.h>
 
 namespace segfold {
 
@@ -28,12 +29,24 @@ public:
   BufferPtr buffer;
 };
 
+/// Returns a bitmap of whole words. `holds` takes each position in turn.
+template <typename Holds>
+BufferPtr generateBits(int64_t length, arrow::MemoryPool *pool, Holds holds) {
+  BufferPtr bits = allocateBits(length, pool);
+  arrow::internal::GenerateBitsUnrolled(
+      bits->mutable_data(), 0, length,
+      [&, next = size_t{0}]() mutable { return holds(next++); });
+  return bits;
+}
+
 using RowNumbers = llvm::ArrayRef<uint32_t>;
 
 /// Returns the rows from 0 to `rows` that have their bit in `selected`, which
 /// is in whole words, or all of them.
 PooledArray<uint32_t> listRows(int64_t rows, const uint8_t *selected,
                                arrow::MemoryPool *pool);
+/// Returns the rows in which a mask is true.
+PooledArray<uint32_t> listTrueRows(const Column &mask, arrow::MemoryPool *pool);
 /// Returns the numbers as codes.
 ValuesPtr viewAsCodes(const PooledArray<uint32_t> &numbers,
                       arrow::MemoryPool *pool);
@@ -62,6 +75,10 @@ private:
 /// Copies some rows into an array in the plain layout.
 Data takeRows(const Column &column, RowNumbers rows, arrow::MemoryPool *pool);
 Data takeRows(const Data &column, RowNumbers rows, arrow::MemoryPool *pool);
+/// As that, but the rows keep the range that is known of them all. That keeps
+/// the groups' layout from growing batch by batch.
+ValuesPtr pickRows(const ValuesPtr &all, RowNumbers rows,
+                   arrow::MemoryPool *pool);
 /// Returns all rows in the plain layout, and copies them unless they are.
 Data makePlain(const Column &column, arrow::MemoryPool *pool);
 

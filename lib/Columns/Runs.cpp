@@ -2,6 +2,7 @@
 
 #include "Columns/Runs.h"
 
+#include "Columns/Rows.h"
 #include "Columns/Vectors.h"
 #include "Columns/Visit.h"
 
@@ -61,29 +62,6 @@ std::vector<uint32_t> segfold::findRunStarts(const Values &values) {
   });
 }
 
-ValuesPtr segfold::pickRows(const Values &all, llvm::ArrayRef<uint32_t> rows,
-                            arrow::MemoryPool *pool) {
-  int64_t count = std::ssize(rows), width = all.data->type->byte_width();
-  BufferPtr values = allocateBytes(count * width, pool), validity;
-  visitBytes(*all.data, [&](auto read) {
-    char *out = values->mutable_data_as<char>();
-    visitWidth(width, [&](auto bytes) {
-      for (auto [index, row] : llvm::enumerate(rows))
-        std::memcpy(out + index * bytes, read(row).data(), bytes);
-    });
-  });
-  if (const uint8_t *isValid = all.getLane().validity) {
-    validity = allocateBits(count, pool);
-    for (auto [index, row] : llvm::enumerate(rows))
-      arrow::bit_util::SetBitTo(validity->mutable_data(), index,
-                                isSet(isValid, row));
-  }
-  Data data = arrow::ArrayData::Make(all.data->type, count, {validity, values});
-  // A table in memory knows the range of all its rows, which keeps the groups'
-  // layout from growing batch by batch.
-  return std::make_shared<Values>(data, all.knownRange, pool);
-}
-
 std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
   KeyRuns runs;
   for (const Column &key : keys) {
@@ -106,7 +84,7 @@ std::optional<KeyRuns> KeyRuns::find(llvm::ArrayRef<Column> keys) {
 Column KeyRuns::pick(Column key, arrow::MemoryPool *pool) const {
   ValuesPtr &all = key.getRows();
   all = all->getRunStarts().size() == size() ? all->getRunValues()
-                                             : pickRows(*all, starts, pool);
+                                             : pickRows(all, starts, pool);
   return key;
 }
 

@@ -15,10 +15,6 @@ constexpr int64_t kShortestRuns = 8;
 /// are too short, which it sees early, and for bits, text and wide decimals.
 std::vector<uint32_t> findRunStarts(const Values &values);
 
-/// Returns some rows of an array that has runs.
-ValuesPtr pickRows(const Values &all, llvm::ArrayRef<uint32_t> rows,
-                   arrow::MemoryPool *pool);
-
 /// A batch, as stretches of rows in which no key changes.
 class KeyRuns {
 public:

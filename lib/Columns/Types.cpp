@@ -3,6 +3,7 @@
 #include "Columns/Types.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Intervals.h"
 #include "Support/Names.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -55,6 +56,10 @@ segfold::getColumnType(const arrow::DataType &stored) {
   if (const auto *stamp = dynamic_cast<const arrow::TimestampType *>(&type))
     return ColumnType{Kind::Timestamp, 0, 0, 3U * stamp->unit(),
                       stamp->timezone()};
+  if (const auto *span = dynamic_cast<const arrow::DurationType *>(&type))
+    return ColumnType{Kind::Duration, 0, 0, 3U * span->unit()};
+  if (id == Type::INTERVAL_MONTH_DAY_NANO)
+    return ColumnType{Kind::Duration, 0, 0, 6};
   if (arrow::is_string(id) || id == Type::STRING_VIEW)
     return ColumnType{Kind::Text};
   if (arrow::is_binary(id) || id == Type::BINARY_VIEW ||
@@ -85,6 +90,8 @@ TypePtr segfold::getArrowType(const ColumnType &type) {
     return type.scale <= 3 ? arrow::time32(unit) : arrow::time64(unit);
   case Kind::Timestamp:
     return arrow::timestamp(unit, type.zone);
+  case Kind::Duration:
+    return arrow::duration(unit);
   case Kind::Text:
     return arrow::large_utf8();
   case Kind::Binary:
@@ -132,6 +139,10 @@ segfold::castExactly(std::shared_ptr<arrow::Array> values, const TypePtr &type,
   namespace compute = arrow::compute;
   if (values->type()->Equals(*type))
     return values;
+  if (values->type_id() == Type::INTERVAL_MONTH_DAY_NANO)
+    return castExactly(
+        arrow::MakeArray(convertIntervals(*values->data(), subject, pool)),
+        type, subject, pool);
   compute::ExecContext context(pool);
   // Arrow would keep a slice's offsets, which may not fit 32 bits.
   if (arrow::is_large_binary_like(values->type_id()) &&

@@ -30,16 +30,17 @@ def Fold_ConstantOp : Fold_RowOp<"constant", [ConstantLike]> {
   let summary = "The same value in every row";
   let description = [{
     `true` and `false` are masks. With `as`, the number is the stored form of a
-    decimal, date, time or timestamp.
+    decimal, date, time, timestamp or duration. Only a table plan has strings.
 
     ```mlir
     %all = fold.constant true
     %limit = fold.constant 15 : si64
     %price = fold.constant 995 : si64 as !fold.decimal<9, 2>
+    %word = fold.constant "late"
     ```
   }];
   let arguments = (ins TypedAttrInterface:$value);
-  let results = (outs Fold_FixedColumn:$result);
+  let results = (outs Fold_Column:$result);
   let assemblyFormat = "attr-dict $value `` custom<ConstantType>(ref($value), type($result))";
   let hasFolder = 1;
   let hasVerifier = 1;
@@ -352,8 +353,9 @@ def Fold_CastOp : Fold_RowOp<"cast"> {
     plan an integer that does not fit wraps, and such a float gives 0. In a
     table plan both raise `Overflow`.
 
-    Dates and timestamps convert to each other, as do times, rounding down and
-    ignoring zones. All three convert to and from their stored integers.
+    Dates and timestamps convert to each other, as do times, and durations,
+    rounding down and ignoring zones. All convert to and from their stored
+    integers.
 
     ```mlir
     %wide = fold.cast %a : !fold.lane<si32> to !fold.lane<si64>

@@ -24,15 +24,23 @@ void fold::printMaskOrType(OpAsmPrinter &printer, Operation *, Type type) {
     printer << " : " << type;
 }
 
+static Type getDefaultElement(TypedAttr value) {
+  return isa<StringAttr>(value) && isa<NoneType>(value.getType())
+             ? TextType::get(value.getContext())
+             : value.getType();
+}
+
 ParseResult fold::parseConstantType(OpAsmParser &parser, TypedAttr value,
                                     Type &type) {
-  Type element = value.getType();
+  Type element = getDefaultElement(value);
   if (succeeded(parser.parseOptionalKeyword("as")) && parser.parseType(element))
     return failure();
-  if (!element.isSignlessInteger(1) && !isFixedWidth(element))
-    return parser.emitError(parser.getNameLoc(),
-                            "expected true, false, or a number with a type "
-                            "such as si64 or f64, got ")
+  if (!element.isSignlessInteger(1) && !isFixedWidth(element) &&
+      !isBytes(element))
+    return parser.emitError(
+               parser.getNameLoc(),
+               "expected true, false, a string, or a number with a type "
+               "such as si64 or f64, got ")
            << element;
   type = getColumnType(element);
   return success();
@@ -40,7 +48,7 @@ ParseResult fold::parseConstantType(OpAsmParser &parser, TypedAttr value,
 
 void fold::printConstantType(OpAsmPrinter &printer, Operation *,
                              TypedAttr value, Type type) {
-  if (getElementType(type) != value.getType())
+  if (getElementType(type) != getDefaultElement(value))
     printer << " as " << getElementType(type);
 }
 

@@ -18,7 +18,9 @@ def Fold_Kind : Fold_Enum<"Kind", "fold kind", [
   Fold_Case<"All", 6, "all">,
   Fold_Case<"ArgMin", 7, "arg_min">,
   Fold_Case<"ArgMax", 8, "arg_max">,
-  Fold_Case<"BitXor", 9, "bit_xor">
+  Fold_Case<"BitXor", 9, "bit_xor">,
+  Fold_Case<"BitAnd", 10, "bit_and">,
+  Fold_Case<"BitOr", 11, "bit_or">
 ]>;
 
 def Fold_Predicate : Fold_Enum<"Predicate", "comparison", [

@@ -89,6 +89,10 @@ LogicalResult ResultOp::verify() {
   if (getDescending().value_or(ArrayRef<bool>()).size() != getOrder().size() ||
       getNullsFirst().value_or(ArrayRef<bool>()).size() != getOrder().size())
     return emitOpError("expected a direction for each column in 'order'");
+  if (getDistinct() &&
+      (getOrder().empty() || !isBytes(getElementType(getOrder()[0]))))
+    return emitOpError("expected 'distinct' to follow an order that starts "
+                       "with text or bytes");
   if (getGroups() && getGroups().getType().getKind() != Kind::Count)
     return emitOpError("expected 'groups' to be a count, got ")
            << getGroups().getType();
@@ -101,6 +105,10 @@ LogicalResult ResultOp::verify() {
 
 LogicalResult fold::verifyStoredValue(Operation *op, Attribute value,
                                       Type element) {
+  if (isBytes(element))
+    return isa<StringAttr>(value)
+               ? success()
+               : op->emitOpError("expected a string, got ") << value;
   Type storage = getStorageType(element);
   if (!isa<IntegerAttr, FloatAttr>(value) ||
       cast<TypedAttr>(value).getType() != storage)
@@ -149,7 +157,8 @@ LogicalResult DivOp::verify() {
 LogicalResult CastOp::verify() {
   Type from = getElementType(getInput()), to = getElementType(getType());
   if (isTemporal(from) && isTemporal(to)
-          ? isa<TimeType>(from) == isa<TimeType>(to)
+          ? isa<TimeType>(from) == isa<TimeType>(to) &&
+                isa<DurationType>(from) == isa<DurationType>(to)
           : (isNumber(from) && isNumber(to)) || isInteger(from) ||
                 isInteger(to))
     return success();

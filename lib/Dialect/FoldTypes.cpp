@@ -66,7 +66,7 @@ bool fold::isNumber(Type element) {
 }
 
 bool fold::isTemporal(Type element) {
-  return isa<DateType, TimeType, TimestampType>(element);
+  return isa<DateType, TimeType, TimestampType, DurationType>(element);
 }
 
 bool fold::isBytes(Type element) { return isa<TextType, BinaryType>(element); }
@@ -92,9 +92,9 @@ unsigned fold::getScale(Type element) {
 int64_t fold::getUnitsPerDay(Type element) {
   if (isa<DateType>(element))
     return 1;
-  auto time = dyn_cast<TimeType>(element);
-  TimeUnit unit =
-      time ? time.getUnit() : cast<TimestampType>(element).getUnit();
+  TimeUnit unit = TypeSwitch<Type, TimeUnit>(element)
+                      .Case<TimeType, TimestampType, DurationType>(
+                          [](auto type) { return type.getUnit(); });
   int64_t units = 86'400;
   for (unsigned i = 0; i < static_cast<unsigned>(unit); ++i)
     units *= 1000;

@@ -35,7 +35,7 @@ bool isInteger(mlir::Type element);
 bool isFloat(mlir::Type element);
 /// Integers, floats and decimals.
 bool isNumber(mlir::Type element);
-/// Dates, times and timestamps.
+/// Dates, times, timestamps and durations.
 bool isTemporal(mlir::Type element);
 /// Text and binary.
 bool isBytes(mlir::Type element);

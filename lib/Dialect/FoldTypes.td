@@ -42,6 +42,13 @@ def Fold_TimestampType : Fold_Type<"Timestamp", "timestamp"> {
   let assemblyFormat = "`<` $unit (`,` $zone^)? `>`";
 }
 
+def Fold_DurationType : Fold_Type<"Duration", "duration"> {
+  let summary = "duration";
+  let description = "A signed length of time. Example: `!fold.duration<us>`.";
+  let parameters = (ins EnumParameter<Fold_TimeUnit>:$unit);
+  let assemblyFormat = "`<` $unit `>`";
+}
+
 def Fold_TextType : Fold_Type<"Text", "text"> {
   let summary = "text";
   let description = "UTF-8 text, ordered by its bytes.";
@@ -60,8 +67,8 @@ def Fold_LaneType : Fold_Type<"Lane", "lane"> {
   let summary = "lane";
   let description = [{
     A value per row. In raw plans the element is `f32`, `f64`, or a signed or
-    unsigned integer. Table plans add decimals, dates, times, timestamps, text
-    and bytes. Example: `!fold.lane<si32>`.
+    unsigned integer. Table plans add decimals, dates, times, timestamps,
+    durations, text and bytes. Example: `!fold.lane<si32>`.
   }];
   let parameters = (ins "::mlir::Type":$element);
   let builders = [TypeBuilderWithInferredContext<(ins "::mlir::Type":$element),

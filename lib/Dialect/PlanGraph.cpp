@@ -6,6 +6,11 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
+static bool hasFolds(Block &body) {
+  return !body.getOps<GroupOp>().empty() ||
+         llvm::any_of(body.getOps<RunOp>(), std::mem_fn(&RunOp::isScan));
+}
+
 PlanGraph::PlanGraph(PlanOp plan)
     : names(plan.getNames().getAsValueRange<StringAttr>()) {
   DenseMap<Value, unsigned> numbers;
@@ -31,6 +36,12 @@ PlanGraph::PlanGraph(PlanOp plan)
     nodes.push_back({plan.getBody(),
                      llvm::to_vector(llvm::seq<unsigned>(names.size())),
                      Phase::Base});
+  hasState = llvm::all_of(nodes, [](const Node &node) {
+    return node.phase != Phase::Base || hasFolds(*node.body);
+  });
+  if (!hasState)
+    for (Node &node : nodes)
+      node.phase = Phase::Joined;
 }
 
 const PlanGraph::Node *PlanGraph::getProducer(unsigned table) const {

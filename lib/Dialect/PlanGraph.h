@@ -24,6 +24,9 @@ struct PlanGraph {
   /// Whether it is the fact table, or comes from that.
   bool comesFromFact(unsigned table) const;
 
+  /// Whether all that read the fact table fold it. If not, each node reads its
+  /// tables for itself, as a joined one does.
+  bool hasState = true;
   llvm::SmallVector<Node, 1> nodes;
   /// For each table.
   llvm::SmallVector<llvm::StringRef> names;

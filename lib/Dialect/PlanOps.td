@@ -53,7 +53,8 @@ def Fold_SubplanOp : Fold_Op<"subplan", [
 
     A subplan whose first table is the plan's fact table is a *base* subplan.
     All of those share one traversal, and a state holds exactly their groups.
-    Other subplans need no folds.
+    Other subplans need no folds. If one without folds reads the fact table, the
+    plan has no base subplans and no state, and can only be run.
 
     The fact table can only be a subplan's first. A table that comes from it
     can be joined only to another such table. To join the fact rows to a
@@ -121,7 +122,8 @@ def Fold_ResultOp : Fold_Op<"result", [Pure, Terminator, TableOnly,
     `groups` has seen exist; by default, those that any fold in use selects a
     row of. A subplan with no folds has a row for each of its first table's.
     `having` then filters, `order` sorts, with nulls last unless `nulls_first`,
-    and `limit` cuts.
+    and `distinct` keeps only the first row with each value of the order's first
+    column. Last, `offset` drops the first rows, and `limit` cuts the rest.
 
     ```mlir
     fold.result "origin" = %origin : !fold.lane<!fold.text>,
@@ -135,12 +137,14 @@ def Fold_ResultOp : Fold_Op<"result", [Pure, Terminator, TableOnly,
     Variadic<Fold_Column>:$order,
     OptionalAttr<DenseBoolArrayAttr>:$descending,
     OptionalAttr<DenseBoolArrayAttr>:$nulls_first,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$limit);
+    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$limit,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$offset,
+    UnitAttr:$distinct);
   let assemblyFormat = [{
     custom<NamedColumns>($columns, type($columns), $names)
     (`groups` $groups^ `:` qualified(type($groups)))? (`having` $having^)?
     `` custom<Order>($order, type($order), $descending, $nulls_first)
-    (`limit` $limit^)? attr-dict
+    (`distinct` $distinct^)? (`limit` $limit^)? (`offset` $offset^)? attr-dict
   }];
   let hasVerifier = 1;
 }

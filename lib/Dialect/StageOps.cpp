@@ -54,7 +54,8 @@ StageSignature StageOp::getSignature() {
       needs[operand] = std::max(needs.lookup(operand), need);
   }
   for (Value input : getInputs())
-    signature.inputs.push_back(needs.lookup(input));
+    signature.inputs.push_back(
+        isBytes(getElementType(input)) ? Need::Validity : needs.lookup(input));
   signature.literals = getLiterals().size();
   if (takesStates(*this))
     signature.records = StageSignature::Records::Read;
@@ -67,7 +68,8 @@ StageSignature StageOp::getSignature() {
 }
 
 static LogicalResult verifyStageOp(Operation *op) {
-  if (!isa<RowOp, GroupOp, CheckOp, YieldOp>(op) || isa<GatherOp>(op))
+  if (!isa<RowOp, GroupOp, CheckOp, YieldOp>(op) || isa<GatherOp>(op) ||
+      (isa<ConstantOp>(op) && isBytes(getElementType(op->getResult(0)))))
     return op->emitOpError("is not expected in a stage");
   if (isa<FinalizeOp>(op) && !isa<BlockArgument>(op->getOperand(0)))
     return op->emitOpError("expected the state to be an argument of the stage");
@@ -103,6 +105,10 @@ LogicalResult StageOp::verifyRegions() {
   if (outputs.empty() && getOps<CheckOp>().empty())
     return emitOpError("expected an output or a check");
   return success();
+}
+
+LogicalResult BroadcastOp::verify() {
+  return verifyStoredValue(*this, getValue(), getElementType(getType()));
 }
 
 LogicalResult RunOp::verifySymbolUses(SymbolTableCollection &symbols) {

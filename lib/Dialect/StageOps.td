@@ -102,6 +102,21 @@ def Fold_RunOp : Fold_Op<"run", [Lowered, TableOnly, AttrSizedOperandSegments,
   }];
 }
 
+def Fold_BroadcastOp : Fold_Op<"broadcast", [Lowered, Pure, TableOnly]> {
+  let summary = "Lowered: a constant that the runtime gives a table's rows, or the groups";
+  let description = [{
+    ```mlir
+    %word = fold.broadcast over %flights "late"
+    ```
+  }];
+  let arguments = (ins Optional<Fold_TableType>:$over, TypedAttrInterface:$value);
+  let results = (outs Fold_Column:$result);
+  let assemblyFormat = [{
+    (`over` $over^)? attr-dict $value `` custom<ConstantType>(ref($value), type($result))
+  }];
+  let hasVerifier = 1;
+}
+
 def Fold_MeanOp : Fold_Op<"mean", [Lowered, Pure, TableOnly]> {
   let summary = "Lowered: an exact sum over a count, rounded once";
   let description = [{

@@ -30,9 +30,8 @@ static LogicalResult verifyLiteral(CallOp call, Attribute literal,
                  integer.getValue().isSignedIntN(32);
   switch (kind) {
   case LiteralKind::Values:
-    if (Type element = getElementType(call.getInputs()[0]); !isBytes(element))
-      return verifyStoredValue(call, literal, element);
-    [[fallthrough]];
+    return verifyStoredValue(call, literal,
+                             getElementType(call.getInputs()[0]));
   case LiteralKind::Text:
     return expect(text != nullptr, "a string");
   case LiteralKind::Integer:
@@ -47,41 +46,61 @@ static LogicalResult verifyLiteral(CallOp call, Attribute literal,
   llvm_unreachable("unknown kind of literal");
 }
 
+/// Kernels compute a formula, so its numbers are as those of arithmetic.
+static LogicalResult verifyOperands(CallOp call,
+                                    const ScalarFunction &function) {
+  Type shared;
+  for (auto [index, input] : llvm::enumerate(call.getInputs())) {
+    Type element = getElementType(input);
+    TypeClass takes = function.getOperandClass(index);
+    if (!belongsTo(exportType(element), takes))
+      return call.emitOpError("expected ")
+             << describe(takes) << ", got " << element;
+    bool isArithmetic = function.formula && takes == TypeClass::Number &&
+                        !function.statedResult;
+    if (!isArithmetic && takes != TypeClass::Bytes)
+      continue;
+    if (shared && element != shared)
+      return call.emitOpError("expected operands of one type, got ")
+             << shared << " and " << element;
+    if (isInteger(element) && element.getIntOrFloatBitWidth() < 64)
+      return call.emitOpError("expected integers of at least 64 bits, got ")
+             << element;
+    shared = element;
+  }
+  return success();
+}
+
 LogicalResult CallOp::verify() {
   const ScalarFunction *function = findScalarFunction(getCallee());
   if (!function)
     return emitOpError("expected a known function, got ") << getCalleeAttr();
-  if (getInputs().size() != function->operands.size() ||
+  if (!function->takesOperands(getInputs().size()) ||
       (getLiterals().size() != function->literals.size() &&
        !llvm::is_contained(function->literals, LiteralKind::Values)))
     return emitOpError("expected ")
            << function->operands.size() << " columns and "
            << function->literals.size() << " literals, got "
            << getInputs().size() << " and " << getLiterals().size();
-
-  Type number;
-  for (auto [input, takes] : llvm::zip(getInputs(), function->operands)) {
-    Type element = getElementType(input);
-    if (!belongsTo(exportType(element), takes))
-      return emitOpError("expected ") << describe(takes) << ", got " << element;
-    if (takes != TypeClass::Number)
-      continue;
-    if (element != (number ? number : element) ||
-        (isInteger(element) && element.getIntOrFloatBitWidth() < 64))
-      return emitOpError("expected numbers of one type, and integers of at "
-                         "least 64 bits, got ")
-             << element;
-    number = element;
-  }
+  if (failed(verifyOperands(*this, *function)))
+    return failure();
   for (auto [index, literal] : llvm::enumerate(getLiterals()))
     if (failed(verifyLiteral(*this, literal, function->getLiteralKind(index))))
       return failure();
 
-  Type expected = function->result ? importType(getContext(), *function->result)
-                                   : getElementType(getInputs()[0]);
-  if (getElementType(getType()) != expected)
+  Type actual = getElementType(getType());
+  if (std::optional<TypeClass> stated = function->statedResult) {
+    if (belongsTo(exportType(actual), *stated))
+      return success();
+    return emitOpError("expected the result to be ")
+           << describe(*stated) << ", got " << actual;
+  }
+  Type expected = function->result
+                      ? importType(getContext(), *function->result)
+                      : getElementType(getInputs()[function->resultOperand]);
+  if (actual != expected)
     return emitOpError("expected a result of ")
-           << expected << ", got " << getElementType(getType());
+           << expected << ", got " << actual;
   return success();
 }
 
@@ -91,12 +110,9 @@ LogicalResult MatchOp::verify() {
       (!isBytes(element) || getLiterals().size() != 1))
     return emitOpError("expected text and one string for '")
            << stringifyMatchKind(getKind()) << "'";
-  for (Attribute literal : getLiterals()) {
-    if (isBytes(element) && !isa<StringAttr>(literal))
-      return emitOpError("expected a string, got ") << literal;
-    if (!isBytes(element) && failed(verifyStoredValue(*this, literal, element)))
+  for (Attribute literal : getLiterals())
+    if (failed(verifyStoredValue(*this, literal, element)))
       return failure();
-  }
   return success();
 }
 

@@ -39,7 +39,7 @@ def Fold_LinkOp : Fold_TableOp<"link"> {
 def Fold_CallOp : Fold_TableOp<"call"> {
   let summary = "A scalar function of columns and literals";
   let description = [{
-    [Semantics](semantics.md#functions) lists the functions.
+    [Functions](functions.md#in-plans) lists them.
 
     ```mlir
     %nyc = fold.call "in"(%origin) ["JFK", "LGA"] : (!fold.lane<!fold.text>) -> !fold.mask

@@ -154,7 +154,7 @@ LogicalResult SubplanVerifier::verifyOp(Operation *op) {
   Domain domain;
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case([&](ColumnOp op) { return verifyColumn(op); })
-      .Case<MeanOp, YieldOp>([](Operation *op) {
+      .Case<BroadcastOp, MeanOp, YieldOp>([](Operation *op) {
         return op->emitOpError("is not expected among the ops of a grouping");
       })
       .Case([&](GatherOp op) {
@@ -193,9 +193,6 @@ LogicalResult SubplanVerifier::verify() {
     domains[table] = table.getArgNumber();
   if (auto folds = node.body->getOps<GroupOp>(); !folds.empty())
     firstFold = *folds.begin();
-  else if (node.phase == Phase::Base)
-    return node.body->getParentOp()->emitOpError(
-        "expected at least one 'fold.group'");
   for (Operation &op : *node.body)
     if (failed(verifyOp(&op)))
       return failure();
@@ -244,12 +241,12 @@ static LogicalResult verifyGraphOps(PlanOp plan) {
 static LogicalResult verifyEdges(const PlanGraph &graph) {
   for (const PlanGraph::Node &node : graph.nodes)
     for (unsigned table : llvm::drop_begin(node.tables))
-      if (graph.comesFromFact(table) && (!table || node.phase != Phase::Later))
+      if (!table || (graph.comesFromFact(table) && node.phase != Phase::Later))
         return node.body->getParentOp()->emitOpError("cannot join '")
                << graph.names[table]
                << "', which needs the fact rows; give the plan that table a "
                   "second time";
-  if (graph.nodes.back().phase == Phase::Joined)
+  if (graph.hasState && graph.nodes.back().phase == Phase::Joined)
     return graph.nodes.back().body->getParentOp()->emitOpError(
         "expected the last subplan to come from the fact table");
   return success();
@@ -265,6 +262,10 @@ LogicalResult fold::verifyTablePlan(PlanOp plan) {
   PlanGraph graph(plan);
   if (failed(verifyEdges(graph)))
     return failure();
+  if (auto merges = plan.getOps<MergeSegmentsOp>();
+      !graph.hasState && !merges.empty())
+    return (*merges.begin())
+        .emitOpError("expected a plan that folds its fact table");
   // Later passes read only a staged plan's stages, which verify themselves.
   if (plan.isStaged())
     return success();

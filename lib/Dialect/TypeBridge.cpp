@@ -31,6 +31,9 @@ ColumnType fold::exportType(Type element) {
         return ColumnType{Timestamp, 0, 0, digitsOf(type),
                           type.getZone() ? type.getZone().str() : ""};
       })
+      .Case([&](DurationType type) {
+        return ColumnType{Duration, 0, 0, digitsOf(type)};
+      })
       .Case([](TextType) { return ColumnType{Text}; })
       .Default(ColumnType{Binary});
 }
@@ -48,6 +51,8 @@ Type fold::importType(MLIRContext *context, const ColumnType &type) {
     return TimestampType::get(
         context, unit,
         type.zone.empty() ? nullptr : StringAttr::get(context, type.zone));
+  case ColumnType::Kind::Duration:
+    return DurationType::get(context, unit);
   case ColumnType::Kind::Text:
     return TextType::get(context);
   case ColumnType::Kind::Binary:

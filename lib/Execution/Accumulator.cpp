@@ -37,7 +37,8 @@ Accumulator::Accumulator(const ScanTarget &target,
       expected(spreadForecasts(target.execution->subplan, places,
                                requested.columns)),
       forecast{expected, requested.threads},
-      evaluator(*target.execution, 0, forecast),
+      evaluator(*target.execution, 0, forecast), linkSieve(*target.execution),
+      pickSieve(PickSieve::create(*target.execution)),
       expandSelection(target.execution->level, pool),
       byRow(*target.execution, grouping.scan, forecast),
       byRun(*target.execution, grouping.scan, forecast) {}
@@ -133,10 +134,26 @@ std::vector<uint32_t> Accumulator::findGroups(const KeyRuns &runs,
       groups->findOrCreateGroups(keys, counts ? counts->data() : nullptr));
 }
 
+Extent Accumulator::sift(Extent rows) {
+  auto keep = [&](const std::optional<PooledArray<uint32_t>> &kept) {
+    if (!kept)
+      return;
+    evaluator.keepRows(*kept);
+    rows = {0, kept->size()};
+  };
+  keep(linkSieve.findRows(evaluator, rows));
+  if (pickSieve)
+    keep(pickSieve->findRows(evaluator, rows));
+  return rows;
+}
+
 void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
   forecast.rowsAhead = rowsAhead;
   evaluator.setBatch(batch, places);
+  rows = sift(rows);
   ColumnList keys = getKeys();
+  if (rows.lo == rows.hi)
+    return;
   groups->startBatch(keys, static_cast<double>(rowsAhead) / forecast.threads /
                                static_cast<double>(batch.rows));
   ColumnList inputs = evaluator.getInputs(grouping.scan);
@@ -145,7 +162,7 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
       keys.empty() ? std::nullopt : KeyRuns::find(keys);
   foldedRuns = runs && runs->getMeanLength() >= kRowsPerCall;
   if (runs && foldedRuns) {
-    byRun.scanRuns(batch.rows, rows, std::move(inputs), *runs,
+    byRun.scanRuns(evaluator.getRows(), rows, std::move(inputs), *runs,
                    findGroups(*runs, keys), *groups);
   } else {
     // Shorter runs still spare most of the hashing.
@@ -154,7 +171,8 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
             ? GroupTable::Addressing::of(
                   runs->repeat(findGroups(*runs, keys), pool))
             : groups->findOrCreateGroups(keys, findSelected());
-    byRow.scan(batch.rows, rows, std::move(inputs), addressing, *groups);
+    byRow.scan(evaluator.getRows(), rows, std::move(inputs), addressing,
+               *groups);
   }
   groups->finishBatch();
 }

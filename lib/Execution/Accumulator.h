@@ -3,7 +3,7 @@
 #ifndef SEGFOLD_EXECUTION_ACCUMULATOR_H
 #define SEGFOLD_EXECUTION_ACCUMULATOR_H
 
-#include "Execution/Evaluator.h"
+#include "Execution/PickSieve.h"
 #include "Execution/Scan.h"
 
 namespace segfold {
@@ -25,6 +25,9 @@ public:
                            llvm::ArrayRef<Accumulator *> all);
 
 private:
+  /// Drops the rows that need not be folded, where that is quicker than folding
+  /// them. Returns the extent of the rest.
+  Extent sift(Extent rows);
   /// Returns the batch's keys. The first call makes `groups`.
   ColumnList getKeys();
   /// Returns the bits of the rows that count, or null if they are not needed.
@@ -44,6 +47,8 @@ private:
   std::vector<ColumnForecast> expected;
   Forecast forecast;
   Evaluator evaluator;
+  LinkSieve linkSieve;
+  std::unique_ptr<PickSieve> pickSieve;
   Expander expandSelection;
   Column selection;
   /// The scan, with keys and without.

@@ -8,7 +8,10 @@ segfold_add_layer(SegfoldExecution
     Execution.cpp
     Explain.cpp
     Finalize.cpp
+    KeyProbe.cpp
     LinkIndex.cpp
+    LinkSieve.cpp
+    PickSieve.cpp
     ReadTable.cpp
     ResultBuilder.cpp
     Scan.cpp

@@ -180,8 +180,9 @@ HeldTable Call::runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own) {
 static bool dependsOnOrder(const Subplan &subplan) {
   auto addsFloats = [](const Slot &slot) { return slot.layout.isFloat; };
   return subplan.phase == Phase::Joined &&
-         (subplan.limit || (subplan.grouping &&
-                            llvm::any_of(subplan.grouping->slots, addsFloats)));
+         (subplan.limit || subplan.offset ||
+          (subplan.grouping &&
+           llvm::any_of(subplan.grouping->slots, addsFloats)));
 }
 
 void Call::runJoinedSubplans() {
@@ -189,16 +190,28 @@ void Call::runJoinedSubplans() {
   bool isSerial = isForState && llvm::any_of(program.subplans, dependsOnOrder);
   llvm::SaveAndRestore threads(workspace.threads,
                                isSerial ? 1 : workspace.threads);
-  for (auto [index, subplan] : llvm::enumerate(program.subplans))
+  for (auto [index, subplan] :
+       llvm::enumerate(llvm::drop_end(program.subplans)))
     if (subplan.phase == Phase::Joined)
       setResult(index, runSubplan(index, getTablesOf(index)));
 }
 
+void Call::requireFolds(std::string_view what) const {
+  if (!program.hasState())
+    fail(ErrorCode::Unsupported,
+         "this plan selects rows of '{0}' without grouping them, so it has no "
+         "{1}",
+         program.tables[0], what);
+}
+
 void Call::prepareForState() {
+  requireFolds("state");
   if (!program.compactions.empty())
     fail(ErrorCode::InvalidPlan,
          "only 'run' accepts a plan that holds 'fold.merge_segments'");
   isForState = true;
+  for (Execution &execution : executions)
+    execution.isForState = execution.subplan.phase == Phase::Base;
 }
 
 std::vector<ScanTarget> Call::prepareScan(std::vector<Snapshot> found) {
@@ -215,6 +228,10 @@ std::vector<ScanTarget> Call::prepareScan(std::vector<Snapshot> found) {
 
 std::vector<std::string> Call::explain(const Tables &named) {
   std::vector<ScanTarget> targets = prepareScan(findTables(named));
+  for (const Execution &execution : executions)
+    if (targets.empty() && !execution.subplan.tables[0] &&
+        !execution.subplan.grouping)
+      targets.push_back({&execution});
   return explainProgram(program, previewScan(targets, tables[0]));
 }
 
@@ -223,10 +240,14 @@ Folded Call::fold(const Tables &named, std::optional<Extent> extent,
   auto find = [&](unsigned table) {
     return findTable(named, program.tables[table], options);
   };
+  if (extent)
+    requireFolds("extents");
   Folded folded;
   auto foldRows = [&](segfold_rt_seed_fn seed, segfold_rt_merge_fn merge) {
     std::vector<ScanTarget> targets =
         prepareScan(chooseSources ? chooseSources() : findTables(named));
+    if (targets.empty())
+      return;
     for (ScanTarget &target : targets)
       if (seed &&
           target.execution == &executions[program.getFirstBaseSubplan()]) {
@@ -274,7 +295,7 @@ HeldTable Call::finalize(std::vector<GroupParts> groups,
     return runSubplan(subplan, own);
   };
   auto run = [&](unsigned subplan) {
-    if (program.subplans[subplan].phase == Phase::Later)
+    if (program.subplans[subplan].phase != Phase::Base)
       return runLater(subplan);
     return finalizeSubplan(
         subplan, std::move(groups[llvm::find(bases, subplan) - bases.begin()]));

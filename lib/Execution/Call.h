@@ -50,6 +50,7 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
+  void requireFolds(std::string_view what) const;
   std::vector<Snapshot> getTablesOf(unsigned subplan) const;
   HeldTable finalizeSubplan(unsigned subplan, GroupParts groups);
   HeldTable runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own);

@@ -4,13 +4,14 @@
 
 #include "Grouping/Mean.h"
 
+#include <arrow/type.h>
+
 using namespace segfold;
 
 Evaluator::Evaluator(const Execution &execution, unsigned domain,
                      const Forecast &forecast)
     : execution(execution), subplan(execution.subplan), domain(domain),
-      forecast(forecast), requested(subplan.getStoredColumns(domain)),
-      applied(subplan.columns.size()) {}
+      forecast(forecast), requested(subplan.getStoredColumns(domain)) {}
 
 void Evaluator::setBatch(const Batch &next, llvm::ArrayRef<size_t> places) {
   batch = {.rows = next.rows, .kept = next.kept, .number = next.number};
@@ -18,6 +19,23 @@ void Evaluator::setBatch(const Batch &next, llvm::ArrayRef<size_t> places) {
   outputs.clear();
   for (auto [request, index] : llvm::enumerate(requested))
     columns[index] = next.columns[places.empty() ? request : places[request]];
+}
+
+void Evaluator::keepRows(RowNumbers rows) {
+  // Past this, work on each label would cost more than work on each row.
+  constexpr int64_t kLabelsPerRow = 16, kFewLabels = 1 << 12;
+  Batch kept{std::ssize(rows)};
+  arrow::MemoryPool *pool = execution.pool;
+  for (unsigned index : requested) {
+    Column &column = kept.columns.emplace_back(columns[index]);
+    if (!column.codes.empty() && !column.values->isWholeDictionary &&
+        column.values->getLength() >
+            std::max(kLabelsPerRow * kept.rows, kFewLabels))
+      column = {std::make_shared<Values>(takeRows(column, rows, pool), pool)};
+    else
+      column.getRows() = pickRows(column.getRows(), rows, pool);
+  }
+  setBatch(kept);
 }
 
 void Evaluator::setGroups(const Groups &all) {
@@ -40,25 +58,66 @@ const Column &Evaluator::getToPick(unsigned index) {
              : get(index);
 }
 
-/// Applies a function that keeps nulls to the values of the first operand.
-Column
-Evaluator::applyToValues(unsigned index,
-                         llvm::function_ref<Data(const Values &)> apply) {
-  const Column &operand = get(subplan.columns[index].operands[0]);
-  auto make = [&] {
-    return std::make_shared<Values>(apply(*operand.values), execution.pool);
+Column Evaluator::broadcast(unsigned index) {
+  auto makeZeros = [&] {
+    BufferPtr bytes = allocatePadded(batch.rows, execution.pool);
+    std::fill_n(bytes->mutable_data(), bytes->size(), 0);
+    return std::make_shared<Values>(
+        arrow::ArrayData::Make(arrow::uint8(), batch.rows, {nullptr, bytes}, 0),
+        Range{0, 0}, execution.pool);
   };
-  return {applied[index].get(operand.values, make), operand.codes};
+  return {execution.prepared[index].constant,
+          {zeros.get(batch.rows, makeZeros)}};
+}
+
+/// Whether a row has a value in each operand, and none in the result.
+static bool losesValues(llvm::ArrayRef<Column> operands, const Column &result,
+                        arrow::MemoryPool *pool) {
+  PooledArray<uint32_t> all =
+      listRows(result.getRows()->getLength(), nullptr, pool);
+  Positions results(result, all, pool);
+  std::vector<Positions> given;
+  for (const Column &operand : operands)
+    given.emplace_back(operand, all, pool);
+  return llvm::any_of(all, [&](uint32_t row) {
+    return !results.isValid(row) &&
+           llvm::all_of(given,
+                        [&](const Positions &own) { return own.isValid(row); });
+  });
+}
+
+Column Evaluator::call(unsigned index) {
+  const RuntimeColumn &column = subplan.columns[index];
+  std::vector<Column> operands;
+  for (unsigned operand : column.operands)
+    operands.push_back(get(operand));
+  Column result =
+      functions
+          .try_emplace(index, column.call, execution.prepared[index].function,
+                       execution.pool)
+          .first->second.apply(operands);
+  // All the rows of a joined table count as selected.
+  const ScalarFunction &function = *column.call.function;
+  if (domain && domain != kGroupDomain &&
+      function.nulls == NullRule::AlsoOverflow &&
+      losesValues(operands, result, execution.pool))
+    throw Error(ErrorCode::Overflow,
+                describeFailure(column.description, function.failure));
+  return result;
 }
 
 Column Evaluator::link(unsigned index) {
   const Execution::Prepared &ready = execution.prepared[index];
   unsigned key = subplan.columns[index].operands[0];
   if (!batch.kept || ready.indexId.empty() || !get(key).codes.empty() ||
-      subplan.columns[key].kind != RuntimeColumn::Kind::Stored)
-    return applyToValues(index, [&](const Values &keys) {
-      return ready.index->find(keys, execution.pool);
-    });
+      subplan.columns[key].kind != RuntimeColumn::Kind::Stored) {
+    const Column &keys = get(key);
+    auto find = [&] {
+      return std::make_shared<Values>(
+          ready.index->find(*keys.values, execution.pool), execution.pool);
+    };
+    return {links[index].get(keys.values, find), keys.codes};
+  }
 
   auto find = [&] {
     arrow::MemoryPool *pool = arrow::default_memory_pool();
@@ -77,6 +136,8 @@ Column Evaluator::derive(unsigned index) {
   switch (column.kind) {
   case RuntimeColumn::Kind::Stored:
     llvm_unreachable("the batch has every column");
+  case RuntimeColumn::Kind::Constant:
+    return broadcast(index);
   case RuntimeColumn::Kind::Link:
     return link(index);
   case RuntimeColumn::Kind::Gather: {
@@ -88,14 +149,7 @@ Column Evaluator::derive(unsigned index) {
     return gathered;
   }
   case RuntimeColumn::Kind::Call:
-    return applyToValues(index, [&](const Values &values) {
-      Data results = execution.prepared[index].function(values);
-      // All the rows of a joined table count as selected.
-      if (domain && domain != kGroupDomain &&
-          results->GetNullCount() > values.data->GetNullCount())
-        failOverflow(column.description);
-      return results;
-    });
+    return call(index);
   case RuntimeColumn::Kind::Mean:
     return wrap(
         computeMeans(*subplan.grouping, column, *groups, execution.pool));

@@ -4,6 +4,7 @@
 #define SEGFOLD_EXECUTION_EVALUATOR_H
 
 #include "Execution/StageCall.h"
+#include "Functions/ColumnFunction.h"
 
 #include <map>
 
@@ -19,6 +20,8 @@ public:
   /// The batch has the columns of `Execution::getRequests`: at `places`, or
   /// else in order.
   void setBatch(const Batch &batch, llvm::ArrayRef<size_t> places = {});
+  /// Drops the batch's other rows.
+  void keepRows(RowNumbers rows);
   void setGroups(const Groups &groups);
 
   int64_t getRows() const { return batch.rows; }
@@ -34,8 +37,8 @@ private:
   const std::vector<Data> &run(unsigned stage);
   Column derive(unsigned index);
   Column link(unsigned index);
-  Column applyToValues(unsigned index,
-                       llvm::function_ref<Data(const Values &)> apply);
+  Column broadcast(unsigned index);
+  Column call(unsigned index);
 
   const Execution &execution;
   const Subplan &subplan;
@@ -47,7 +50,11 @@ private:
   const Groups *groups = nullptr;
   /// A column without values is not yet derived.
   std::vector<Column> columns;
-  std::vector<Memo<ValuesPtr, ValuesPtr>> applied;
+  /// By column.
+  std::map<unsigned, Memo<ValuesPtr, ValuesPtr>> links;
+  std::map<unsigned, ColumnFunction> functions;
+  /// The codes of every constant.
+  Memo<int64_t, ValuesPtr> zeros;
   /// By stage.
   std::map<unsigned, StageCall> calls;
   std::map<unsigned, std::vector<Data>> outputs;

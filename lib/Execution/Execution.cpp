@@ -23,6 +23,8 @@ Execution::Execution(const Subplan &subplan, CompileStage compile,
   for (auto [column, ready] : llvm::zip_equal(subplan.columns, prepared))
     if (column.kind == RuntimeColumn::Kind::Call)
       ready.function = bindFunction(column.call, pool);
+    else if (column.kind == RuntimeColumn::Kind::Constant)
+      ready.constant = makeValues({column.name}, column.type, pool);
 }
 
 std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
@@ -39,9 +41,12 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
     for (unsigned input : stage.inputs)
       isOnlyKey[input] = false;
   for (const RuntimeColumn &column : subplan.columns)
-    if (!column.operands.empty()) {
-      wantsCodes[column.operands[0]] = true;
-      isOnlyKey[column.operands[0]] = false;
+    for (unsigned operand :
+         llvm::ArrayRef(column.operands)
+             .take_front(column.kind == RuntimeColumn::Kind::Call ? SIZE_MAX
+                                                                  : 1)) {
+      wantsCodes[operand] = true;
+      isOnlyKey[operand] = false;
     }
 
   std::vector<ColumnRequest> requests;
@@ -54,16 +59,26 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
   return requests;
 }
 
+ScanRequest Execution::getScanRequest() const {
+  std::vector<unsigned> stored = subplan.getStoredColumns(0);
+  return {.columns = getRequests(0),
+          .filter = subplan.filter.replaceTests([&](RowFilter::Test test) {
+            test.column = llvm::find(stored, test.column) - stored.begin();
+            return RowFilter(std::move(test));
+          }),
+          .level = level,
+          .workspace = &workspace};
+}
+
 LoadedTable Execution::loadTable(const Snapshot &table, unsigned domain) const {
   return segfold::loadTable(table, subplan.tableNames[domain],
                             getRequests(domain), workspace);
 }
 
 BufferPtr Execution::findLinkableRows(unsigned link) const {
-  if (!subplan.grouping || !subplan.grouping->linkFilters.contains(link))
+  if (!subplan.linkFilters.contains(link))
     return nullptr;
-  ScanRequest scan{.filter = subplan.grouping->linkFilters.at(link),
-                   .level = level};
+  ScanRequest scan{.filter = subplan.linkFilters.at(link), .level = level};
   std::vector<Column> columns(prepared.size());
   for (size_t column : scan.filter.getColumns())
     columns[column] = Collapser()(prepared[column].column, pool);
@@ -86,15 +101,22 @@ void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
   const RuntimeColumn &key = subplan.columns[operands[0]];
   const RuntimeColumn &target = subplan.columns[operands[1]];
   const Snapshot &table = tables[target.domain];
+  // Every row links to the only row of a scalar subquery by one constant.
+  bool isSingleRow = key.kind == RuntimeColumn::Kind::Constant &&
+                     key.type.kind == ColumnType::Kind::Bool;
   auto build = [&](const BufferPtr &selected, arrow::MemoryPool *from) {
     return LinkIndex({.column = prepared[operands[1]].column,
                       .type = target.type,
                       .selected = selected ? selected->data() : nullptr,
-                      .subject = llvm::formatv(
-                          "column '{0}' of the table '{1}'", target.description,
-                          subplan.tableNames[target.domain])},
+                      .name = target.description,
+                      .table = subplan.tableNames[target.domain],
+                      .isSingleRow = isSingleRow},
                      key.type, workspace, from);
   };
+  BufferPtr linkable = findLinkableRows(link);
+  if (linkable && target.type.isCountable() && key.type.isCountable())
+    prepared[link].passingKeys =
+        PassingKeys::find(prepared[operands[1]].column, linkable->data(), pool);
   // An index that is kept serves any filter, so it has all rows if it can.
   if (KeptColumns *kept = table.getKept();
       kept && target.kind == RuntimeColumn::Kind::Stored) {
@@ -112,8 +134,7 @@ void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
         throw;
     }
   }
-  prepared[link].index =
-      std::make_shared<LinkIndex>(build(findLinkableRows(link), pool));
+  prepared[link].index = std::make_shared<LinkIndex>(build(linkable, pool));
   reservations.push_back(workspace.reserve(prepared[link].index->countBytes()));
 }
 

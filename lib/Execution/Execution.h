@@ -4,6 +4,7 @@
 #define SEGFOLD_EXECUTION_EXECUTION_H
 
 #include "Execution/LinkIndex.h"
+#include "Execution/LinkSieve.h"
 #include "Execution/ReadTable.h"
 #include "Functions/Functions.h"
 #include "Grouping/Groups.h"
@@ -52,6 +53,9 @@ struct Execution {
   /// Returns a request for each of `Subplan::getStoredColumns`.
   std::vector<ColumnRequest> getRequests(unsigned domain) const;
 
+  /// Returns a request of those, for the rows that the subplan may select.
+  ScanRequest getScanRequest() const;
+
   /// What has been prepared for one of the subplan's columns.
   struct Prepared {
     /// For a column over a joined table.
@@ -59,7 +63,10 @@ struct Execution {
     std::shared_ptr<const LinkIndex> index;
     /// Identifies the index, if its table keeps it.
     std::string indexId;
+    /// For a link with a filter, if a bit for each key is not too much.
+    std::unique_ptr<PassingKeys> passingKeys;
     BoundFunction function;
+    ValuesPtr constant;
   };
 
   const Subplan &subplan;
@@ -70,6 +77,8 @@ struct Execution {
   /// The runtime's own loops keep to the CPU that the kernels are for.
   VectorLevel level;
   std::vector<Prepared> prepared;
+  /// Whether its groups are kept, and so must serve any result.
+  bool isForState = false;
 
 private:
   void prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables);

@@ -33,12 +33,14 @@ HeldTable segfold::project(const Execution &execution, const Snapshot &table) {
   ResultBuilder result(execution);
   std::vector<std::unique_ptr<Evaluator>> evaluators(
       execution.workspace.threads);
-  readTable(table, execution.getRequests(0), execution.workspace,
+  readTable(table, execution.getScanRequest(), execution.workspace,
             [&](size_t piece, unsigned worker, const Batch &batch) {
               if (!evaluators[worker])
                 evaluators[worker] = std::make_unique<Evaluator>(execution, 0);
               evaluators[worker]->setBatch(batch);
-              result.add(piece, *evaluators[worker]);
+              if (!execution.subplan.tables[0])
+                execution.workspace.addProgress(batch.rows);
+              return result.add(piece, *evaluators[worker]);
             });
   return result.finish();
 }

@@ -16,6 +16,9 @@
 
 using namespace segfold;
 
+/// An array of so many costs little, however few keys it has.
+constexpr int64_t kFreeSlots = 1 << 16;
+
 Data LinkIndex::convert(const Data &values, arrow::MemoryPool *pool) const {
   return common
              ? castExactly(arrow::MakeArray(values), common, "", pool)->data()
@@ -49,20 +52,29 @@ LinkIndex::LinkIndex(const Target &target, const ColumnType &keyType,
     common = getArrowType(type);
   }
   if (target.column.getRows()->getLength() >= kNoRow)
-    fail(ErrorCode::Limit, "{0}: expected fewer than 2^32 rows",
-         target.subject);
+    fail(ErrorCode::Limit,
+         "expected fewer than 2^32 rows in the joined table '{0}'",
+         target.table);
   Values keys(convert(makePlain(target.column, pool), pool), pool);
   auto refuse = [&](uint32_t row, uint32_t other) {
+    if (target.isSingleRow)
+      fail(ErrorCode::DuplicateKey, "expected at most one row in '{0}'",
+           target.table);
+    std::string value =
+        type.kind == ColumnType::Kind::Binary
+            ? "one value"
+            : "the value " + check(arrow::MakeArray(keys.data)->GetScalar(row))
+                                 ->ToString();
     fail(ErrorCode::DuplicateKey,
-         "{0} has the value {1} in rows {2} and {3}; the joined side of a "
+         "column '{0}' of the table '{1}' has {2} in rows {3} and {4}; the "
+         "joined side of a "
          "join must not repeat a key",
-         target.subject,
-         check(arrow::MakeArray(keys.data)->GetScalar(row))->ToString(),
-         std::min(row, other), std::max(row, other));
+         target.name, target.table, value, std::min(row, other),
+         std::max(row, other));
   };
   if (type.isCountable())
     if (Range range = measureKeys(keys, workspace, pool);
-        range.getSpan() <= 16 * keys.getLength() + 1024) {
+        range.getSpan() <= 16 * keys.getLength() + kFreeSlots) {
       indexOffsets(keys, target.selected, range, workspace, pool, refuse);
       return;
     }

@@ -16,8 +16,9 @@ public:
     ColumnType type;
     /// The rows to index, or null for all.
     const uint8_t *selected;
-    /// How messages refer to it.
-    std::string subject;
+    /// These are for messages.
+    std::string_view name, table;
+    bool isSingleRow = false;
   };
 
   /// Indexes `target` for keys of `keyType`, on all threads. Throws

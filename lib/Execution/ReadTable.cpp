@@ -14,18 +14,19 @@
 using namespace segfold;
 
 void segfold::readTable(
-    const Snapshot &table, std::vector<ColumnRequest> columns,
-    Workspace &workspace,
-    llvm::function_ref<void(size_t, unsigned, Batch)> consume) {
+    const Snapshot &table, ScanRequest scan, Workspace &workspace,
+    llvm::function_ref<bool(size_t, unsigned, Batch)> consume) {
+  struct Enough {};
   if (table.sources.empty())
     return;
   arrow::MemoryPool *pool = getPool(workspace.options);
-  ScanRequest scan{.columns = std::move(columns), .workspace = &workspace};
+  scan.workspace = &workspace;
+  std::atomic<bool> hasEnough = false;
   std::mutex mutex;
   std::shared_ptr<Reader> reader = table.open(0, scan, pool);
   size_t opened = 1, nextPiece = 0, nextNumber = 0;
   auto work = [&](unsigned worker) {
-    while (true) {
+    while (!hasEnough) {
       std::unique_lock lock(mutex);
       for (; nextPiece == reader->countPieces(); nextPiece = 0) {
         if (opened == table.sources.size())
@@ -36,10 +37,17 @@ void segfold::readTable(
       std::shared_ptr<Reader> own = reader;
       size_t piece = nextPiece++, number = nextNumber++;
       lock.unlock();
-      own->read(piece, [&](Batch batch) {
-        workspace.poll();
-        consume(number, worker, std::move(batch));
-      });
+      try {
+        if (own->describe(piece).skip == Skip::None)
+          own->read(piece, [&](Batch batch) {
+            workspace.poll();
+            if (batch.skip == Skip::None &&
+                !consume(number, worker, std::move(batch)))
+              throw Enough();
+          });
+      } catch (const Enough &) {
+        hasEnough = true;
+      }
     }
   };
   uint64_t tasks = table.rows
@@ -66,15 +74,14 @@ static uint64_t countNewBytes(const Batch &batch,
 LoadedTable segfold::loadTable(const Snapshot &table, std::string_view name,
                                const std::vector<ColumnRequest> &columns,
                                Workspace &workspace) {
-  // No budget is too small for what a thread's batches take anyway.
-  uint64_t mostBytes = std::max<uint64_t>(workspace.getBudget(), 64 << 20);
+  uint64_t mostBytes = getJoinedTableBytes(workspace);
   KeptColumns *kept = table.getKept();
   std::mutex mutex;
   std::multimap<size_t, Batch> batches;
   llvm::DenseSet<const Values *> seen;
   uint64_t bytes = 0;
   readTable(
-      table, columns, workspace, [&](size_t piece, unsigned, Batch batch) {
+      table, {columns}, workspace, [&](size_t piece, unsigned, Batch batch) {
         std::lock_guard lock(mutex);
         if (bytes += kept ? 0 : countNewBytes(batch, seen); bytes > mostBytes)
           fail(ErrorCode::Limit,
@@ -83,6 +90,7 @@ LoadedTable segfold::loadTable(const Snapshot &table, std::string_view name,
                "raise that, or put the larger table first",
                name, workspace.getBudget() >> 20);
         batches.emplace(piece, std::move(batch));
+        return true;
       });
 
   LoadedTable whole{{}, workspace.reserve(bytes)};

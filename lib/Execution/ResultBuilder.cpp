@@ -4,6 +4,8 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
+#include "Columns/Visit.h"
+#include "Execution/Dispatcher.h"
 #include "Sorting/Sort.h"
 #include "Sorting/SortChunks.h"
 
@@ -12,8 +14,10 @@
 using namespace segfold;
 
 ResultBuilder::ResultBuilder(const Execution &execution)
-    : execution(execution), limit(execution.subplan.limit.value_or(UINT64_MAX)),
-      order(execution.subplan.order), chunks(execution.workspace) {
+    : execution(execution), order(execution.subplan.order),
+      chunks(execution.workspace) {
+  if (execution.subplan.limit)
+    limit = *execution.subplan.limit + execution.subplan.offset;
   for (const Subplan::Output &output : execution.subplan.outputs)
     columns.push_back(output.column);
   for (Subplan::Order &term : order) {
@@ -23,33 +27,64 @@ ResultBuilder::ResultBuilder(const Execution &execution)
   }
 }
 
-bool ResultBuilder::admit(size_t part, uint64_t rows) {
+uint64_t ResultBuilder::findRoom(size_t part, uint64_t rows) {
   std::lock_guard lock(mutex);
-  if (admittedRows >= limit && part >= lastAdmittedPart)
-    return false;
-  admittedRows += rows;
-  lastAdmittedPart = std::max(lastAdmittedPart, part);
-  return true;
+  uint64_t earlier = 0;
+  if (allRows + rows >= limit)
+    for (auto [other, own] :
+         llvm::make_range(rowsOfParts.begin(), rowsOfParts.upper_bound(part)))
+      earlier += own;
+  uint64_t room = limit - std::min(limit, earlier);
+  if (rows && room) {
+    allRows += rows;
+    rowsOfParts[part] += rows;
+  }
+  return room;
 }
 
-void ResultBuilder::add(size_t part, Evaluator &evaluator) {
+/// Drops each of some rows whose key, of bytes, repeats the one before it.
+/// `last` is the key before them all, if there is one, and becomes their last.
+static void dropRepeats(PooledArray<uint32_t> &rows, const Column &keys,
+                        std::optional<std::optional<std::string>> &last,
+                        arrow::MemoryPool *pool) {
+  Positions positions(keys, rows, pool);
+  size_t kept = 0;
+  visitBytes(*keys.values->data, [&](auto read) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      std::optional<std::string_view> key;
+      if (positions.isValid(i))
+        key = read(positions.numbers[i]);
+      if (last && *last == key)
+        continue;
+      last.emplace(key);
+      rows[kept++] = rows[i];
+    }
+  });
+  rows.truncate(kept);
+}
+
+bool ResultBuilder::add(size_t part, Evaluator &evaluator) {
   const Subplan &subplan = execution.subplan;
   arrow::MemoryPool *pool = execution.pool;
   evaluator.runChecks();
-  PooledArray<uint32_t> rows = listRows(evaluator.getRows(), nullptr, pool);
-  // That gives a null row no bit.
-  if (subplan.having)
-    rows = listRows(evaluator.getRows(),
-                    takeRows(evaluator.get(*subplan.having), rows, pool)
-                        ->GetValues<uint8_t>(1),
-                    pool);
+  PooledArray<uint32_t> rows =
+      subplan.having ? listTrueRows(evaluator.get(*subplan.having), pool)
+                     : listRows(evaluator.getRows(), nullptr, pool);
   auto get = [&](unsigned column) { return evaluator.getToPick(column); };
-  if (order.empty())
-    rows.truncate(admit(part, rows.size()) ? std::min(limit, rows.size()) : 0);
-  else if (limit < rows.size())
+  bool wantsMore = true;
+  if (order.empty()) {
+    uint64_t room = findRoom(part, rows.size());
+    wantsMore = rows.size() < room;
+    rows.truncate(std::min(room, rows.size()));
+  } else if (subplan.isDistinct) {
+    std::optional<std::optional<std::string>> last;
+    rows = sortRows(subplan.order, get, rows, UINT64_MAX, pool);
+    dropRepeats(rows, get(subplan.order[0].column), last, pool);
+  } else if (limit < rows.size()) {
     rows = sortRows(subplan.order, get, rows, limit, pool);
+  }
   if (rows.empty())
-    return;
+    return wantsMore;
   std::vector<Column> shown;
   llvm::transform(columns, std::back_inserter(shown), get);
   size_t step = countRowsToCopy(shown, rows, execution.workspace);
@@ -60,30 +95,60 @@ void ResultBuilder::add(size_t part, Evaluator &evaluator) {
       chunk.columns.push_back(takeRows(column, slice, pool));
     chunks.add(part, std::move(chunk));
   }
+  return wantsMore;
 }
 
-static HeldChunks keepFirstRows(HeldChunks chunks, uint64_t limit,
-                                Workspace &workspace) {
+/// Returns the rows from `first` up to `end`.
+static HeldChunks keepRows(HeldChunks chunks, uint64_t first, uint64_t end,
+                           Workspace &workspace) {
   HeldChunks kept;
+  uint64_t start = 0;
   for (HeldChunk &chunk : chunks) {
-    if (!limit)
-      break;
-    if (limit < static_cast<uint64_t>(chunk.getRows()))
-      chunk = {chunk.read(getPool(workspace.options))
-                   .slice(0, static_cast<int64_t>(limit)),
-               workspace};
-    limit -= kept.emplace_back(std::move(chunk)).getRows();
+    uint64_t rows = chunk.getRows();
+    auto [lo, hi] = clip({first, end}, start, start + rows);
+    start += rows;
+    if (lo >= hi)
+      continue;
+    if (hi - lo < rows)
+      chunk = {
+          chunk.read(getPool(workspace.options))
+              .slice(static_cast<int64_t>(lo), static_cast<int64_t>(hi - lo)),
+          workspace};
+    kept.push_back(std::move(chunk));
   }
   return kept;
+}
+
+HeldChunks ResultBuilder::sortRest(HeldChunks rows) const {
+  Workspace &workspace = execution.workspace;
+  arrow::MemoryPool *pool = execution.pool;
+  size_t width = execution.subplan.outputs.size();
+  if (!execution.subplan.isDistinct)
+    return sortChunks(std::move(rows), order, limit, width, workspace);
+  HeldChunks firsts;
+  std::optional<std::optional<std::string>> last;
+  for (HeldChunk &held : sortChunks(std::move(rows), order, UINT64_MAX,
+                                    columns.size(), workspace)) {
+    Chunk chunk = HeldChunk(std::move(held)).read(pool);
+    PooledArray<uint32_t> kept = listRows(chunk.rows, nullptr, pool);
+    dropRepeats(
+        kept, {std::make_shared<Values>(chunk.columns[order[0].column], pool)},
+        last, pool);
+    chunk.rows = std::ssize(kept);
+    chunk.columns.resize(width);
+    for (Data &column : chunk.columns)
+      column = takeRows(column, kept, pool);
+    firsts.emplace_back(std::move(chunk), workspace);
+  }
+  return firsts;
 }
 
 HeldTable ResultBuilder::finish() {
   const Subplan &subplan = execution.subplan;
   Workspace &workspace = execution.workspace;
-  HeldChunks rows = order.empty()
-                        ? keepFirstRows(chunks.take(), limit, workspace)
-                        : sortChunks(chunks.take(), order, limit,
-                                     subplan.outputs.size(), workspace);
+  HeldChunks rows =
+      keepRows(order.empty() ? chunks.take() : sortRest(chunks.take()),
+               subplan.offset, limit, workspace);
   arrow::FieldVector fields;
   for (const auto &[name, column] : subplan.outputs)
     fields.push_back(

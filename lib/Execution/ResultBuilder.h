@@ -14,16 +14,20 @@ class ResultBuilder {
 public:
   explicit ResultBuilder(const Execution &execution);
 
-  /// Adds the evaluator's batch. One thread adds all those of a part.
-  void add(size_t part, Evaluator &evaluator);
+  /// Adds the evaluator's batch. One thread adds all those of a part. Returns
+  /// false once no more rows of this part or a later one are wanted.
+  bool add(size_t part, Evaluator &evaluator);
   HeldTable finish();
 
 private:
-  /// For a limit with no order: returns whether earlier rows have left room.
-  bool admit(size_t part, uint64_t rows);
+  /// For a limit with no order: counts a part's new rows, and returns how many
+  /// more the parts up to it had left room for.
+  uint64_t findRoom(size_t part, uint64_t rows);
+  HeldChunks sortRest(HeldChunks rows) const;
 
   const Execution &execution;
-  uint64_t limit;
+  /// With the offset.
+  uint64_t limit = UINT64_MAX;
   /// The outputs, and then the other terms of the order.
   std::vector<unsigned> columns;
   /// By positions in `columns`.
@@ -31,8 +35,8 @@ private:
   ChunkList chunks;
 
   std::mutex mutex;
-  uint64_t admittedRows = 0;
-  size_t lastAdmittedPart = 0;
+  uint64_t allRows = 0;
+  std::map<size_t, uint64_t> rowsOfParts;
 };
 
 } // namespace segfold

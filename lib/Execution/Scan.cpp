@@ -29,7 +29,8 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
   std::vector<RowFilter> filters;
   for (const ScanTarget &target : targets) {
     std::vector<size_t> &own = places.emplace_back();
-    for (const ColumnRequest &request : target.execution->getRequests(0)) {
+    ScanRequest wanted = target.execution->getScanRequest();
+    for (const ColumnRequest &request : wanted.columns) {
       own.push_back(llvm::find_if(requests,
                                   [&](const ColumnRequest &other) {
                                     return other.name == request.name &&
@@ -41,13 +42,10 @@ SharedRequest::SharedRequest(llvm::ArrayRef<ScanTarget> targets) {
       requests[own.back()].wantsCodes |= request.wantsCodes;
       requests[own.back()].isOnlyKey &= request.isOnlyKey;
     }
-    const Subplan &subplan = target.execution->subplan;
-    std::vector<unsigned> stored = subplan.getStoredColumns(0);
-    filters.push_back(
-        subplan.grouping->filter.replaceTests([&](RowFilter::Test test) {
-          test.column = own[llvm::find(stored, test.column) - stored.begin()];
-          return RowFilter(std::move(test));
-        }));
+    filters.push_back(wanted.filter.replaceTests([&](RowFilter::Test test) {
+      test.column = own[test.column];
+      return RowFilter(std::move(test));
+    }));
   }
   scan.filter = RowFilter::anyOf(std::move(filters));
   scan.isFolded = true;
@@ -160,7 +158,7 @@ ScanPreview segfold::previewScan(llvm::ArrayRef<ScanTarget> targets,
       }
       if (uint64_t excluded = reader->countExcludedRows(piece))
         preview.skipped[Skip::PageIndex] += excluded;
-      if (preview.strategies.empty())
+      if (preview.strategies.empty() && execution.subplan.grouping)
         preview.strategies = tryFirstBatch(targets, shared, *reader, piece);
     }
   }

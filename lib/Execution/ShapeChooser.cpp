@@ -94,7 +94,7 @@ Shape ShapeChooser::layOut(ColumnList &columns, unsigned groupClass) {
     Expander &expand = getInput(index).expand;
     bool needsValues = getNeed(index) != Need::Validity;
     if (isWidest && needsValues && index < needs.size())
-      column = {std::make_shared<Values>(flatten(column, execution.pool),
+      column = {std::make_shared<Values>(makePlain(column, execution.pool),
                                          execution.pool)};
     else
       column = expand(std::move(column), needsValues);

@@ -109,10 +109,10 @@ void StageCall::fillFrame(Arguments &arguments) {
 }
 
 void StageCall::checkOverflows(const Arguments &arguments) const {
-  for (auto [count, expression] :
+  for (auto [count, message] :
        llvm::zip_equal(arguments.overflows, stage.checks))
     if (count)
-      failOverflow(expression);
+      throw Error(ErrorCode::Overflow, message);
 }
 
 void StageCall::call(Arguments &arguments) {
@@ -182,9 +182,4 @@ void StageCall::scanRuns(int64_t rows, Extent extent, ColumnList inputs,
     current->kernel.run(frame.data());
   }
   checkOverflows(arguments);
-}
-
-void segfold::failOverflow(const std::string &expression) {
-  fail(ErrorCode::Overflow, "overflow in {0}: a value does not fit its type",
-       expression);
 }

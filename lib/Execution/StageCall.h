@@ -71,8 +71,6 @@ private:
   std::vector<segfold_rt_slot> frame;
 };
 
-[[noreturn]] void failOverflow(const std::string &expression);
-
 } // namespace segfold
 
 #endif // SEGFOLD_EXECUTION_STAGECALL_H

@@ -37,6 +37,12 @@ static SourceIdentity identify(const fs::path &path, std::string_view reading) {
 FileSource::FileSource(const fs::path &path, std::string reading)
     : Source(identify(path, reading)), reading(std::move(reading)) {}
 
+uint64_t FileSource::countBytes() const {
+  std::error_code error;
+  uint64_t bytes = fs::file_size(identity.id, error);
+  return error ? 0 : bytes;
+}
+
 void FileSource::checkUnchanged() const {
   if (identify(identity.id, reading).version != identity.version)
     fail(ErrorCode::VersionMismatch, "{0} changed while it was being read",

@@ -20,6 +20,7 @@ public:
   explicit FileSource(const std::filesystem::path &path,
                       std::string reading = {});
 
+  uint64_t countBytes() const override;
   void checkUnchanged() const override;
 
 protected:

@@ -3,6 +3,8 @@
 #include "Formats/Source.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Rows.h"
+#include "Columns/Structs.h"
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
 
@@ -33,8 +35,17 @@ ColumnLoader::ColumnLoader(const arrow::Schema &schema,
     : requests(requests), name(std::move(name)), pool(pool),
       dictionaries(requests.size()) {
   std::vector<int> wanted;
-  for (const ColumnRequest &request : requests)
-    wanted.push_back(findField(schema, request.name, this->name));
+  std::vector<StructField> leaves = listStructFields(schema);
+  std::shared_ptr<arrow::Schema> all =
+      leaves.empty() ? nullptr : addStructFields(schema);
+  for (const ColumnRequest &request : requests) {
+    int field = findField(all ? *all : schema, request.name, this->name);
+    std::vector<int> path = {field};
+    if (field >= schema.num_fields())
+      path = leaves[field - schema.num_fields()].path;
+    wanted.push_back(path[0]);
+    paths.emplace_back(path.begin() + 1, path.end());
+  }
   fields = wanted;
   llvm::sort(fields);
   fields.erase(llvm::unique(fields), fields.end());
@@ -75,7 +86,7 @@ Column ColumnLoader::loadLabels(size_t request, const Data &dictionary) {
   std::lock_guard lock(mutex);
   auto &[original, labels] = dictionaries[request];
   if (!original || !isSameMemory(*original, *dictionary)) {
-    labels = load(request, arrow::MakeArray(dictionary));
+    labels = loadArray(request, arrow::MakeArray(dictionary));
     original = dictionary;
   }
   return labels;
@@ -93,22 +104,32 @@ Column ColumnLoader::loadRuns(size_t request,
       while (numbers.length() < static_cast<int64_t>(end[run]))
         check(numbers.Append(run));
   });
-  Column column = load(request, runs.LogicalValues());
+  Column column = loadArray(request, runs.LogicalValues());
   column.codes.insert(
       column.codes.begin(),
       std::make_shared<Values>(check(numbers.Finish())->data(), pool));
   // Kernels read plain numbers faster than they gather them.
   if (requests[request].type.isBytes())
     return column;
-  return {std::make_shared<Values>(flatten(column, pool), pool)};
+  return {std::make_shared<Values>(makePlain(column, pool), pool)};
 }
 
 Column ColumnLoader::load(size_t request,
                           const std::shared_ptr<arrow::Array> &stored) {
+  std::shared_ptr<arrow::Array> array = stored;
+  for (int child : paths[request])
+    array =
+        check(static_cast<const arrow::StructArray &>(*array).GetFlattenedField(
+            child, pool));
+  return loadArray(request, array);
+}
+
+Column ColumnLoader::loadArray(size_t request,
+                               const std::shared_ptr<arrow::Array> &stored) {
   switch (stored->type_id()) {
   case arrow::Type::EXTENSION:
-    return load(request,
-                static_cast<const arrow::ExtensionArray &>(*stored).storage());
+    return loadArray(
+        request, static_cast<const arrow::ExtensionArray &>(*stored).storage());
   case arrow::Type::RUN_END_ENCODED:
     return loadRuns(request,
                     static_cast<const arrow::RunEndEncodedArray &>(*stored));

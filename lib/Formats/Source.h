@@ -111,6 +111,8 @@ public:
   /// not.
   virtual std::vector<std::string> getDeclaredColumns() const { return {}; }
 
+  /// Returns its size as it is stored, or 0 if that is not known.
+  virtual uint64_t countBytes() const { return 0; }
   /// Whether its types are guesses from text, which yield to stored ones.
   virtual bool infersTypes() const { return false; }
   /// Whether a column that it lacks reads as null, and is no error.
@@ -143,11 +145,13 @@ public:
   /// Loads a record batch of those fields, in batches of at most `kBatchRows`.
   void load(const arrow::RecordBatch &stored,
             llvm::function_ref<void(Batch)> consume);
-  /// Loads one request's column from the array of its field.
+  /// Loads one request's column from the array of its field, which may be a
+  /// struct that has it.
   Column load(size_t request, const std::shared_ptr<arrow::Array> &stored);
   int getField(size_t request) const { return fields[positions[request]]; }
 
 private:
+  Column loadArray(size_t request, const std::shared_ptr<arrow::Array> &stored);
   ValuesPtr convert(size_t request, std::shared_ptr<arrow::Array> stored);
   Column loadLabels(size_t request, const Data &dictionary);
   Column loadRuns(size_t request, const arrow::RunEndEncodedArray &runs);
@@ -158,6 +162,8 @@ private:
   std::vector<int> fields;
   /// For each request, its place in `fields`.
   std::vector<size_t> positions;
+  /// For each request, the places of the struct fields that lead to it.
+  std::vector<std::vector<int>> paths;
   std::recursive_mutex mutex;
   /// For each request, the last dictionary as it was stored and as loaded.
   std::vector<std::pair<Data, Column>> dictionaries;

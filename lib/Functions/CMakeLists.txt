@@ -1,4 +1,20 @@
 segfold_add_layer(SegfoldFunctions
-  SOURCES Calendar.cpp Membership.cpp Text.cpp TimeZone.cpp
-  USES SegfoldColumns SegfoldProgram absl::time
+  SOURCES
+    Arguments.cpp
+    Calendar.cpp
+    ColumnFunction.cpp
+    DateParts.cpp
+    FormatTime.cpp
+    Functions.cpp
+    Keys.cpp
+    Like.cpp
+    Math.cpp
+    ParseText.cpp
+    Regex.cpp
+    Search.cpp
+    Text.cpp
+    TimeZone.cpp
+    ToText.cpp
+    Unicode.cpp
+  USES SegfoldColumns SegfoldProgram absl::time re2::re2 utf8proc::utf8proc
   HEADERS Arrow)

@@ -3,33 +3,42 @@
 #ifndef SEGFOLD_FUNCTIONS_FUNCTIONS_H
 #define SEGFOLD_FUNCTIONS_FUNCTIONS_H
 
-#include "Columns/Column.h"
-#include "Program/ScalarFunctions.h"
+#include "Functions/Arguments.h"
 
 #include <functional>
 
 namespace segfold {
 
-/// Gives a result for each value, with the nulls of the function's rule. The
-/// values are a column's labels where it has codes. It is thread-safe.
-using BoundFunction = std::function<Data(const Values &)>;
+/// Gives a result for each row of the arguments, with the nulls of the
+/// function's rule. It is thread-safe.
+using BoundFunction = std::function<Data(const Arguments &)>;
 
-/// Each of these returns null for a function that is not in its file. `call`
-/// outlives what they return.
-BoundFunction bindCalendarFunction(const FunctionCall &call,
-                                   arrow::MemoryPool *pool);
-BoundFunction bindMembershipTest(const FunctionCall &call,
-                                 arrow::MemoryPool *pool);
-BoundFunction bindTextFunction(const FunctionCall &call,
-                               arrow::MemoryPool *pool);
+/// Throws if a literal, such as a pattern, is not valid. `call` outlives the
+/// result, which is null if the runtime has no such function.
+BoundFunction bindFunction(const FunctionCall &call, arrow::MemoryPool *pool);
 
-inline BoundFunction bindFunction(const FunctionCall &call,
-                                  arrow::MemoryPool *pool) {
-  for (auto bind : {bindCalendarFunction, bindMembershipTest, bindTextFunction})
-    if (BoundFunction function = bind(call, pool))
-      return function;
-  return nullptr;
-}
+/// Each of these returns null for a function that is not in its file.
+BoundFunction bindCalendarFunction(const FunctionCall &call);
+BoundFunction bindDatePart(const FunctionCall &call);
+BoundFunction bindKeyFunction(const FunctionCall &call,
+                              arrow::MemoryPool *pool);
+BoundFunction bindLike(const FunctionCall &call);
+BoundFunction bindMathFunction(const FunctionCall &call);
+BoundFunction bindParse(const FunctionCall &call);
+BoundFunction bindRegexFunction(const FunctionCall &call);
+BoundFunction bindStrftime(const FunctionCall &call);
+BoundFunction bindTextFunction(const FunctionCall &call);
+BoundFunction bindToText(const FunctionCall &call);
+
+/// Makes an array of values that are spelt as a `FunctionCall`'s. It can hold
+/// only one Boolean.
+ValuesPtr makeValues(llvm::ArrayRef<std::string_view> values,
+                     const ColumnType &type, arrow::MemoryPool *pool);
+
+/// Returns a call's value for such operands, or nothing if that is null.
+std::optional<std::string>
+evaluateConstant(const FunctionCall &call,
+                 llvm::ArrayRef<std::string> operands);
 
 } // namespace segfold
 

@@ -3,13 +3,13 @@
 #include "Grouping/Codebook.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Rows.h"
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Endian.h"
 
 #include <arrow/array.h>
-#include <arrow/util/bitmap_generate.h>
 
 #include <ranges>
 
@@ -84,9 +84,7 @@ Column Codebook::encode(const Column &key, const uint8_t *selected) {
 }
 
 std::vector<uint32_t> Codebook::getCodes(const Column &encoded) const {
-  Values rows(encoded.codes.empty() ? encoded.values->data
-                                    : flatten(encoded, pool),
-              pool);
+  Values rows(makePlain(encoded, pool), pool);
   const Values::Lane &lane = rows.getLane();
   std::vector<uint32_t> codes(rows.getLength());
   visitIntegers(lane, [&, origin = getBase()](auto integers) {
@@ -104,11 +102,8 @@ Data Codebook::decode(llvm::ArrayRef<uint32_t> codes) const {
   int64_t width = type->byte_width();
   const uint32_t *offsets = codes.data();
   auto getBits = [&](auto holds) {
-    BufferPtr bits = allocateBits(length, pool);
-    arrow::internal::GenerateBitsUnrolled(
-        bits->mutable_data(), 0, length,
-        [&, next = offsets]() mutable { return holds(*next++); });
-    return bits;
+    return generateBits(length, pool,
+                        [&](size_t i) { return holds(offsets[i]); });
   };
   uint64_t first = getBase();
   BufferPtr validity, values;

@@ -3,6 +3,7 @@ segfold_add_layer(SegfoldPlanning
     AnalyzedPlan.cpp
     BorrowedContext.cpp
     Describe.cpp
+    ExportCall.cpp
     Formulas.cpp
     Literals.cpp
     Normalize.cpp

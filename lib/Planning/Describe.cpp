@@ -3,6 +3,7 @@
 #include "Planning/Describe.h"
 
 #include "Dialect/TypeBridge.h"
+#include "Planning/RuntimeColumns.h"
 #include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -76,6 +77,10 @@ static std::string describe(Value value, unsigned depth, bool isNested) {
   Operation *op = value.getDefiningOp();
   if (isa<CastOp, GatherOp, FinalizeOp, LabelOp, KeyOp>(op))
     return describe(op->getOperand(0), depth, isNested);
+  // A test that only hides some rows says little of the value.
+  if (auto hidden = dyn_cast<NullIfOp>(op);
+      hidden && hidden.getCondition().getDefiningOp<SelectOp>())
+    return describe(hidden.getInput(), depth, isNested);
   if (isa<SetsOp>(op))
     return "the grouping set";
   if (auto column = dyn_cast<ColumnOp>(op))
@@ -105,8 +110,13 @@ static std::string describe(Value value, unsigned depth, bool isNested) {
                     op.getValues());
       })
       .Case([&](CallOp op) -> std::string {
+        if (op.getFunction().statedResult || op.getCallee() == "to_text")
+          return llvm::formatv("cast({0} as {1})",
+                               describe(op.getInputs()[0], depth - 1, false),
+                               exportType(getElementType(value)).str());
         std::string literals = describeLiterals(op);
-        if (!literals.empty() && isa<MaskType>(op.getType()))
+        if (!literals.empty() && isa<MaskType>(op.getType()) &&
+            op.getInputs().size() == 1)
           return llvm::formatv("{0} {1} ({2})", nested(op.getInputs()[0]),
                                op.getCallee(), literals);
         std::string text = call(op.getCallee(), op.getInputs());
@@ -120,4 +130,21 @@ static std::string describe(Value value, unsigned depth, bool isNested) {
 
 std::string fold::describe(Value value) {
   return ::describe(value, /*depth=*/5, /*isNested=*/false);
+}
+
+std::string fold::describeOverflow(Value column) {
+  SetVector<StringRef> causes;
+  SetVector<Value> parts;
+  parts.insert(column);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    Operation *op = parts[i].getDefiningOp();
+    if (!op || isa<LabelOp, FinalizeOp>(op))
+      continue;
+    parts.insert_range(op->getOperands());
+    if (auto call = dyn_cast<CallOp>(op); overflowsToNull(parts[i]))
+      causes.insert(call.getFunction().failure);
+    else if (auto row = dyn_cast<RowOp>(op); row && row.canOverflow())
+      causes.insert(kDoesNotFit);
+  }
+  return describeFailure(describe(column), causes.getArrayRef());
 }

@@ -11,6 +11,9 @@ namespace segfold::fold {
 /// casts, and what lies more than a few ops deep.
 std::string describe(mlir::Value value);
 
+/// Returns the message for a selected row in which the column overflows.
+std::string describeOverflow(mlir::Value column);
+
 } // namespace segfold::fold
 
 #endif // SEGFOLD_PLANNING_DESCRIBE_H

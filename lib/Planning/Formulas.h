@@ -7,7 +7,7 @@
 
 namespace segfold::fold {
 
-mlir::Value expandFormula(ColumnBuilder &b, const ScalarFunction &function,
+mlir::Value expandFormula(ColumnBuilder &b, CallOp call,
                           mlir::ValueRange operands);
 
 } // namespace segfold::fold

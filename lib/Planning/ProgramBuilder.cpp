@@ -5,6 +5,7 @@
 #include "Dialect/FoldStates.h"
 #include "Dialect/PlanGraph.h"
 #include "Dialect/TypeBridge.h"
+#include "Planning/ExportCall.h"
 #include "Planning/Literals.h"
 #include "Planning/ScanFilter.h"
 #include "Planning/Staging.h"
@@ -14,30 +15,6 @@
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
-
-static FunctionCall::Literal exportLiteral(Attribute literal, LiteralKind kind,
-                                           Type operand) {
-  if (auto text = dyn_cast<StringAttr>(literal))
-    return text.str();
-  if (kind != LiteralKind::Values)
-    return cast<IntegerAttr>(literal).getInt();
-  unsigned bits = getPlainStorage(operand).getIntOrFloatBitWidth();
-  auto real = dyn_cast<FloatAttr>(literal);
-  APInt value = real ? real.getValue().bitcastToAPInt()
-                     : cast<IntegerAttr>(literal).getValue().sextOrTrunc(bits);
-  return std::string(reinterpret_cast<const char *>(value.getRawData()),
-                     bits / 8);
-}
-
-static FunctionCall exportCall(CallOp op) {
-  Type operand = getElementType(op.getInputs()[0]);
-  FunctionCall call{&op.getFunction(), exportType(operand),
-                    exportType(getElementType(op.getType()))};
-  for (auto [index, literal] : llvm::enumerate(op.getLiterals()))
-    call.literals.push_back(
-        exportLiteral(literal, call.function->getLiteralKind(index), operand));
-  return call;
-}
 
 /// Without its names, a stage is the same for all plans that compute alike.
 static std::string printAnonymously(StageOp stage) {
@@ -66,6 +43,7 @@ private:
                            unsigned domain);
   RuntimeColumn &addDerived(Operation *op, RuntimeColumn::Kind kind,
                             Value rows);
+  void findFilters(ArrayRef<Value> masks, RunOp run);
   void readGrouping(RunOp run, StageOp scan);
   void readRun(RunOp run);
   void readResult(ResultOp result);
@@ -79,6 +57,10 @@ private:
 
 static unsigned getTableNumber(Value table) {
   return cast<BlockArgument>(table).getArgNumber();
+}
+
+static unsigned getDomain(Value table) {
+  return table ? getTableNumber(table) : kGroupDomain;
 }
 
 static unsigned getSlotNumber(Value state) {
@@ -103,6 +85,12 @@ RuntimeColumn &SubplanReader::addDerived(Operation *op,
   return column;
 }
 
+void SubplanReader::findFilters(ArrayRef<Value> masks, RunOp run) {
+  auto inputs = llvm::map_to_vector(
+      run.getInputs(), [&](Value input) { return numbers.at(input); });
+  findScanFilters(masks, run, inputs, subplan);
+}
+
 void SubplanReader::readGrouping(RunOp run, StageOp scan) {
   Grouping &grouping = subplan.grouping.emplace();
   grouping.scan = subplan.stages.size();
@@ -114,9 +102,10 @@ void SubplanReader::readGrouping(RunOp run, StageOp scan) {
     grouping.selection = numbers.at(run.getWhere());
   if (Value by = run.getBy(); by && by.getDefiningOp<SetsOp>())
     grouping.sets = by.getDefiningOp<SetsOp>().getPositions();
-  auto inputs = llvm::map_to_vector(
-      run.getInputs(), [&](Value input) { return numbers.at(input); });
-  findScanFilters(scan, run, inputs, subplan.columns, grouping);
+  SetVector<Value> masks;
+  for (GroupOp fold : scan.getOps<GroupOp>())
+    masks.insert(fold.getWhere());
+  findFilters(masks.getArrayRef(), run);
   for (Value fold : scan.getBody()->getTerminator()->getOperands()) {
     auto state = cast<StateType>(fold.getType());
     grouping.slots.push_back(
@@ -131,8 +120,7 @@ void SubplanReader::readGrouping(RunOp run, StageOp scan) {
 
 void SubplanReader::readRun(RunOp run) {
   auto op = symbols.lookup<StageOp>(run.getStage());
-  Stage stage{run.getOver() ? getTableNumber(run.getOver()) : kGroupDomain,
-              op.getSignature()};
+  Stage stage{getDomain(run.getOver()), op.getSignature()};
   for (Value input : run.getInputs())
     if (getElementType(input))
       stage.inputs.push_back(numbers.at(input));
@@ -147,6 +135,9 @@ void SubplanReader::readRun(RunOp run) {
           addColumn(output, RuntimeColumn::Kind::Computed, stage.domain);
       column.stage = subplan.stages.size();
       column.index = output.getResultNumber();
+      if (run.getOver() &&
+          output == cast<ResultOp>(run->getBlock()->back()).getHaving())
+        findFilters(op.getBody()->back().getOperand(column.index), run);
     }
   stage.ir = printAnonymously(op);
   stage.digest = getDigest(stage.ir);
@@ -162,9 +153,14 @@ void SubplanReader::readResult(ResultOp result) {
     subplan.grouping->countSlot = getSlotNumber(result.getGroups());
   if (result.getHaving())
     subplan.having = numbers.at(result.getHaving());
+  if (!subplan.grouping && subplan.having &&
+      !result.getHaving().getDefiningOp<RunOp>())
+    findScanFilters(*subplan.having, subplan);
   for (auto [i, column] : llvm::enumerate(result.getOrder()))
     subplan.order.push_back({numbers.at(column), result.getDescendingAttr()[i],
                              result.getNullsFirstAttr()[i]});
+  subplan.isDistinct = result.getDistinct();
+  subplan.offset = result.getOffset().value_or(0);
   subplan.limit = result.getLimit();
 }
 
@@ -174,6 +170,10 @@ void SubplanReader::read(Operation *op) {
       .Case([&](ColumnOp op) {
         addColumn(op, Stored, getTableNumber(op.getTable())).name =
             op.getName();
+      })
+      .Case([&](BroadcastOp op) {
+        addColumn(op, Constant, getDomain(op.getOver())).name =
+            exportValue(op.getValue(), getElementType(op.getType()));
       })
       .Case([&](LinkOp op) { addDerived(op, Link, op.getKey()); })
       .Case([&](GatherOp op) { addDerived(op, Gather, op.getIndex()); })

@@ -144,7 +144,6 @@ void SubplanRestorer::addNode(JsonReader node) {
   if (name == "column") {
     op.addAttribute("name", b.getStringAttr(node["name"].getText()));
   } else if (name == "constant") {
-    node.expect(!isBytes(element), "a number");
     op.addAttribute("value", getLiteral(node["value"], element));
   } else if (name == "compare") {
     op.addAttribute("predicate",
@@ -189,14 +188,17 @@ void SubplanRestorer::addResult(JsonReader output) {
   auto directions = [&](ArrayRef<bool> flags) {
     return flags.empty() ? nullptr : b.getDenseBoolArrayAttr(flags);
   };
+  auto count = [&](StringRef key) {
+    return output.has(key) ? b.getI64IntegerAttr(output[key].getInteger())
+                           : nullptr;
+  };
   std::vector<std::string> names = output["names"].getTexts();
   b.create<ResultOp>(
       getAll(output["columns"]),
       b.getStrArrayAttr(SmallVector<StringRef>(names.begin(), names.end())),
       optional("groups"), optional("having"), order, directions(descending),
-      directions(nullsFirst),
-      output.has("limit") ? b.getI64IntegerAttr(output["limit"].getInteger())
-                          : nullptr);
+      directions(nullsFirst), count("limit"), count("offset"),
+      output.has("distinct"));
 }
 
 SubplanRestorer::SubplanRestorer(PlanModule &module, JsonReader root,
@@ -252,6 +254,7 @@ static RestoredPlan restoreGraph(JsonReader root) {
   RestoredPlan restored{AnalyzedPlan::parse(module.print(), "state")};
   root.expect(restored.plan->program.subplans.size() == subplans.size(),
               "no unused subplan");
+  root.expect(restored.plan->program.hasState(), "folds of the fact table");
   for (SubplanRestorer &subplan : subplans)
     subplan.rewriteCalls();
   for (auto [subplan, grouping] : llvm::zip_equal(subplans, normalize(plan)))

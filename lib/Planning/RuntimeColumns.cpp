@@ -34,14 +34,22 @@ bool fold::isProvidedByRuntime(Value column) {
   if (auto call = column.getDefiningOp<CallOp>())
     return !call.getFunction().formula;
   return isa<ColumnOp, LinkOp, GatherOp, LabelOp>(column.getDefiningOp()) ||
-         matchMean(column);
+         isBytes(getElementType(column)) || matchMean(column);
 }
 
-Value fold::getRowOperand(Value column) {
+SmallVector<Value, 2> fold::getRowOperands(Value column) {
   Operation *op = column.getDefiningOp();
+  SmallVector<Value, 2> operands;
   if (auto gather = dyn_cast<GatherOp>(op))
-    return gather.getIndex();
-  return isa<LinkOp, CallOp>(op) ? op->getOperand(0) : Value();
+    operands = {gather.getIndex()};
+  else if (auto link = dyn_cast<LinkOp>(op))
+    operands = {link.getKey()};
+  else if (isa<CallOp>(op))
+    operands = op->getOperands();
+  llvm::erase_if(operands, [](Value operand) {
+    return operand.getDefiningOp<ConstantOp>();
+  });
+  return operands;
 }
 
 bool fold::overflowsToNull(Value column) {
@@ -52,21 +60,30 @@ bool fold::overflowsToNull(Value column) {
 bool OverflowSources::mayOverflow(Value column) {
   if (!getElementType(column))
     return false;
-  if (isProvidedByRuntime(column))
-    return overflowsToNull(column) || find(column);
   if (auto found = known.find(column); found != known.end())
     return found->second;
+  auto inherits = [&](ValueRange operands) {
+    return llvm::any_of(operands,
+                        [&](Value operand) { return mayOverflow(operand); });
+  };
   // A formula is checked in any case. The check is free if its ops have no
   // marks.
   Operation *op = column.getDefiningOp();
-  bool may = isa<CallOp>(op) || cast<RowOp>(op).canOverflow() ||
-             llvm::any_of(op->getOperands(),
-                          [&](Value operand) { return mayOverflow(operand); });
+  bool may = isProvidedByRuntime(column)
+                 ? overflowsToNull(column) || inherits(getRowOperands(column))
+                 : isa<CallOp>(op) || cast<RowOp>(op).canOverflow() ||
+                       inherits(op->getOperands());
   return known[column] = may;
 }
 
 Value OverflowSources::find(Value column) {
-  while (column && isProvidedByRuntime(column) && !overflowsToNull(column))
-    column = getRowOperand(column);
-  return column && mayOverflow(column) ? column : nullptr;
+  if (!column || !mayOverflow(column))
+    return nullptr;
+  while (isProvidedByRuntime(column) && !overflowsToNull(column)) {
+    SmallVector<Value, 2> operands = getRowOperands(column);
+    if (operands.size() != 1)
+      break;
+    column = operands[0];
+  }
+  return column;
 }

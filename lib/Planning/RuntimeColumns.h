@@ -12,8 +12,9 @@ namespace segfold::fold {
 /// reads columns, takes means, and does what needs labels or calendars.
 bool isProvidedByRuntime(mlir::Value column);
 
-/// Returns the operand that such a column follows row by row, if any.
-mlir::Value getRowOperand(mlir::Value column);
+/// Returns the operands that such a column follows row by row, apart from
+/// constants.
+llvm::SmallVector<mlir::Value, 2> getRowOperands(mlir::Value column);
 
 /// Whether it is a function that the runtime gives as null where it overflows.
 bool overflowsToNull(mlir::Value column);
@@ -24,8 +25,8 @@ std::optional<std::pair<GroupOp, GroupOp>> matchMean(mlir::Value column);
 
 class OverflowSources {
 public:
-  /// Returns the computed column or the function that `column` is, or follows
-  /// row by row, if that can overflow.
+  /// Returns the computed column or the function that `column` is, or alone
+  /// follows row by row, if that can overflow.
   mlir::Value find(mlir::Value column);
 
 private:

@@ -1,4 +1,4 @@
-// Finds what a scan's filters say of the stored columns.
+// Finds what a subplan's filters say of the stored columns.
 
 #include "Planning/ScanFilter.h"
 
@@ -20,11 +20,11 @@ public:
 
   /// Returns a filter for the rows where `mask` is `wanted`, and so not null.
   RowFilter read(Value mask, bool wanted);
+  RowFilter readColumn(unsigned mask, bool wanted) const;
 
 private:
   std::optional<size_t> findTested(unsigned column) const;
   std::optional<size_t> findTested(Value input) const;
-  RowFilter readInput(BlockArgument input, bool wanted) const;
   RowFilter readComparison(CompareOp op, bool wanted) const;
 
   RunOp run;
@@ -106,7 +106,7 @@ static RowFilter readCall(size_t column, const FunctionCall &call,
   if (name == "in") {
     std::vector<SortKey> members;
     for (size_t i = 0; i < call.literals.size(); ++i)
-      members.push_back(readSortKey(call.getText(i), call.operand));
+      members.push_back(readSortKey(call.getText(i), call.operands[0].type));
     return testValues(column, ValueSet::of(std::move(members)), wanted);
   }
   if (name == "less")
@@ -122,10 +122,10 @@ static RowFilter readCall(size_t column, const FunctionCall &call,
   return testValues(column, ValueSet::startingWith(prefix.str()), wanted);
 }
 
-RowFilter FilterReader::readInput(BlockArgument input, bool wanted) const {
-  if (std::optional<size_t> tested = findTested(input))
+RowFilter FilterReader::readColumn(unsigned mask, bool wanted) const {
+  if (std::optional<size_t> tested = findTested(mask))
     return testValues(*tested, ValueSet::atLeast(1), wanted);
-  const RuntimeColumn &column = columns[inputs[input.getArgNumber()]];
+  const RuntimeColumn &column = columns[mask];
   if (column.kind != RuntimeColumn::Kind::Call)
     return {};
   std::optional<size_t> operand = findTested(column.operands[0]);
@@ -136,7 +136,7 @@ RowFilter FilterReader::read(Value mask, bool wanted) {
   if (!mask || --opsLeft < 0)
     return {};
   if (auto input = dyn_cast<BlockArgument>(mask))
-    return readInput(input, wanted);
+    return readColumn(inputs[input.getArgNumber()], wanted);
   return TypeSwitch<Operation *, RowFilter>(mask.getDefiningOp())
       .Case<AndOp, OrOp>([&](auto op) {
         std::vector sides = {read(op.getLhs(), wanted),
@@ -159,26 +159,35 @@ RowFilter FilterReader::read(Value mask, bool wanted) {
       });
 }
 
-void fold::findScanFilters(StageOp scan, RunOp run, ArrayRef<unsigned> inputs,
-                           ArrayRef<RuntimeColumn> columns,
-                           Grouping &grouping) {
-  SetVector<Value> masks;
-  for (GroupOp fold : scan.getOps<GroupOp>())
-    masks.insert(fold.getWhere());
-  auto readMasks = [&](std::optional<unsigned> link) {
-    FilterReader reader(run, inputs, columns, link);
+/// `read` gives the filter on the columns of a link, or on the stored ones.
+static void
+setFilters(Subplan &subplan,
+           function_ref<RowFilter(std::optional<unsigned> link)> read) {
+  subplan.filter = read(std::nullopt);
+  for (auto [link, column] : llvm::enumerate(subplan.columns)) {
+    if (column.kind != RuntimeColumn::Kind::Link || column.domain)
+      continue;
+    // A row that the index lacks reads as nulls, which must fail as well.
+    if (RowFilter filter = read(link);
+        !filter.evaluate(std::mem_fn(&RowFilter::Test::acceptsNull)))
+      subplan.linkFilters.emplace(link, std::move(filter));
+  }
+}
+
+void fold::findScanFilters(ArrayRef<Value> masks, RunOp run,
+                           ArrayRef<unsigned> inputs, Subplan &subplan) {
+  setFilters(subplan, [&](std::optional<unsigned> link) {
+    FilterReader reader(run, inputs, subplan.columns, link);
     std::vector<RowFilter> filters;
     for (Value mask : masks)
       filters.push_back(reader.read(mask, true));
     return RowFilter::anyOf(std::move(filters));
-  };
-  grouping.filter = readMasks(std::nullopt);
-  for (auto [link, column] : llvm::enumerate(columns)) {
-    if (column.kind != RuntimeColumn::Kind::Link || column.domain)
-      continue;
-    // A row that the index lacks reads as nulls, which must fail as well.
-    if (RowFilter filter = readMasks(link);
-        !filter.evaluate(std::mem_fn(&RowFilter::Test::acceptsNull)))
-      grouping.linkFilters.emplace(link, std::move(filter));
-  }
+  });
+}
+
+void fold::findScanFilters(unsigned mask, Subplan &subplan) {
+  setFilters(subplan, [&](std::optional<unsigned> link) {
+    return FilterReader(nullptr, {}, subplan.columns, link)
+        .readColumn(mask, true);
+  });
 }

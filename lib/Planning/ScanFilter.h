@@ -1,4 +1,4 @@
-// Finds what a scan's filters say of the stored columns.
+// Finds what a subplan's filters say of the stored columns.
 
 #ifndef SEGFOLD_PLANNING_SCANFILTER_H
 #define SEGFOLD_PLANNING_SCANFILTER_H
@@ -8,10 +8,12 @@
 
 namespace segfold::fold {
 
-/// Sets the grouping's `filter` and `linkFilters` from the masks of the scan's
-/// folds. `inputs` has the column of each of the scan's inputs.
-void findScanFilters(StageOp scan, RunOp run, llvm::ArrayRef<unsigned> inputs,
-                     llvm::ArrayRef<RuntimeColumn> columns, Grouping &grouping);
+/// Sets the filters of a subplan that selects the rows of any of `masks`. Those
+/// are in the stage of `run`, which takes the subplan's columns `inputs`.
+void findScanFilters(llvm::ArrayRef<mlir::Value> masks, RunOp run,
+                     llvm::ArrayRef<unsigned> inputs, Subplan &subplan);
+/// As that, for a mask that is one of the subplan's columns.
+void findScanFilters(unsigned mask, Subplan &subplan);
 
 } // namespace segfold::fold
 

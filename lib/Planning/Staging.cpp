@@ -83,6 +83,7 @@ public:
 
 private:
   Value addArgument(Value operand, const Twine &name);
+  Value findInheritedOverflows(Value column);
   Value importProvided(Value column);
 
   Stager &stager;
@@ -116,19 +117,48 @@ Value StageOutliner::addArgument(Value operand, const Twine &name) {
   return stage.getBody()->addArgument(operand.getType(), stage.getLoc());
 }
 
+/// Returns the rows in which an operand of the runtime's column overflowed, or
+/// null if none can.
+Value StageOutliner::findInheritedOverflows(Value column) {
+  auto getMarks = [&](Value operand) -> Value {
+    Value source = stager.overflows.find(operand);
+    return source ? b.create<OverflowedOp>(import(source)) : b.mask(false);
+  };
+  SmallVector<Value, 2> operands = getRowOperands(column);
+  if (llvm::none_of(operands, [&](Value operand) {
+        return stager.overflows.find(operand);
+      }))
+    return nullptr;
+  if (auto call = column.getDefiningOp<CallOp>();
+      call && call.getFunction().nulls == NullRule::Chosen) {
+    ValueRange inputs = call.getInputs();
+    Value first = getMarks(inputs[1]);
+    Value second = inputs.size() > 2 ? getMarks(inputs[2]) : b.mask(false);
+    Value chosen = b.select(import(inputs[0]), first, second);
+    return b.either(getMarks(inputs[0]), chosen);
+  }
+  Value marks = getMarks(operands[0]);
+  for (Value operand : llvm::drop_begin(operands))
+    marks = b.either(marks, getMarks(operand));
+  return marks;
+}
+
 /// The runtime has only nulls where a value overflowed: in a function, or in a
 /// stage that it derived the column from. The stage marks those rows again.
 Value StageOutliner::importProvided(Value column) {
-  Value operand = getRowOperand(column);
-  Value hadValue, inherited;
-  if (overflowsToNull(column))
-    hadValue = b.create<IsValidOp>(import(operand));
-  if (Value source = stager.overflows.find(operand))
-    inherited = b.create<OverflowedOp>(import(source));
+  Value hadValues;
+  if (overflowsToNull(column)) {
+    for (Value operand : getRowOperands(column)) {
+      Value isValid = b.create<IsValidOp>(import(operand));
+      hadValues = hadValues ? b.both(hadValues, isValid) : isValid;
+    }
+    hadValues = hadValues ? hadValues : b.mask(true);
+  }
+  Value inherited = findInheritedOverflows(column);
   Value input = addArgument(stager.provide(column, domain), describe(column));
-  if (hadValue)
+  if (hadValues)
     input = b.create<OverflowIfOp>(
-        input, b.both(hadValue, b.negate(b.create<IsValidOp>(input))));
+        input, b.both(hadValues, b.negate(b.create<IsValidOp>(input))));
   return inherited ? b.create<OverflowIfOp>(input, inherited) : input;
 }
 
@@ -143,7 +173,7 @@ Value StageOutliner::import(Value column) {
   auto inputs = llvm::map_to_vector(
       op->getOperands(), [&](Value operand) { return import(operand); });
   if (auto call = dyn_cast<CallOp>(op))
-    imported.map(column, expandFormula(b, call.getFunction(), inputs));
+    imported.map(column, expandFormula(b, call, inputs));
   else
     b.clone(*op, imported);
   return imported.lookup(column);
@@ -156,7 +186,8 @@ void StageOutliner::addCheck(Value column, Value where, bool isFilter) {
   Value input = import(source);
   b.create<CheckOp>(input, import(where),
                     isFilter && isa<MaskType>(input.getType()))
-      ->setLoc(withDescription(source));
+      ->setLoc(NameLoc::get(b.getStringAttr(describeOverflow(source)),
+                            source.getLoc()));
 }
 
 Value StageOutliner::addFold(GroupOp fold) {
@@ -198,8 +229,10 @@ Value Stager::getTable(Value column) {
   if (auto found = tables.find(column); found != tables.end())
     return found->second;
   Value table;
-  if (isa<LinkOp, GatherOp>(column.getDefiningOp()))
-    table = getTable(getRowOperand(column));
+  if (auto link = column.getDefiningOp<LinkOp>())
+    table = getTable(link.getKey());
+  else if (auto gather = column.getDefiningOp<GatherOp>())
+    table = getTable(gather.getIndex());
   else
     for (Value operand : column.getDefiningOp()->getOperands())
       table = table ? table : getTable(operand);
@@ -208,6 +241,8 @@ Value Stager::getTable(Value column) {
 
 Value Stager::rebuildRuntimeOp(Value column, Value domain) {
   Operation *op = column.getDefiningOp();
+  if (auto constant = dyn_cast<ConstantOp>(op))
+    return b.create<BroadcastOp>(column.getType(), domain, constant.getValue());
   if (auto label = dyn_cast<LabelOp>(op))
     return b.create<LabelOp>(column.getType(), keys[grouping.findKey(label)]);
   if (auto mean = matchMean(column))
@@ -226,7 +261,8 @@ Value Stager::rebuildRuntimeOp(Value column, Value domain) {
     operands = {provide(gather.getSource(), foreign),
                 provide(gather.getIndex(), domain)};
   } else if (isa<CallOp>(op)) {
-    operands = {provide(operands[0], domain)};
+    for (Value &operand : operands)
+      operand = provide(operand, domain);
   }
   Operation *copy = b.clone(*op);
   copy->setOperands(operands);
@@ -237,7 +273,7 @@ Value Stager::provide(Value column, Value domain) {
   if (Value known = provided.lookup({column, domain}))
     return known;
   Value value;
-  if (isProvidedByRuntime(column)) {
+  if (isProvidedByRuntime(column) || column.getDefiningOp<ConstantOp>()) {
     value = rebuildRuntimeOp(column, domain);
     value.setLoc(withDescription(column));
   } else {

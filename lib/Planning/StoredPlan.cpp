@@ -121,6 +121,10 @@ json::Object SubplanWriter::write() {
     output["having"] = add(result.getHaving());
   if (std::optional<uint64_t> limit = result.getLimit())
     output["limit"] = *limit;
+  if (std::optional<uint64_t> offset = result.getOffset())
+    output["offset"] = *offset;
+  if (result.getDistinct())
+    output["distinct"] = true;
   all["output"] = std::move(output);
   all["nodes"] = std::move(nodes);
   return all;

@@ -1,10 +1,14 @@
 segfold_add_layer(SegfoldProgram
   SOURCES
+    ChoiceFunctions.cpp
     Frame.cpp
+    NumberFunctions.cpp
     Program.cpp
     RowFilter.cpp
     ScalarFunctions.cpp
     SlotLayout.cpp
+    TextFunctions.cpp
+    TimeFunctions.cpp
     TypeClass.cpp
     ValueSet.cpp
   USES SegfoldSupport)

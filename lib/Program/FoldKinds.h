@@ -11,7 +11,7 @@
 namespace segfold {
 
 /// An operation on slots that is associative and commutative.
-enum class Law { Add, Min, Max, Xor };
+enum class Law { Add, Min, Max, Xor, And, Or };
 
 struct LawInfo {
   /// As MLIR's `vector.reduction` names it.
@@ -30,6 +30,10 @@ constexpr LawInfo getLawInfo(Law law) {
     return {"maxsi", INT64_MIN};
   case Law::Xor:
     return {"xor", 0};
+  case Law::And:
+    return {"and", -1};
+  case Law::Or:
+    return {"or", 0};
   }
   llvm_unreachable("unknown law");
 }
@@ -43,7 +47,7 @@ enum class Encoding {
 };
 
 /// The slot of a group with no rows.
-enum class Seed { Zero, One, Least, Greatest };
+enum class Seed { Zero, One, AllOnes, Least, Greatest };
 
 /// A fold kind is a monoid. A row is encoded as a slot, and slots are combined
 /// by one law, for an update and for a merge alike.
@@ -116,6 +120,16 @@ inline constexpr auto kFoldKinds = std::to_array<FoldKind>({
      .sqlNames = "bit_xor",
      .takes = TypeClass::Integer,
      .law = Law::Xor,
+     .seed = Seed::Zero},
+    {.name = "bit_and",
+     .sqlNames = "bit_and",
+     .takes = TypeClass::Integer,
+     .law = Law::And,
+     .seed = Seed::AllOnes},
+    {.name = "bit_or",
+     .sqlNames = "bit_or",
+     .takes = TypeClass::Integer,
+     .law = Law::Or,
      .seed = Seed::Zero},
 });
 

@@ -21,9 +21,10 @@ constexpr unsigned kGroupDomain = ~0U;
 struct RuntimeColumn {
   enum class Kind {
     Stored,   ///< The table's column `name`.
+    Constant, ///< The value `name`, as a `FunctionCall` has one.
     Link,     ///< The row of operand 1 that equals operand 0.
     Gather,   ///< Operand 0 at the rows that operand 1 gives.
-    Call,     ///< The function `call` of operand 0.
+    Call,     ///< The function `call` of the operands.
     Label,    ///< The labels of key `index`, or past the keys the set's number.
     Mean,     ///< The sum in slot `index` over the count in `countSlot`.
     Computed, ///< Output `index` of `stage`.
@@ -60,7 +61,7 @@ struct Stage {
   /// The column of each input.
   std::vector<unsigned> inputs;
   std::vector<Literal> literals;
-  /// The expression of each check.
+  /// The error message of each check.
   std::vector<std::string> checks;
   /// Its `fold.stage`, which holds no names and few constants, and a digest of
   /// that.
@@ -95,18 +96,13 @@ struct Grouping {
   /// rows that it counts, unless it counts all.
   unsigned countSlot = 0;
   std::optional<unsigned> selection;
-  /// No fold selects a row that fails this. It tests stored columns.
-  RowFilter filter;
-  /// By link: no fold selects a row that joins one which fails this, or that
-  /// joins none. It tests columns over the link's table.
-  std::map<unsigned, RowFilter> linkFilters;
   /// The keys of each set to which the groups roll up, if they do.
   std::vector<std::vector<unsigned>> sets;
 };
 
 /// Where a subplan stands in the graph.
 enum class Phase {
-  /// It does not depend on the fact table, and runs before that is read.
+  /// It does not depend on the base subplans, and runs before them.
   Joined,
   /// It folds the fact table. A state holds exactly these subplans' groups.
   Base,
@@ -139,10 +135,18 @@ struct Subplan {
   std::vector<Stage> stages;
   /// Without one, the result has a row for each of the first table's.
   std::optional<Grouping> grouping;
+  /// It selects no row that fails this, which tests stored columns.
+  RowFilter filter;
+  /// By link: it selects no row that joins one which fails this, or that joins
+  /// none. It tests columns over the link's table.
+  std::map<unsigned, RowFilter> linkFilters;
 
   std::vector<Output> outputs;
   std::optional<unsigned> having;
   std::vector<Order> order;
+  /// Whether only the first row with each value of `order[0]` stays.
+  bool isDistinct = false;
+  uint64_t offset = 0;
   std::optional<uint64_t> limit;
 };
 
@@ -159,6 +163,9 @@ struct Program {
     std::vector<unsigned> columns;
   };
 
+  /// False if it selects the fact table's rows as they are. It then has only
+  /// joined subplans.
+  bool hasState() const { return getFirstBaseSubplan() < subplans.size(); }
   /// Returns the base subplans, in an order that depends only on what they
   /// fold.
   std::vector<unsigned> getBaseSubplans() const;

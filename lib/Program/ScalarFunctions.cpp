@@ -1,74 +1,59 @@
-// The table of scalar functions.
+// Looks up the table of scalar functions.
 
-#include "Program/ScalarFunctions.h"
+#include "Program/FunctionTable.h"
+#include "Support/Names.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace segfold;
 
-/// Subtracting from zero also turns -0.0 into 0.0.
-static Formula::Column spellAbs(Formula &f, llvm::ArrayRef<Formula::Column> x) {
-  Formula::Column zero = f.constant(0, x[0]);
-  Formula::Column isPositive = f.isLess(zero, x[0]);
-  return f.select(isPositive, x[0], f.subtract(zero, x[0]));
+using llvm::StringRef;
+
+std::string segfold::describeFailure(StringRef expression,
+                                     llvm::ArrayRef<StringRef> causes) {
+  if (llvm::all_of(causes,
+                   [](StringRef cause) { return cause == kDoesNotFit; }))
+    return ("overflow in " + expression + ": " + kDoesNotFit).str();
+  return ("cannot compute " + expression + ": " + llvm::join(causes, "; or "))
+      .str();
 }
 
-static std::vector<ScalarFunction> listFunctions() {
-  using enum TypeClass;
-  const ColumnType boolean{ColumnType::Kind::Bool};
-  const ColumnType int64{ColumnType::Kind::Int, 64};
-  auto textTest = [&](llvm::StringLiteral name) -> ScalarFunction {
-    return {.name = name,
-            .operands = {Bytes},
-            .literals = {LiteralKind::Text},
-            .result = boolean};
+std::pair<size_t, size_t> ScalarFunction::countArguments() const {
+  auto count = [](StringRef list) {
+    return list.empty() ? 0 : list.count(',') + 1;
   };
-  auto timePart = [&](llvm::StringLiteral name,
-                      TypeClass operand) -> ScalarFunction {
-    return {.name = name,
-            .sqlNames = name,
-            .operands = {operand},
-            .result = int64,
-            .nulls = NullRule::AlsoOverflow};
-  };
-  return {
-      {.name = "abs",
-       .sqlNames = "abs",
-       .operands = {Number},
-       .formula = spellAbs},
-      {.name = "length",
-       .sqlNames = "length len",
-       .operands = {Text},
-       .result = int64},
-      {.name = "in",
-       .operands = {Lane},
-       .literals = {LiteralKind::Values},
-       .result = boolean},
-      textTest("like"),
-      textTest("less"),
-      textTest("greater"),
-      timePart("year", Calendar),
-      timePart("month", Calendar),
-      timePart("day", Calendar),
-      timePart("hour", Temporal),
-      {.name = "floor_time",
-       .operands = {Calendar},
-       .literals = {LiteralKind::Positive, LiteralKind::CalendarUnit},
-       .nulls = NullRule::AlsoOverflow},
-      {.name = "add_months",
-       .operands = {Calendar},
-       .literals = {LiteralKind::Integer},
-       .nulls = NullRule::AlsoOverflow},
-  };
+  StringRef named = usage.split(", ..").first;
+  return {count(named.split('[').first),
+          named.size() < usage.size() ? SIZE_MAX : count(usage)};
 }
 
-llvm::ArrayRef<ScalarFunction> segfold::getScalarFunctions() {
+llvm::ArrayRef<FunctionTopic> segfold::getFunctionTopics() {
   // It is never destroyed: other threads may still use it while one exits.
-  static const auto *functions = new std::vector(listFunctions());
-  return *functions;
+  static const auto *topics = new std::vector<FunctionTopic>{
+      {"Numbers", listNumberFunctions()},
+      {"Text", listTextFunctions()},
+      {"Patterns", listPatternFunctions()},
+      {"Time", listTimeFunctions()},
+      {"Choices and conversions", listChoiceFunctions()}};
+  return *topics;
 }
 
-const ScalarFunction *segfold::findScalarFunction(llvm::StringRef name) {
-  for (const ScalarFunction &function : getScalarFunctions())
-    if (function.name == name)
-      return &function;
+static const ScalarFunction *
+findFunction(llvm::function_ref<bool(const ScalarFunction &)> matches) {
+  for (const FunctionTopic &topic : getFunctionTopics())
+    for (const ScalarFunction &function : topic.functions)
+      if (matches(function))
+        return &function;
   return nullptr;
+}
+
+const ScalarFunction *segfold::findScalarFunction(StringRef name) {
+  return findFunction([&](const ScalarFunction &function) {
+    return function.name == name && !function.operands.empty();
+  });
+}
+
+const ScalarFunction *segfold::findSqlFunction(StringRef name) {
+  return findFunction([&](const ScalarFunction &function) {
+    return isAmong(name, function.sqlNames);
+  });
 }

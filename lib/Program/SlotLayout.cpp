@@ -21,6 +21,8 @@ static APInt getSeedBits(Seed seed, unsigned bits, bool isFloat) {
   case Seed::Zero:
   case Seed::One:
     return {bits, seed == Seed::One};
+  case Seed::AllOnes:
+    return APInt::getAllOnes(bits);
   case Seed::Least:
     return APInt::getSignedMinValue(bits);
   case Seed::Greatest:

@@ -20,14 +20,16 @@ static ClassMembers getMembers(TypeClass typeClass) {
     return {"a Boolean", {Bool}};
   case TypeClass::Integer:
     return {"an integer", {Int, UInt}};
+  case TypeClass::Float:
+    return {"a float", {Float}};
   case TypeClass::Number:
     return {"a number", {Int, UInt, Float, Decimal}};
   case TypeClass::Ordered:
     return {"a number or a time",
-            {Int, UInt, Float, Decimal, Date, Time, Timestamp}};
+            {Int, UInt, Float, Decimal, Date, Time, Timestamp, Duration}};
   case TypeClass::FixedWidth:
     return {"a number, a time or a Boolean",
-            {Bool, Int, UInt, Float, Decimal, Date, Time, Timestamp}};
+            {Bool, Int, UInt, Float, Decimal, Date, Time, Timestamp, Duration}};
   case TypeClass::Calendar:
     return {"a date or a timestamp", {Date, Timestamp}};
   case TypeClass::Temporal:
@@ -38,13 +40,17 @@ static ClassMembers getMembers(TypeClass typeClass) {
     return {"text or bytes", {Text, Binary}};
   case TypeClass::Lane:
     return {"a lane",
-            {Int, UInt, Float, Decimal, Date, Time, Timestamp, Text, Binary}};
+            {Int, UInt, Float, Decimal, Date, Time, Timestamp, Duration, Text,
+             Binary}};
+  case TypeClass::Any:
+    return {"any value", {}};
   }
   llvm_unreachable("unknown class of types");
 }
 
 bool segfold::belongsTo(const ColumnType &type, TypeClass typeClass) {
-  return llvm::is_contained(getMembers(typeClass).kinds, type.kind);
+  return typeClass == TypeClass::Any ||
+         llvm::is_contained(getMembers(typeClass).kinds, type.kind);
 }
 
 llvm::StringRef segfold::describe(TypeClass typeClass) {

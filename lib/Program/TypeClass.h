@@ -10,9 +10,10 @@ namespace segfold {
 enum class TypeClass {
   Bool,
   Integer,
+  Float,
   /// Integers, floats and decimals.
   Number,
-  /// Numbers, dates, times and timestamps.
+  /// Numbers, dates, times, timestamps and durations.
   Ordered,
   /// All but text and bytes.
   FixedWidth,
@@ -25,6 +26,7 @@ enum class TypeClass {
   Bytes,
   /// All but Booleans.
   Lane,
+  Any,
 };
 
 bool belongsTo(const ColumnType &type, TypeClass typeClass);

@@ -17,9 +17,28 @@ endif()
 set_target_properties(segfold-python PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow;$ORIGIN")
 install(TARGETS segfold-python RUNTIME_DEPENDENCY_SET bundled
   LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
-# pyarrow keeps its copy of Abseil to itself, so a wheel brings one.
-install(RUNTIME_DEPENDENCY_SET bundled PRE_INCLUDE_REGEXES ^libabsl_ PRE_EXCLUDE_REGEXES .
+# pyarrow keeps its copies of these libraries to itself, so a wheel brings its own.
+install(RUNTIME_DEPENDENCY_SET bundled
+  PRE_INCLUDE_REGEXES ^libabsl_ ^libre2 ^libutf8proc PRE_EXCLUDE_REGEXES .
   LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
+# RE2 needs a newer C++ library than a system may have, and cannot link one statically. pyarrow
+# will have loaded the system's, so RE2's has a name of its own.
+if(SKBUILD)
+  find_program(SEGFOLD_PATCHELF patchelf REQUIRED)
+  find_file(SEGFOLD_LIBSTDCXX libstdc++.so.6 PATH_SUFFIXES lib REQUIRED)
+  file(REAL_PATH ${SEGFOLD_LIBSTDCXX} library)
+  set(private libsegfold-stdc++.so.6)
+  install(FILES ${library} DESTINATION segfold RENAME ${private} COMPONENT python)
+  install(CODE "
+    set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/segfold\")
+    file(GLOB re2 \${folder}/libre2.so.*)
+    execute_process(COMMAND ${CMAKE_STRIP} \${folder}/${private} COMMAND_ERROR_IS_FATAL ANY)
+    execute_process(COMMAND ${SEGFOLD_PATCHELF} --set-soname ${private} \${folder}/${private}
+      COMMAND_ERROR_IS_FATAL ANY)
+    execute_process(COMMAND ${SEGFOLD_PATCHELF} --replace-needed libstdc++.so.6 ${private} \${re2}
+      COMMAND_ERROR_IS_FATAL ANY)"
+    COMPONENT python)
+endif()
 
 # The build folder holds an importable package, made of links to the sources.
 set(package ${PROJECT_BINARY_DIR}/python/segfold)

@@ -77,14 +77,7 @@ static ColumnType getResultType(StringRef symbol, ColumnType common,
 
 static Term buildOnMoment(TermBuilder &b, StringRef symbol, const Term &lhs,
                           const Term &rhs) {
-  int sign = symbol == "-" ? -1 : 1;
-  if (rhs.form == Term::Form::Interval)
-    return buildShift(b, lhs,
-                      {sign * rhs.interval.months, sign * rhs.interval.days,
-                       sign * rhs.interval.microseconds});
   bool isDifference = symbol == "-" && rhs.isMoment();
-  if (isDifference && !(lhs.is(TypeKind::Date) && rhs.is(TypeKind::Date)))
-    b.refuse("subtracting timestamps");
   if (!isDifference && !(lhs.is(TypeKind::Date) && rhs.isInteger()))
     b.mismatch(rhs, "an interval");
 
@@ -106,10 +99,13 @@ Term sql::buildArithmetic(TermBuilder &b, StringRef symbol, Term lhs,
                           Term rhs) {
   if (symbol == "+" && rhs.isMoment() && !lhs.isMoment())
     std::swap(lhs, rhs);
+  if (std::optional<Term> result = buildOnDurations(b, symbol, lhs, rhs))
+    return *result;
   if ((symbol == "+" || symbol == "-") && lhs.isMoment())
     return buildOnMoment(b, symbol, lhs, rhs);
   for (const Term &side : {lhs, rhs})
-    if (side.form == Term::Form::Interval || side.is(TypeKind::Time))
+    if (side.form == Term::Form::Interval || side.is(TypeKind::Time) ||
+        side.is(TypeKind::Duration))
       b.refuse("'" + symbol + "' on " + TermBuilder::describe(side));
   for (const Term &side : {lhs, rhs})
     if (!side.type.isNumber())
@@ -124,8 +120,10 @@ Term sql::buildArithmetic(TermBuilder &b, StringRef symbol, Term lhs,
 }
 
 Term sql::buildSign(TermBuilder &b, StringRef symbol, const Term &operand) {
-  if (operand.form == Term::Form::Interval)
-    b.refuse("a sign before an interval");
+  if (operand.form == Term::Form::Interval || operand.is(TypeKind::Duration))
+    return symbol == "+" ? operand
+                         : buildArithmetic(b, "*", operand,
+                                           Term::constant(kInt64, wide(-1)));
   if (!operand.type.isNumber())
     b.mismatch(operand, "a number after '" + symbol + "'");
   if (symbol == "+")

@@ -13,23 +13,38 @@ segfold_add_layer(SegfoldSQL
     Aggregates.cpp
     Arithmetic.cpp
     Calendar.cpp
+    Casts.cpp
+    Choices.cpp
     Conversions.cpp
+    Decorrelate.cpp
+    Durations.cpp
     Expressions.cpp
+    Fields.cpp
     From.cpp
     Functions.cpp
     GraphBuilder.cpp
     GroupBy.cpp
     GroupingSets.cpp
     Intervals.cpp
+    JoinOrder.cpp
+    Keywords.cpp
     Lexer.cpp
     Naming.cpp
     Parameters.cpp
+    Picks.cpp
     Predicates.cpp
     Query.cpp
     Refusals.cpp
+    Result.cpp
+    Rounding.cpp
     Scope.cpp
+    Scopes.cpp
     SelectBuilder.cpp
+    Selects.cpp
+    SubplanBuilder.cpp
+    Subqueries.cpp
     TermBuilder.cpp
+    TimeCalls.cpp
     Translate.cpp
   USES SegfoldPlanning
   HEADERS MLIR)

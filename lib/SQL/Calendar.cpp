@@ -1,8 +1,9 @@
-// Builds functions of dates and timestamps.
+// Moves and rounds dates and timestamps.
 
 #include "SQL/Operators.h"
 
 #include "Support/Names.h"
+#include "llvm/ADT/StringSwitch.h"
 
 #include <chrono>
 
@@ -74,10 +75,11 @@ static Term addMonths(TermBuilder &b, const Term &moment, int64_t amount) {
 }
 
 Term sql::buildShift(TermBuilder &b, const Term &start,
-                     const CalendarInterval &interval) {
-  if (interval.days && !isUniversal(start.type.zone))
-    b.refuse("adding days, which vary in length, to " + b.describe(start));
+                     CalendarInterval interval) {
   Term moved = addMonths(b, start, interval.months);
+  if (interval.days && !isUniversal(start.type.zone))
+    moved = b.call("add_days", moved,
+                   b.ops.getI64IntegerAttr(std::exchange(interval.days, 0)));
   if (moved.is(TypeKind::Date))
     moved = b.convert(moved, kTimestamp);
   auto [moment, units] = alignUnits(
@@ -98,6 +100,12 @@ static Term floorToLength(TermBuilder &b, const Term &given,
   if (width == 1)
     return moment;
   int64_t phase = (getUnits(moment.type) * kOriginDays).srem(width);
+  if (moment.isConstant() && b.query.now)
+    return Term::constant(moment.type, llvm::APIntOps::RoundingSDiv(
+                                           moment.stored - wide(phase),
+                                           wide(width), APInt::Rounding::DOWN) *
+                                               width +
+                                           wide(phase));
   Value stored = b.cast(moment, kInt64).column;
   Value length = b.emitInteger(width, kInt64), zero = b.emitInteger(0, kInt64);
   auto wrap = [&](Value rest) {
@@ -117,15 +125,16 @@ static std::optional<std::string> readUnit(StringRef unit) {
   return isAmong(lower, kCalendarUnits) ? std::optional(lower) : std::nullopt;
 }
 
-Term sql::buildExtract(TermBuilder &b, StringRef name, const Term &moment) {
-  // Each part that the table has is a function of its name.
-  const ScalarFunction *part = findScalarFunction(readUnit(name).value_or(""));
-  if (!part)
-    b.refuse("the part '" + name + "' of a date");
-  return buildFunction(b, *part, moment);
-}
-
 Term sql::buildDateTrunc(TermBuilder &b, StringRef name, const Term &moment) {
+  if (int64_t years = llvm::StringSwitch<int64_t>(name)
+                          .Case("decade", 10)
+                          .Case("century", 100)
+                          .Case("millennium", 1000)
+                          .Default(0)) {
+    expectMoment(b, moment);
+    Term floor = floorToUnits(b, moment, years, "year");
+    return moment.is(TypeKind::Date) ? b.convert(floor, kTimestamp) : floor;
+  }
   std::optional<std::string> unit = readUnit(name);
   std::optional<CalendarInterval> length = parseInterval(("1 " + name).str());
   if (!length || (!unit && !isIntervalUnit(name.lower())))
@@ -146,7 +155,7 @@ Term sql::buildTimeBucket(TermBuilder &b, const Term &width,
                           const Term &moment) {
   std::optional<CalendarInterval> interval = width.interval;
   if (width.isString())
-    interval = parseInterval(width.source->text);
+    interval = parseInterval(width.text);
   if (!interval || (!width.isString() && width.form != Term::Form::Interval))
     b.mismatch(width, "an interval");
   if (moment.is(TypeKind::Time))
@@ -156,7 +165,7 @@ Term sql::buildTimeBucket(TermBuilder &b, const Term &width,
   int64_t microseconds =
       interval->days * kMicrosecondsPerDay + interval->microseconds;
   if (months < 0 || microseconds < 0 || !months == !microseconds)
-    b.query.fail(ErrorCode::InvalidPlan, width.source->at,
+    b.query.fail(ErrorCode::InvalidPlan, width.source ? width.source->at : b.at,
                  "expected a positive width, in months or in shorter units");
   if (!months) {
     Term floor = floorToLength(b, moment, microseconds);

@@ -27,9 +27,7 @@ static APInt getPowerOfTen(unsigned exponent) {
 }
 
 APInt sql::getUnits(const ColumnType &type) {
-  bool hasSeconds =
-      type.kind == TypeKind::Time || type.kind == TypeKind::Timestamp;
-  return getPowerOfTen(type.scale) * (hasSeconds ? kSecondsPerDay : 1);
+  return getPowerOfTen(type.scale) * (type.hasTimeUnit() ? kSecondsPerDay : 1);
 }
 
 bool sql::fits(const APInt &stored, const ColumnType &type) {
@@ -94,8 +92,6 @@ ColumnType TermBuilder::unify(ArrayRef<Term> terms) {
   ColumnType common = Term().type;
   for (Term::Form form : {Term::Form::Column, Term::Form::Constant})
     for (const Term &term : terms) {
-      if (term.form == Term::Form::Interval)
-        query.refuse(term.source->at, "an interval as a value");
       // `NULL` alone has no type, but a cast of it has.
       bool isTypedNull = term.isNull() && form == Term::Form::Constant &&
                          term.source && term.source->kind != Expr::Kind::Null;
@@ -188,10 +184,18 @@ static std::optional<Term> readMoment(StringRef text, const ColumnType &type) {
   return Term::constant(read, stored);
 }
 
+Term TermBuilder::asText(const Term &term) {
+  if (!term.source || !term.source->isUntyped)
+    return term;
+  Term text = Term::string(ops.getStringAttr(term.source->text));
+  text.source = term.source;
+  return text;
+}
+
 Term TermBuilder::readString(const Term &term, const ColumnType &type) {
   if (!term.isString() || type.isBytes())
     return term;
-  StringRef text = StringRef(term.source->text).trim();
+  StringRef text = term.text.getValue().trim();
   std::string lower = text.lower();
   std::optional<Term> value;
   std::string expected = "a value of type " + type.str();
@@ -207,6 +211,12 @@ Term TermBuilder::readString(const Term &term, const ColumnType &type) {
     value = readNumber(text);
     value = value && !value->is(TypeKind::Float) ? convertExactly(*value, type)
                                                  : std::nullopt;
+  } else if (type.kind == TypeKind::Duration) {
+    if (std::optional<CalendarInterval> interval = parseInterval(text))
+      value = settle({.form = Term::Form::Interval,
+                      .interval = *interval,
+                      .source = term.source});
+    expected = "an interval like '90 seconds'";
   } else {
     value = readMoment(text, type);
     expected = type.kind == TypeKind::Date   ? "a date like '2024-03-01'"
@@ -228,9 +238,9 @@ Term TermBuilder::readString(const Term &term, const ColumnType &type) {
 Term TermBuilder::localize(const Term &term, const std::string &zone) {
   if (!term.isMoment() || !term.type.zone.empty() || isUniversal(zone))
     return term;
-  if (!term.isConstant())
-    refuse("mixing " + describe(term) + " with times in the zone " + zone);
   ColumnType type{TypeKind::Timestamp, 0, 0, term.type.scale, zone};
+  if (!term.isConstant())
+    return call("same_clock", term, {}, type);
   APInt stored = (term.stored * getUnits(type)).sdiv(getUnits(term.type));
   APInt perSecond = getPowerOfTen(type.scale);
   APInt seconds =
@@ -248,15 +258,18 @@ Term TermBuilder::cast(const Term &term, const ColumnType &type) {
 }
 
 Term TermBuilder::convert(const Term &given, const ColumnType &type) {
-  Term term = readString(given, type);
+  Term term = readString(settle(given), type);
   if (term.isNull())
     return {.type = type, .source = term.source};
-  if (term.form == Term::Form::Interval)
-    query.refuse(term.source->at, "an interval as a value");
   if (term.type == type)
     return term;
-  if (term.type.isBytes())
-    refuse("converting " + describe(term) + " to " + type.str());
+  if (term.isString())
+    return Term::string(term.text, type.kind);
+  if (term.is(TypeKind::Timestamp) &&
+      (type.kind == TypeKind::Time ||
+       (type.zone.empty() && !isUniversal(term.type.zone) &&
+        unifyTypes(term.type, type))))
+    return call("same_clock", term, {}, type);
   if (!unifyTypes(term.type, type))
     mismatch(term, "a value that converts to " + type.str());
 
@@ -269,9 +282,6 @@ Term TermBuilder::convert(const Term &given, const ColumnType &type) {
     Value isMissing = create<NotOp>(create<IsValidOp>(mask));
     return cast(Term::of(bit, create<NullIfOp>(number, isMissing)), type);
   }
-  if (type.zone.empty() && !isUniversal(term.type.zone))
-    refuse("converting " + describe(term) +
-           " to a type without a zone (date_trunc finds its day)");
   term = localize(term, type.zone);
 
   if (term.isConstant() && !term.is(TypeKind::Float)) {
@@ -283,6 +293,8 @@ Term TermBuilder::convert(const Term &given, const ColumnType &type) {
             : convertExactly(term, type);
     if (folded)
       return *folded;
+    if (query.now && term.isMoment())
+      return call("same_clock", term, {}, type);
   }
   if (term.isConstant() && term.is(TypeKind::Float) &&
       type == ColumnType{TypeKind::Float, 64})

@@ -1,6 +1,7 @@
 // Translates a SELECT's tables, joins and filter.
 
 #include "SQL/GraphBuilder.h"
+#include "SQL/Operators.h"
 
 using namespace mlir;
 using namespace segfold;
@@ -10,17 +11,10 @@ using namespace segfold::sql;
 /// Returns a column over the rows of its own table.
 Term SelectBuilder::read(const Expr &name, Field field) {
   const Source &source = sources[field.table];
-  auto readColumn = [&](const ColumnType &type, StringRef column) {
-    Term term = Term::of(
-        type, b.create<ColumnOp>(b.getColumn(type), source.table, column));
-    term.source = &name;
-    return term;
-  };
   if (source.subplan)
-    return readColumn(source.subplan->getColumn(field.column).type,
-                      source.subplan->names[field.column]);
+    return owner.read(*source.subplan, source.table, field.column);
   if (source.inlined) {
-    Term term = source.inlined->getOutput(field.column);
+    Term term = b.settle(source.inlined->getOutput(field.column));
     // As a column, a number no longer takes its type from its neighbours.
     return term.isConstant() || term.isNull()
                ? Term::of(term.type, b.emit(term))
@@ -37,20 +31,25 @@ Term SelectBuilder::read(const Expr &name, Field field) {
                      ? "the type " + type.name + " of the column '" + column +
                            "'"
                      : "a column of such values (" + type.reason + ")");
-  Term term = readColumn(*type.usable, column);
+  Term term =
+      Term::of(*type.usable, b.create<ColumnOp>(b.getColumn(*type.usable),
+                                                source.table, column));
   term.reason = type.reason;
   return term;
 }
 
-void SelectBuilder::addFirstTable() {
-  const TableRef &first = select.tables[0];
-  Source &source = sources.emplace_back();
+Term SelectBuilder::readJoined(const Expr &name, Field field) {
+  const Source &source = sources[field.table];
+  Term term = read(name, field);
+  if (source.link)
+    term.column = b.create<GatherOp>(term.column, source.link);
+  return source.matches ? b.nullUnless(term, source.matches) : term;
+}
+
+void SelectBuilder::addFirstTable(size_t table) {
+  const TableRef &first = select.tables[table];
+  Source &source = sources[table];
   if (!first.select) {
-    if (!owner.groups && !graph.plan.getBody()->getNumArguments())
-      query.refuse(select.outputs.front().value->at,
-                   "returning or limiting the rows of the fact table '" +
-                       first.name.text +
-                       "', with no aggregate and no GROUP BY,");
     Value fact = owner.groups && owner.mayReadFact ? graph.findFactTable(first)
                                                    : nullptr;
     owner.phase = fact ? Phase::Base : Phase::Joined;
@@ -59,66 +58,72 @@ void SelectBuilder::addFirstTable() {
   }
   // The order of rows is nothing to a grouping.
   const Select &inner = *first.select;
-  if (!graph.getScope(inner).groups() && !inner.limit &&
+  if (!graph.scopes.get(inner).groups() && !inner.isDistinct && !inner.limit &&
+      !inner.offset && !inner.firstPerKeys &&
       (inner.order.empty() || owner.groups)) {
     source.inlined = std::make_unique<SelectBuilder>(graph, owner, inner);
+    source.inlined->addOutputs();
     filters = source.inlined->filters;
     return;
   }
   source.subplan = &graph.getSubplan(inner, first.alias, owner.mayReadFact);
-  source.table = owner.op.addTable(source.subplan->op);
-  owner.phase =
-      source.subplan->phase == Phase::Joined ? Phase::Joined : Phase::Later;
+  source.table = owner.addTable(*source.subplan);
 }
 
-void SelectBuilder::addJoin(size_t table) {
-  const Expr &on = *select.tables[table].on;
-  if (on.kind != Expr::Kind::Compare || on.text.front() != '=')
-    query.refuse(on.at, "a join on anything but one equality");
-  const Expr *near = on.operands[0], *far = on.operands[1];
-  if (scope.get(*near).tables[table])
-    std::swap(near, far);
-  std::optional<Field> field = scope.get(*far).field;
-  if (!field || field->table != table || scope.get(*near).tables[table] ||
-      scope.get(*near).tables.none())
-    query.refuse(on.at, "a join that does not compare a column of '" +
-                            select.tables[table].alias +
-                            "' with the tables before it");
-
-  const TableRef &joined = select.tables[table];
-  Source &source = sources.emplace_back();
+void SelectBuilder::addJoin(const Join &join) {
+  const TableRef &joined = select.tables[join.table];
+  Source &source = sources[join.table];
   // The fact rows are read once, so only what comes after that can join to
   // them.
   if (joined.select)
     source.subplan = &graph.getSubplan(*joined.select, joined.alias,
                                        owner.phase == Phase::Later);
-  source.table = owner.op.addTable(
-      source.subplan ? source.subplan->op : graph.addJoinedTable(joined));
+  source.table = source.subplan
+                     ? owner.addTable(*source.subplan)
+                     : owner.op.addTable(graph.addJoinedTable(joined));
 
-  Term key = evaluateRows(*near, "ON"), target = read(*far, *field);
-  b.at = on.at;
-  if (!key.isInteger() || !target.isInteger()) {
-    ColumnType common = b.unify({key, target});
-    key = b.convert(key, common);
-    target = b.convert(target, common);
+  std::vector<Term> near, far;
+  for (const Join::Key &key : join.keys) {
+    near.push_back(evaluateRows(*key.near, "ON"));
+    far.push_back(b.settle(evaluate(*key.far, JoinedRows)));
+    b.at = key.test->at;
   }
-  source.link = b.create<LinkOp>(b.emit(key), target.column);
+  // A row that a test of its own columns rules out may repeat a key.
+  std::vector<const Expr *> others;
+  for (const Expr *test : join.tests) {
+    const Binding &binding = scope.get(*test);
+    if (far.empty() || binding.tables.count() != 1 ||
+        !binding.tables[join.table] || binding.hasSubquery || binding.aggregate)
+      others.push_back(test);
+    else
+      far[0] =
+          b.nullUnless(far[0], b.emitCondition(evaluate(*test, JoinedRows)));
+  }
+  source.link = far.empty() ? owner.linkToOnlyRow(*source.subplan, source.table)
+                            : buildLink(b, near, far);
+  if (others.empty())
+    return;
+  source.matches =
+      b.combine<AndOp>(llvm::map_to_vector(others, [&](const Expr *test) {
+        return b.emitCondition(evaluateRows(*test, "ON"));
+      }));
 }
 
-void SelectBuilder::addFilters() {
+void SelectBuilder::addFilters(const JoinOrder &order) {
   // Only the main SELECT is sure that what it computes will be used.
   bool isMain = &select == &query.getMain();
-  for (size_t table = 1; table < sources.size(); ++table) {
-    bool isLeft = select.tables[table].isLeft;
-    if (isLeft && isMain && scope.isUsed(table))
+  for (const Join &join : order.joins) {
+    bool isOptional = scope.isOptional(join.table);
+    if (isOptional && isMain && scope.isUsed(join.table))
       continue;
-    Value matched = b.create<IsValidOp>(sources[table].link);
+    Value matched = b.create<IsValidOp>(sources[join.table].link);
     // A repeated key would repeat rows, so even an unused join must look.
-    filters.push_back(isLeft ? b.create<OrOp>(matched, b.create<NotOp>(matched))
-                             : matched);
+    filters.push_back(isOptional
+                          ? b.create<OrOp>(matched, b.create<NotOp>(matched))
+                          : matched);
   }
-  if (select.where)
-    filters.push_back(b.emitCondition(evaluateRows(*select.where, "WHERE")));
+  for (const Expr *test : order.filters)
+    filters.push_back(b.emitCondition(evaluateRows(*test, "WHERE or ON")));
   if (!filters.empty())
     where = b.combine<AndOp>(filters);
 }

@@ -35,6 +35,14 @@ static Expr *negateIf(bool isNegated, Expr *test) {
   return test;
 }
 
+/// `x IS TRUE` is `x::BOOLEAN IS NOT DISTINCT FROM true`.
+static Expr *makeTruthTest(Query &query, Expr *value, const Token &truth) {
+  Expr *wanted = query.make(Kind::Bool, truth);
+  wanted->detail = llvm::StringRef(truth.text).lower();
+  Expr *given = query.make(Kind::Cast, {"boolean", value->at}, {value});
+  return negateIf(true, query.make(Kind::IsDistinct, truth, {given, wanted}));
+}
+
 static TableRef rename(TableRef table, std::string alias,
                        const std::vector<std::string> &columns) {
   table.alias = std::move(alias);
@@ -48,46 +56,69 @@ static TableRef rename(TableRef table, std::string alias,
   NAME "a name" NUMBER "a number" STRING "a string" UNIT "a unit"
   PARAMETER "a parameter"
   OPEN "'('" CLOSE "')'" COMMA "','" DOT "'.'" SEMICOLON "';'" COLONS "'::'"
-  STAR "'*'" SIGN DIVIDE COMPARE BOOL NULL_ "NULL" NOT_INFIX
+  STAR "'*'" SIGN DIVIDE POWER CONCAT AT_TIME_ZONE COMPARE BOOL NULL_ "NULL" NOT_INFIX
   GROUP_BY "GROUP BY" ORDER_BY "ORDER BY" LEFT_JOIN "LEFT JOIN"
+  RIGHT_JOIN "RIGHT JOIN" CROSS_JOIN "CROSS JOIN"
   NULLS_FIRST "NULLS FIRST" NULLS_LAST "NULLS LAST"
   ALL AND AS ASC BETWEEN CASE CAST DESC ELSE END FILTER FROM HAVING IN INTERVAL
   IS JOIN LIKE LIMIT NOT ON OR SELECT THEN WHEN WHERE WITH
+  DESCRIBE DISTINCT ESCAPE EXISTS FOR OFFSET TRIM_SIDE USING
   ROLLUP CUBE GROUPING_SETS "GROUPING SETS" MATERIALIZED
   UNSUPPORTED
 
 %type <Expr *> expr operand primary callee call type subject otherwise star key
-%type <std::vector<Expr *>> list arms keys
+  escape length
+%type <std::vector<Expr *>> list arms keys using_list
 %type <std::optional<std::string>> alias
 %type <std::string> label
 %type <Token> amount multiply
+%type <std::vector<Token>> path
+%type <Ordering> ordering
+%type <std::vector<Ordering>> orderings
+%type <JoinKind> join
 %type <const Select *> select
 %type <TableRef> table source
 %type <std::vector<std::string>> columns names
-%type <bool> join infix_not direction nulls
+%type <bool> infix_not
+%type <std::optional<bool>> direction nulls
 
 %left OR
 %left AND
 %precedence NOT
-%precedence IS
+%nonassoc IS
 %nonassoc COMPARE
+%left CONCAT
 %left SIGN
 %left STAR DIVIDE
+%left POWER
+%left AT_TIME_ZONE
 %precedence UNARY
 %precedence COLONS
 
 %%
 
-statement: select semicolon ;
+statement:
+  select semicolon
+| DESCRIBE select semicolon { query.describeAt = $1.at; }
+| DESCRIBE begin source semicolon {
+    size_t at = $1.at;
+    TableRef table = $3;
+    query.describeAt = at;
+    query.describesTable = !table.select;
+    query.getCurrent().outputs.push_back({query.make(Kind::Star, {"*", at})});
+    query.addTable(std::move(table));
+  }
+;
 
 select:
-  begin with SELECT outputs comma from joins where group having order limit {
+  begin with SELECT distinct outputs comma from joins where group having order cut {
     $$ = query.endSelect();
   }
 ;
 
 begin: %empty { query.beginSelect(lexer.getPosition()); } ;
 
+distinct: %empty | DISTINCT { query.getCurrent().isDistinct = true; } ;
 comma: %empty | COMMA ;
 semicolon: %empty | SEMICOLON ;
 
@@ -124,10 +155,12 @@ output:
 
 star:
   STAR { $$ = query.make(Kind::Star, $1); }
-| NAME DOT STAR {
-    Token table = $1;
-    $$ = query.make(Kind::Star, {"*", table.at});
-    $$->detail = table.text;
+| path DOT STAR {
+    std::vector<Token> table = $1;
+    if (table.size() > 1)
+      query.refuse(table[0].at, "a * after a name in two parts");
+    $$ = query.make(Kind::Star, {"*", table[0].at});
+    $$->detail = table[0].text;
   }
 ;
 
@@ -151,31 +184,51 @@ table:
 
 source:
   NAME { $$ = query.findTable($1); }
-| STRING {
-    $$.name = $1;
-    // That is how a plan tells a path from a name.
-    if ($$.name.text.find_first_of("/.*") == std::string::npos)
-      $$.name.text.insert(0, "./");
-  }
-| OPEN select CLOSE { $$ = {.name = {"unnamed_subquery", $1.at}, .select = $2}; }
+| STRING { $$ = query.findPath($1); }
+| reader STRING options CLOSE { $$ = query.findPath($2); }
+| OPEN select CLOSE { $$ = {.name = {kUnnamedSubquery, $1.at}, .select = $2}; }
 | OPEN no_select { query.refuse($1.at, "VALUES, or a table in parentheses,"); }
-| NAME OPEN { query.refuse($1.at, "a table function, in place of a quoted path,"); }
 | NAME DOT { query.refuse($1.at, "a schema, or a path without quotes,"); }
 ;
 
 no_select: NAME | STRING | OPEN ;
+
+reader: NAME OPEN { query.checkTableFunction($1); } ;
+
+options: %empty | options COMMA NAME COMPARE primary { query.checkTableOption($3, *$5); } ;
 
 joins:
   %empty
 | joins join table ON expr {
     TableRef table = $3;
     table.on = $5;
-    table.isLeft = $2;
+    table.join = $2;
+    query.addTable(std::move(table));
+  }
+| joins join table USING OPEN using_list CLOSE {
+    TableRef table = $3;
+    table.usingColumns = $6;
+    table.join = $2;
+    query.addTable(std::move(table));
+  }
+| joins COMMA table { query.addTable($3); }
+| joins CROSS_JOIN table {
+    TableRef table = $3;
+    table.join = JoinKind::Inner;
     query.addTable(std::move(table));
   }
 ;
 
-join: JOIN { $$ = false; } | LEFT_JOIN { $$ = true; } ;
+join:
+  JOIN { $$ = JoinKind::Inner; }
+| LEFT_JOIN { $$ = JoinKind::Left; }
+| RIGHT_JOIN { $$ = JoinKind::Right; }
+;
+
+using_list:
+  NAME { $$.push_back(query.make(Kind::Column, $1)); }
+| using_list COMMA NAME { $$ = $1; $$.push_back(query.make(Kind::Column, $3)); }
+;
 
 where: %empty | WHERE expr { query.getCurrent().where = $2; } ;
 
@@ -203,28 +256,31 @@ having: %empty | HAVING expr { query.getCurrent().having = $2; } ;
 order:
   %empty
 | ORDER_BY ALL direction nulls { query.getCurrent().order.push_back({nullptr, $3, $4}); }
-| ORDER_BY orderings
+| ORDER_BY orderings { query.getCurrent().order = $2; }
 ;
 
-orderings: ordering | orderings COMMA ordering ;
-
-ordering:
-  expr direction nulls {
-    Expr *value = $1;
-    query.getCurrent().order.push_back({value, $2, $3});
-    query.checkLimit(query.getCurrent().order.size(), kMaxColumns, value->at, "sort keys");
+orderings:
+  ordering { $$.push_back($1); }
+| orderings COMMA ordering {
+    $$ = $1;
+    $$.push_back($3);
+    query.checkLimit($$.size(), kMaxColumns, $$.back().value->at, "sort keys");
   }
 ;
 
-direction: %empty { $$ = false; } | ASC { $$ = false; } | DESC { $$ = true; } ;
+ordering: expr direction nulls { $$ = {$1, $2, $3}; } ;
+
+direction: %empty { $$ = std::nullopt; } | ASC { $$ = false; } | DESC { $$ = true; } ;
 
 nulls:
-  %empty { $$ = false; }
+  %empty { $$ = std::nullopt; }
 | NULLS_LAST { $$ = false; }
 | NULLS_FIRST { $$ = true; }
 ;
 
-limit: %empty | LIMIT ALL | LIMIT expr { query.getCurrent().limit = $2; } ;
+cut: %empty | limit | offset | limit offset | offset limit ;
+limit: LIMIT ALL | LIMIT expr { query.getCurrent().limit = $2; } ;
+offset: OFFSET expr { query.getCurrent().offset = $2; } ;
 
 list:
   expr { $$.push_back($1); }
@@ -239,10 +295,22 @@ expr:
 | expr COMPARE expr { $$ = query.make(Kind::Compare, $2, {$1, $3}); }
 | expr IS NULL_ { $$ = query.make(Kind::IsNull, $2, {$1}); }
 | expr IS NOT NULL_ { $$ = negateIf(true, query.make(Kind::IsNull, $2, {$1})); }
-| expr IS BOOL { query.refuse($2.at, "IS TRUE or IS FALSE"); }
-| expr IS NOT BOOL { query.refuse($2.at, "IS NOT TRUE or IS NOT FALSE"); }
-| operand infix_not LIKE operand {
+| expr IS BOOL { $$ = makeTruthTest(query, $1, $3); }
+| expr IS NOT BOOL { $$ = negateIf(false, makeTruthTest(query, $1, $4)); }
+| expr IS DISTINCT FROM expr %prec IS { $$ = query.make(Kind::IsDistinct, $2, {$1, $5}); }
+| expr IS NOT DISTINCT FROM expr %prec IS {
+    $$ = negateIf(true, query.make(Kind::IsDistinct, $2, {$1, $6}));
+  }
+| operand infix_not LIKE operand escape {
     $$ = negateIf($2, query.make(Kind::Like, $3, {$1, $4}));
+    $$->text = llvm::StringRef($$->text).lower();
+    if (Expr *escape = $5)
+      query.append($$, escape);
+  }
+| operand infix_not IN OPEN select CLOSE {
+    $$ = query.append(query.makeSubquery(Kind::InSubquery, $3, $5, $6), $1);
+    if ($2)
+      $$ = query.make(Kind::Not, {"", $$->at}, {$$});
   }
 | operand infix_not BETWEEN operand AND operand {
     $$ = query.make(Kind::Between, $3, {$1, $4, $6});
@@ -256,6 +324,8 @@ expr:
   }
 ;
 
+escape: %empty { $$ = nullptr; } | ESCAPE primary { $$ = $2; } ;
+
 infix_not: %empty { $$ = false; } | NOT_INFIX { $$ = true; } ;
 
 operand:
@@ -264,6 +334,9 @@ operand:
 | operand multiply operand %prec STAR {
     $$ = query.make(Kind::Arithmetic, $2, {$1, $3});
   }
+| operand CONCAT operand { $$ = query.make(Kind::Concat, $2, {$1, $3}); }
+| operand POWER operand { $$ = query.makeOperator("pow", $2, {$1, $3}); }
+| operand AT_TIME_ZONE operand { $$ = query.makeOperator("timezone", $2, {$3, $1}); }
 | SIGN operand %prec UNARY { $$ = query.makeSign($1, $2); }
 | operand COLONS type { $$ = query.append($3, $1); }
 ;
@@ -271,13 +344,7 @@ operand:
 multiply: STAR { $$ = $1; } | DIVIDE { $$ = $1; } ;
 
 primary:
-  NAME { $$ = query.make(Kind::Column, $1); }
-| NAME DOT NAME {
-    Token table = $1;
-    $$ = query.make(Kind::Column, {$3.text, table.at});
-    $$->detail = table.text;
-  }
-| NAME DOT NAME DOT { query.refuse($1.at, "a name in three parts"); }
+  path { $$ = query.makeColumn($1); }
 | NUMBER { $$ = query.make(Kind::Number, $1); }
 | STRING { $$ = query.make(Kind::String, $1); }
 | BOOL { $$ = query.make(Kind::Bool, $1); }
@@ -289,16 +356,30 @@ primary:
     $$ = query.make(Kind::Interval, {$2.text, $1.at});
     $$->detail = llvm::StringRef($3.text).lower();
   }
+| INTERVAL OPEN expr CLOSE UNIT {
+    $$ = query.make(Kind::Interval, {"1", $1.at}, {$3});
+    $$->detail = llvm::StringRef($5.text).lower();
+  }
+| OPEN select CLOSE { $$ = query.makeSubquery(Kind::Subquery, $1, $2, $3); }
+| EXISTS OPEN select CLOSE { $$ = query.makeSubquery(Kind::Exists, $1, $3, $4); }
 | OPEN expr CLOSE { $$ = $2; }
 | OPEN expr COMMA list CLOSE {
     $$ = query.make(Kind::Tuple, $1, {$2});
     for (Expr *item : std::vector($4))
       query.append($$, item);
   }
-| CAST OPEN expr AS type CLOSE { $$ = query.append($5, $3); }
+| CAST OPEN expr AS type CLOSE {
+    $$ = query.append($5, $3);
+    $$->isTry = llvm::StringRef($1.text).equals_insensitive("try_cast");
+  }
 | CASE subject arms otherwise END { $$ = query.makeCase($1, $2, $3, $4); }
 | call { $$ = $1; }
 | call FILTER OPEN filter_where expr CLOSE { $$ = query.addFilter($1, $5); }
+;
+
+path:
+  NAME { $$.push_back($1); }
+| path DOT NAME { $$ = $1; $$.push_back($3); }
 ;
 
 filter_where: %empty | WHERE ;
@@ -320,11 +401,14 @@ call:
     for (Expr *argument : std::vector($2))
       query.append($$, argument);
   }
-| callee NAME FROM expr CLOSE {
-    $$ = query.append(query.append($1, query.make(Kind::String, $2)), $4);
+| callee expr ORDER_BY orderings CLOSE { $$ = query.addOrder(query.append($1, $2), $4); }
+| callee expr FROM expr length CLOSE { $$ = query.addFromArguments($1, "", $2, $4, $5); }
+| callee TRIM_SIDE subject FROM expr CLOSE {
+    $$ = query.addFromArguments($1, $2.text, $3, $5, nullptr);
   }
-| callee list ORDER_BY { query.refuse($3.at, "ORDER BY in a call"); }
 ;
+
+length: %empty { $$ = nullptr; } | FOR expr { $$ = $2; } ;
 
 type:
   NAME { $$ = query.make(Kind::Cast, $1); }
@@ -361,7 +445,6 @@ void Parser::report_syntax_error(const context &state) const {
         llvm::is_contained(found, state.token()))
       query.refuse(state.lookahead().value.as<Token>().at, form);
   };
-  refuseAfter(S_JOIN, {S_COMMA}, "a comma between tables, in place of JOIN,");
   refuseAfter(S_ON, {S_JOIN, S_LEFT_JOIN}, "a join before the ON of another");
   refuseAfter(S_FROM,
               {S_SEMICOLON, S_WHERE, S_GROUP_BY, S_HAVING, S_ORDER_BY, S_LIMIT},
@@ -376,7 +459,8 @@ void Parser::report_syntax_error(const context &state) const {
   std::vector<std::string> names;
   for (symbol_kind_type symbol : expected)
     if (!llvm::is_contained({S_YYEOF, S_SEMICOLON, S_DOT, S_COLONS, S_STAR,
-                             S_SIGN, S_DIVIDE, S_COMPARE, S_BOOL, S_NOT_INFIX,
+                             S_SIGN, S_DIVIDE, S_POWER, S_CONCAT, S_AT_TIME_ZONE, S_ESCAPE, S_FOR,
+                             S_DESCRIBE, S_COMPARE, S_BOOL, S_NOT_INFIX,
                              S_IS, S_OR, S_IN, S_LIKE, S_BETWEEN, S_FILTER},
                             symbol) &&
         !(llvm::is_contained(expected, S_OR) &&

@@ -10,9 +10,10 @@ using namespace segfold::sql;
 
 unsigned SelectBuilder::addKey(const Expr &item) {
   const Expr &expr = scope.findOutput(item, /*byName=*/false);
-  Value column = b.emit(evaluateRows(expr, "GROUP BY"));
-  auto [key, isNew] =
-      keys.insert({column, {static_cast<unsigned>(keys.size()), &expr}});
+  Term term = evaluateRows(expr, "GROUP BY");
+  Value column = b.emit(term);
+  auto [key, isNew] = keys.insert(
+      {column, {static_cast<unsigned>(keys.size()), &expr, term.type}});
   if (isNew)
     key->second.address = b.create<KeyOp>(column);
   else if (!synonym && !scope.areSame(expr, *key->second.expr))
@@ -32,16 +33,26 @@ void SelectBuilder::addKeys() {
   SmallVector<Value> addresses;
   for (const auto &[column, key] : keys)
     addresses.push_back(key.address);
-  if (sets.size() == 1) {
-    for (Value key : addresses)
-      by = by ? b.create<PairOp>(by, key) : key;
-    return;
-  }
   // Keys are known by their values, so both would be null in the same sets.
-  if (synonym)
+  if (synonym && sets.size() > 1)
     query.refuse(synonym->at, "a second key with the value of another, in "
                               "grouping sets,");
-  by = b.create<SetsOp>(addresses, sets);
+  by = buildAddress(addresses, sets);
+}
+
+Value SelectBuilder::buildAddress(ArrayRef<Value> addresses,
+                                  ArrayRef<KeySet> sets) {
+  if (sets.size() > 1)
+    return b.create<SetsOp>(addresses, sets);
+  Value paired;
+  for (Value key : addresses)
+    paired = paired ? b.create<PairOp>(paired, key) : key;
+  return paired;
+}
+
+Term SelectBuilder::getLabel(const Key &key) {
+  return Term::of(key.type,
+                  b.create<LabelOp>(b.getColumn(key.type), key.address));
 }
 
 /// Equal expressions have equal values, which is how a key is recognized. With
@@ -61,9 +72,14 @@ std::optional<Term> SelectBuilder::findLabel(const Expr &expr) {
   auto isThisKey = [&](const auto &key) {
     return &scope.resolveAlias(*key.second.expr) == &expr;
   };
+  // Trying a subquery over the rows would have it computed for them.
+  auto isSpeltSo = [&](const auto &key) {
+    return scope.areSame(expr, *key.second.expr);
+  };
   if (keys.empty() || binding.aggregate ||
       (binding.tables.none() &&
-       (sets.size() == 1 || llvm::none_of(keys, isThisKey))))
+       (sets.size() == 1 || llvm::none_of(keys, isThisKey))) ||
+      (binding.hasSubquery && llvm::none_of(keys, isSpeltSo)))
     return std::nullopt;
   Term rows;
   try {
@@ -76,10 +92,7 @@ std::optional<Term> SelectBuilder::findLabel(const Expr &expr) {
       throw;
   }
   const Key *key = rows.column ? findKey(expr, rows.column) : nullptr;
-  if (!key)
-    return std::nullopt;
-  return Term::of(rows.type,
-                  b.create<LabelOp>(rows.column.getType(), key->address));
+  return key ? std::optional(getLabel(*key)) : std::nullopt;
 }
 
 Value SelectBuilder::findSetsWithout(unsigned key) {
@@ -96,7 +109,7 @@ Value SelectBuilder::findSetsWithout(unsigned key) {
 /// Each argument gives a bit, which is 1 in the sets that lack that key.
 Term SelectBuilder::buildGrouping(const Expr &call) {
   if (call.operands.empty())
-    checkArguments(b, call, 1);
+    checkArguments(b, call, 1, 1);
   query.checkLimit(call.operands.size(), 63, call.at, "arguments of grouping");
   Value bits = b.emitInteger(0, kInt64), zero = bits;
   for (auto [place, operand] : llvm::enumerate(llvm::reverse(call.operands))) {

@@ -10,6 +10,17 @@ using namespace segfold::sql;
 
 using llvm::StringRef;
 
+bool CalendarInterval::add(int64_t factor, const CalendarInterval &other) {
+  auto addTo = [&](int64_t &part, int64_t unit, int64_t most) {
+    __int128 sum = part + __int128{factor} * unit;
+    part = static_cast<int64_t>(sum);
+    return sum >= -most && sum <= most;
+  };
+  return addTo(months, other.months, 12'000) &&
+         addTo(days, other.days, 366'000) &&
+         addTo(microseconds, other.microseconds, 366'000 * kMicrosecondsPerDay);
+}
+
 static std::optional<CalendarInterval> getUnit(StringRef word) {
   word.consume_back("s");
   return llvm::StringSwitch<std::optional<CalendarInterval>>(word)
@@ -32,12 +43,6 @@ std::optional<CalendarInterval> sql::parseInterval(StringRef text) {
   std::string lower = text.trim().lower();
   StringRef rest = lower;
   CalendarInterval total;
-  // Within these bounds no later sum or product leaves 64 bits.
-  auto add = [](int64_t &part, int64_t amount, int64_t unit, int64_t most) {
-    __int128 sum = part + __int128{amount} * unit;
-    part = static_cast<int64_t>(sum);
-    return sum >= -most && sum <= most;
-  };
   do {
     int64_t amount = 0;
     if (rest.consumeInteger(10, amount))
@@ -56,10 +61,7 @@ std::optional<CalendarInterval> sql::parseInterval(StringRef text) {
                     .Case("ms", "millisecond")
                     .Case("us", "microsecond")
                     .Default(word));
-    if (!unit || !add(total.months, amount, unit->months, 12'000) ||
-        !add(total.days, amount, unit->days, 366'000) ||
-        !add(total.microseconds, amount, unit->microseconds,
-             366'000 * kMicrosecondsPerDay))
+    if (!unit || !total.add(amount, *unit))
       return std::nullopt;
   } while (!rest.empty());
   return total;

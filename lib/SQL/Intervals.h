@@ -11,6 +11,10 @@ namespace segfold::sql {
 
 /// Months and days vary in length, so each is counted apart.
 struct CalendarInterval {
+  /// Adds a multiple of another. Returns false past 1000 years in any part,
+  /// within which no later sum or product leaves 64 bits.
+  bool add(int64_t factor, const CalendarInterval &other);
+
   int64_t months = 0, days = 0, microseconds = 0;
 };
 

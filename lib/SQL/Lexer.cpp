@@ -127,6 +127,8 @@ Lexer::Lexeme Lexer::scan() {
               .Case("::", COLONS)
               .Case("*", STAR)
               .Cases("+", "-", SIGN)
+              .Cases("**", "^", POWER)
+              .Case("||", CONCAT)
               .Cases("/", "//", "%", DIVIDE)
               .Cases("=", "==", "<>", "!=", "<", "<=", ">", ">=", COMPARE)
               .Default(UNSUPPORTED),
@@ -137,57 +139,122 @@ Lexer::Lexeme Lexer::scan() {
 // Lexemes to symbols
 //===----------------------------------------------------------------------===//
 
-Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
+static bool endsValue(Parser::token::token_kind_type symbol) {
+  return llvm::is_contained(
+      {NAME, NUMBER, STRING, PARAMETER, CLOSE, END, NULL_, BOOL, UNIT}, symbol);
+}
+
+void Lexer::takeTimeZone() {
+  for (StringRef word : {"time", "zone"})
+    if (Lexeme next = take(); next.word != word)
+      query.fail(ErrorCode::InvalidPlan, next.token.at, "expected TIME ZONE");
+}
+
+void Lexer::takeTypeWords(Lexeme &lexeme) {
+  if (lexeme.word == "double" && ahead.word == "precision")
+    take();
+  if (lexeme.word == "timestamp" &&
+      (ahead.word == "with" ||
+       (ahead.word == "without" &&
+        llvm::is_contained({COLONS, AS}, last.symbol)))) {
+    lexeme.token.text += take().word == "with" ? " with time zone" : "";
+    takeTimeZone();
+  }
+}
+
+/// Takes the words that make one symbol with this one, if any do.
+std::optional<Lexer::Symbol> Lexer::classifyPhrase(Lexeme &lexeme) {
   StringRef word = lexeme.word;
-  bool followsValue = llvm::is_contained(
-      {NAME, NUMBER, STRING, PARAMETER, CLOSE, END, NULL_, BOOL, UNIT},
-      last.symbol);
   auto join = [&](Symbol symbol) {
     lexeme.token.text += " " + take().token.text;
     return symbol;
   };
-
-  if (last.symbol == AS && word == "not" && ahead.word == "materialized")
-    return join(MATERIALIZED);
-  if (last.symbol == AS && word == "materialized" && ahead.symbol == OPEN)
-    return MATERIALIZED;
-  if (last.symbol == DOT || last.symbol == AS)
-    return NAME;
-  if (word == "with" && (isFirst || last.symbol == OPEN))
-    return ahead.word == "recursive" ? join(UNSUPPORTED) : WITH;
-  if (isAmong(word, "rollup cube") && ahead.symbol == OPEN)
-    return word == "cube" ? CUBE : ROLLUP;
+  if (word == "with" && ahead.word == "recursive")
+    return join(UNSUPPORTED);
   if (word == "grouping" && ahead.word == "sets")
     return join(GROUPING_SETS);
   if (isAmong(word, "group order") && ahead.word == "by")
     return join(word == "group" ? GROUP_BY : ORDER_BY);
   if (word == "nulls" && isAmong(ahead.word, "first last"))
     return join(ahead.word == "first" ? NULLS_FIRST : NULLS_LAST);
-  if (word == "not" && followsValue && isAmong(ahead.word, "in like between"))
-    return NOT_INFIX;
-  if (word == "filter" && last.symbol == CLOSE && ahead.symbol == OPEN)
-    return FILTER;
-  if (word == "interval" && (ahead.symbol == STRING || ahead.symbol == NUMBER))
-    return INTERVAL;
-  if (isAmong(word, "left inner") && ahead.word == "join")
-    return join(word == "left" ? LEFT_JOIN : JOIN);
-  if (word == "left" && ahead.word == "outer") {
-    take();
-    return ahead.word == "join" ? join(LEFT_JOIN) : UNSUPPORTED;
+  if (word == "at" && ahead.word == "time" && endsValue(last.symbol)) {
+    takeTimeZone();
+    return AT_TIME_ZONE;
   }
-
+  if (isAmong(word, "left right") && isAmong(ahead.word, "join outer")) {
+    if (ahead.word == "outer")
+      take();
+    return ahead.word != "join" ? UNSUPPORTED
+                                : join(word == "left" ? LEFT_JOIN : RIGHT_JOIN);
+  }
+  if (isAmong(word, "inner cross") && ahead.word == "join")
+    return join(word == "inner" ? JOIN : CROSS_JOIN);
   if (isAmong(word, "right full cross natural outer semi anti asof "
                     "positional") &&
       isAmong(ahead.word, "join outer left right full inner semi anti"))
     return join(UNSUPPORTED);
-  if ((word == "not" && isAmong(ahead.word, "ilike similar glob")) ||
-      (word == "not" && followsValue && ahead.word == "null"))
+  if ((word == "distinct" && ahead.word == "on") ||
+      (word == "not" && isAmong(ahead.word, "similar glob")) ||
+      (word == "not" && endsValue(last.symbol) && ahead.word == "null"))
     return join(UNSUPPORTED);
+  return std::nullopt;
+}
+
+Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
+  StringRef word = lexeme.word;
+  bool followsValue = endsValue(last.symbol);
+  if (last.symbol == AS && word == "not" && ahead.word == "materialized") {
+    take();
+    return MATERIALIZED;
+  }
+  if (last.symbol == AS && word == "materialized" && ahead.symbol == OPEN)
+    return MATERIALIZED;
+  if (last.symbol == DOT || last.symbol == AS)
+    return NAME;
+  if (std::optional<Symbol> phrase = classifyPhrase(lexeme))
+    return *phrase;
+  if (word == "describe" && isFirst)
+    return DESCRIBE;
+  if (word == "with" &&
+      (isFirst || last.symbol == OPEN || last.symbol == DESCRIBE))
+    return WITH;
+  if (ahead.symbol == OPEN && isAmong(word, "rollup cube exists try_cast"))
+    return word == "cube"     ? CUBE
+           : word == "rollup" ? ROLLUP
+           : word == "exists" ? EXISTS
+                              : CAST;
+  if (word == "not" && followsValue &&
+      isAmong(ahead.word, "in like ilike between"))
+    return NOT_INFIX;
+  if (word == "ilike" && (followsValue || last.symbol == NOT_INFIX))
+    return LIKE;
+  if (word == "escape" && followsValue)
+    return ESCAPE;
+  if (word == "filter" && last.symbol == CLOSE && ahead.symbol == OPEN)
+    return FILTER;
+  if (word == "interval" &&
+      llvm::is_contained({STRING, NUMBER, OPEN}, ahead.symbol))
+    return INTERVAL;
+  if (last.symbol == OPEN && earlier[0].word == "trim" &&
+      isAmong(word, "both leading trailing"))
+    return TRIM_SIDE;
+
   // These would otherwise pass for an alias.
   if (followsValue &&
-      isAmong(word, "over within ilike glob similar escape isnull notnull at "
+      isAmong(word, "over within glob similar isnull notnull at "
                     "tablesample overlaps ignore respect export_state percent"))
     return word == "percent" && last.symbol != NUMBER ? NAME : UNSUPPORTED;
+  if (word == "distinct" && llvm::is_contained({SELECT, IS, NOT}, last.symbol))
+    return DISTINCT;
+  if (isAmong(word, "for offset") &&
+      (followsValue ||
+       llvm::is_contained({ALL, ASC, DESC, NULLS_FIRST, NULLS_LAST, COMMA},
+                          last.symbol)) &&
+      llvm::is_contained({NUMBER, PARAMETER, NAME, SIGN, OPEN}, ahead.symbol) &&
+      ahead.word != "from")
+    return word == "for" ? FOR : OFFSET;
+  if (word == "using" && ahead.symbol == OPEN)
+    return USING;
   if (isAmong(word, "any array collate column create default describe distinct "
                     "except fetch for group intersect into lambda lateral "
                     "offset order pivot qualify some summarize symmetric table "
@@ -226,26 +293,29 @@ Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
 Parser::symbol_type Lexer::next() {
   Lexeme lexeme = take();
   Token &token = lexeme.token;
-  if (last.symbol == INTERVAL && isIntervalUnit(ahead.word)) {
+  bool endsAmount = last.symbol == INTERVAL && lexeme.symbol != OPEN;
+  if (lexeme.symbol == CLOSE && !parentheses.empty()) {
+    endsAmount = parentheses.back();
+    parentheses.pop_back();
+  }
+  if (endsAmount && isIntervalUnit(ahead.word)) {
     // The unit is told apart here, since it could as well be an alias.
     ahead.symbol = UNIT;
   } else if (lexeme.symbol == NAME && !lexeme.word.empty()) {
     lexeme.symbol = classify(lexeme);
-    if (lexeme.word == "double" && ahead.word == "precision")
-      take();
+    takeTypeWords(lexeme);
   }
 
   if (last.symbol == SEMICOLON && lexeme.symbol != YYEOF)
     query.refuse(token.at, "more than one statement");
-  if (isFirst && lexeme.symbol != SELECT && lexeme.word != "with" &&
+  if (isFirst && !isAmong(lexeme.word, "select with describe") &&
       isKeyword(lexeme.word))
     query.refuse(token.at, "a statement that starts with " +
                                StringRef(token.text).upper());
   if (lexeme.symbol == OPEN)
-    query.checkLimit(++openParentheses, kMaxNesting, token.at,
-                     "levels of parentheses");
-  if (lexeme.symbol == CLOSE && openParentheses)
-    --openParentheses;
+    parentheses.push_back(last.symbol == INTERVAL);
+  query.checkLimit(parentheses.size(), kMaxNesting, token.at,
+                   "levels of parentheses");
 
   isFirst = false;
   std::shift_right(earlier.begin(), earlier.end(), 1);

@@ -40,12 +40,17 @@ private:
   std::string scanNumber();
   Lexeme scan();
   Lexeme take() { return std::exchange(ahead, scan()); }
+  std::optional<Symbol> classifyPhrase(Lexeme &lexeme);
   Symbol classify(Lexeme &lexeme);
+  void takeTypeWords(Lexeme &lexeme);
+  /// Passes over TIME ZONE.
+  void takeTimeZone();
   llvm::StringRef nameUnsupportedForm() const;
 
   const Query &query;
   size_t position = 0;
-  unsigned openParentheses = 0;
+  /// For each open parenthesis, whether it follows INTERVAL.
+  std::vector<bool> parentheses;
   bool isFirst = true;
   Lexeme last, ahead;
   /// The symbols before the last, from the nearest.

@@ -1,6 +1,7 @@
 // Names outputs as DuckDB does, so that code written for it finds its columns.
 
 #include "SQL/Query.h"
+#include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -11,67 +12,6 @@ using namespace segfold::sql;
 
 using llvm::StringRef;
 using ExprKind = Expr::Kind;
-
-bool sql::isKeyword(StringRef word) {
-  // What `duckdb_keywords()` lists in version 1.5.
-  static constexpr StringRef keywords =
-      " "
-      "abort absolute access action add admin after aggregate all also alter "
-      "always analyse analyze and anti any array as asc asof assertion "
-      "assignment asymmetric at attach attribute authorization backward before "
-      "begin between bigint binary bit boolean both by cache call called "
-      "cascade cascaded case cast catalog centuries century chain char "
-      "character characteristics check checkpoint class close cluster coalesce "
-      "collate collation column columns comment comments commit committed "
-      "compression concurrently configuration conflict connection constraint "
-      "constraints content continue conversion copy cost create cross csv cube "
-      "current cursor cycle data database day days deallocate dec decade "
-      "decades decimal declare default defaults deferrable deferred definer "
-      "delete delimiter delimiters depends desc describe detach dictionary "
-      "disable discard distinct do document domain double drop each else "
-      "enable encoding encrypted end enum error escape event except exclude "
-      "excluding exclusive execute exists explain export export_state "
-      "extension extensions external extract false family fetch filter first "
-      "float following for force foreign forward freeze from full function "
-      "functions generated glob global grant granted group grouping "
-      "grouping_id groups handler having header hold hour hours identity if "
-      "ignore ilike immediate immutable implicit import in include including "
-      "increment index indexes inherit inherits initially inline inner inout "
-      "input insensitive insert install instead int integer intersect interval "
-      "into invoker is isnull isolation join json key label lambda language "
-      "large last lateral leading leakproof left level like limit listen load "
-      "local location lock locked logged macro map mapping match matched "
-      "materialized maxvalue merge method microsecond microseconds millennia "
-      "millennium millisecond milliseconds minute minutes minvalue mode month "
-      "months move name names national natural nchar new next no none not "
-      "nothing notify notnull nowait null nullif nulls numeric object of off "
-      "offset oids old on only operator option options or order ordinality "
-      "others out outer over overlaps overlay overriding owned owner parallel "
-      "parser partial partition partitioned passing password percent "
-      "persistent pivot pivot_longer pivot_wider placing plans policy position "
-      "positional pragma preceding precision prepare prepared preserve primary "
-      "prior privileges procedural procedure program publication qualify "
-      "quarter quarters quote range read real reassign recheck recursive ref "
-      "references referencing refresh reindex relative release rename "
-      "repeatable replace replica reset respect restart restrict returning "
-      "returns revoke right role rollback rollup row rows rule sample "
-      "savepoint schema schemas scope scroll search second seconds secret "
-      "security select semi sequence sequences serializable server session set "
-      "setof sets share show similar simple skip smallint snapshot some sorted "
-      "source sql stable standalone start statement statistics stdin stdout "
-      "storage stored strict strip struct subscription substring summarize "
-      "symmetric sysid system table tables tablesample tablespace target temp "
-      "template temporary text then ties time timestamp to trailing "
-      "transaction transform treat trigger trim true truncate trusted try_cast "
-      "type types unbounded uncommitted unencrypted union unique unknown "
-      "unlisten unlogged unpack unpivot until update use user using vacuum "
-      "valid validate validator value values varchar variable variadic varying "
-      "verbose version view views virtual volatile week weeks when where "
-      "whitespace window with within without work wrapper write xml "
-      "xmlattributes xmlconcat xmlelement xmlexists xmlforest xmlnamespaces "
-      "xmlparse xmlpi xmlroot xmlserialize xmltable year years yes zone ";
-  return !word.contains(' ') && keywords.contains(" " + word.lower() + " ");
-}
 
 static std::string quote(StringRef text, char mark) {
   std::string quoted(1, mark);
@@ -112,18 +52,20 @@ static std::string nameType(const Expr &cast) {
                          .Cases("FLOAT", "REAL", "FLOAT4", "FLOAT")
                          .Cases("DECIMAL", "NUMERIC", "DECIMAL")
                          .Cases("BOOLEAN", "BOOL", "BOOLEAN")
-                         .Cases("TIME", "TIMESTAMP", upper)
+                         .Cases("VARCHAR", "TEXT", "STRING", "CHAR", "VARCHAR")
+                         .Cases("TIME", "TIMESTAMP", "INTERVAL", upper)
                          .Case("TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE")
                          .Default(quote(upper, '"'));
   return cast.detail.empty() ? name : name + "(" + cast.detail + ")";
 }
 
-static std::string nameInterval(const Expr &interval) {
+static std::string nameInterval(const Expr &interval,
+                                const std::string &count) {
   if (interval.detail.empty())
     return "CAST(" + quote(interval.text, '\'') + " AS INTERVAL)";
   StringRef unit = StringRef(interval.detail).rtrim('s');
   bool isShort = unit == "hour" || unit == "minute" || unit == "microsecond";
-  std::string amount = "CAST(" + interval.text + " AS DOUBLE)";
+  std::string amount = "CAST(" + count + " AS DOUBLE)";
   if (unit != "second" && unit != "millisecond")
     amount = std::format("CAST(trunc({}) AS {})", amount,
                          isShort ? "BIGINT" : "INTEGER");
@@ -163,12 +105,20 @@ private:
   }
   void addTest(const Expr &test, bool isNegated);
   void addNot(const Expr &operand);
+  void addLike(const Expr &like);
+  void addOrder(llvm::ArrayRef<Ordering> order);
   void addCall(const Expr &call);
+  void addTable(const TableRef &table);
+  void add(const Select *select);
 };
 } // namespace
 
 void Namer::addTest(const Expr &test, bool isNegated) {
   llvm::ArrayRef<Expr *> operands = test.operands;
+  if (test.kind == ExprKind::IsDistinct)
+    return write("(", operands[0],
+                 isNegated != test.isNegated ? " IS NOT" : " IS",
+                 " DISTINCT FROM ", operands[1], ")");
   if (test.kind == ExprKind::Compare)
     return write("(", operands[0], " ", nameComparison(test.text, isNegated),
                  " ", operands[1], ")");
@@ -183,26 +133,99 @@ void Namer::addNot(const Expr &operand) {
   bool isNegated = true;
   for (; test->kind == ExprKind::Not; test = test->operands[0])
     isNegated = !isNegated;
-  if (test->kind == ExprKind::Compare ||
+  if (test->kind == ExprKind::Compare || test->kind == ExprKind::IsDistinct ||
       (operand.kind == ExprKind::In && !operand.isNegated))
     return addTest(*test, isNegated);
   write("(NOT ", operand, ")");
 }
 
+void Namer::addLike(const Expr &like) {
+  if (like.operands.size() == 2)
+    return write("(", like.operands[0], like.isNegated ? " !~~" : " ~~",
+                 like.text == "ilike" ? "* " : " ", like.operands[1], ")");
+  write(like.isNegated ? "main.not_" : "main.", like.text, "_escape(");
+  addList(like.operands);
+  add(")");
+}
+
+void Namer::addOrder(llvm::ArrayRef<Ordering> order) {
+  for (const Ordering &ordering : order) {
+    add(&ordering == order.begin() ? " ORDER BY " : ", ");
+    ordering.value ? add(ordering.value) : add("COLUMNS(*)");
+    if (ordering.isDescending)
+      add(*ordering.isDescending ? " DESC" : " ASC");
+    if (ordering.hasNullsFirst)
+      add(*ordering.hasNullsFirst ? " NULLS FIRST" : " NULLS LAST");
+  }
+}
+
 void Namer::addCall(const Expr &call) {
-  if (call.folds(Encoding::Count) && call.operands.empty())
+  llvm::ArrayRef<Expr *> operands = call.operands;
+  if (call.text == "pow" && !call.detail.empty())
+    return write("(", operands[0], " ", call.detail, " ", operands[1], ")");
+  if (call.text == "if" && operands.size() == 3)
+    return write("CASE  WHEN (", operands[0], ") THEN (", operands[1],
+                 ") ELSE ", operands[2], " END");
+  if (call.folds(Encoding::Count) && operands.empty())
     add("count_star");
-  else if (call.function == Function::Coalesce)
+  else if (call.scalar && call.scalar->name == "coalesce")
     add("COALESCE");
   else if (call.function == Function::Grouping)
     add("GROUPING");
+  else if (call.text == "extract")
+    add("main.date_part");
   else
-    add(call.text == "extract" ? "main.date_part" : nameIdentifier(call.text));
+    write(!call.detail.empty() || isAmong(call.text, "substring trim") ? "main."
+                                                                       : "",
+          nameIdentifier(call.text));
   add("(");
-  addList(call.operands);
+  addList(operands);
+  addOrder(call.order);
   add(")");
   if (call.filter)
     write(" FILTER (WHERE ", call.filter, ")");
+}
+
+void Namer::addTable(const TableRef &table) {
+  bool isSubquery = table.name.text == kUnnamedSubquery;
+  isSubquery ? write("(", table.select, ")")
+             : add(nameIdentifier(table.name.text));
+  if (table.alias != table.name.text)
+    write(" AS ", nameIdentifier(table.alias));
+  if (table.on)
+    write(" ON (", table.on, ")");
+  if (table.usingColumns.empty())
+    return;
+  add(" USING (");
+  addList(table.usingColumns);
+  add(")");
+}
+
+void Namer::add(const Select *select) {
+  add(select->isDistinct ? "SELECT DISTINCT " : "SELECT ");
+  llvm::ListSeparator comma;
+  for (const Output &output : select->outputs)
+    write(StringRef(comma), output.value,
+          output.alias ? " AS " + nameIdentifier(*output.alias) : "");
+  constexpr std::array kJoins = {" , ", " INNER JOIN ", " LEFT JOIN ",
+                                 " RIGHT JOIN "};
+  for (auto [index, table] : llvm::enumerate(select->tables)) {
+    add(index ? kJoins[static_cast<size_t>(table.join)] : " FROM ");
+    addTable(table);
+  }
+  auto addClause = [&](StringRef keyword, const Expr *value) {
+    if (value)
+      write(keyword, value);
+  };
+  addClause(" WHERE ", select->where);
+  add(select->groupsByAll    ? " GROUP BY ALL"
+      : select->keys.empty() ? ""
+                             : " GROUP BY ");
+  addList(select->keys);
+  addClause(" HAVING ", select->having);
+  addOrder(select->order);
+  addClause(" LIMIT ", select->limit);
+  addClause(" OFFSET ", select->offset);
 }
 
 void Namer::add(const Expr &expr) {
@@ -216,21 +239,27 @@ void Namer::add(const Expr &expr) {
   case ExprKind::Column:
     if (!expr.detail.empty())
       write(nameIdentifier(expr.detail), ".");
-    return add(nameIdentifier(expr.text));
+    return add(expr.detail.empty() || !StringRef(expr.text).contains('.')
+                   ? nameIdentifier(expr.text)
+                   : expr.text);
   case ExprKind::Number:
     return add(nameNumber(expr.text));
   case ExprKind::String:
     return add(quote(expr.text, '\''));
   case ExprKind::Bool:
+    if (!expr.detail.empty())
+      return add(expr.detail);
     return write("CAST('", StringRef(expr.text).take_front().lower(),
                  "' AS BOOLEAN)");
   case ExprKind::Null:
     return add("NULL");
   case ExprKind::Interval:
-    return add(nameInterval(expr));
+    return add(nameInterval(
+        expr, operands.empty() ? expr.text : getDefaultName(*operands[0])));
   case ExprKind::Sign:
     return write(expr.text, "(", operands[0], ")");
   case ExprKind::Arithmetic:
+  case ExprKind::Concat:
   case ExprKind::Logic:
     add("(");
     addList(operands, " " + expr.text + " ");
@@ -247,15 +276,23 @@ void Namer::add(const Expr &expr) {
     return write("(", operands[0], " BETWEEN ", operands[1], " AND ",
                  operands[2], ")");
   case ExprKind::Like:
-    return write("(", operands[0], expr.isNegated ? " !~~ " : " ~~ ",
-                 operands[1], ")");
+    return addLike(expr);
+  case ExprKind::IsDistinct:
+    return addTest(expr, /*isNegated=*/false);
+  case ExprKind::Subquery:
+    return write("(", expr.select, ")");
+  case ExprKind::InSubquery:
+    return write("(", operands[0], " = ANY(", expr.select, "))");
+  case ExprKind::Exists:
+    return write("EXISTS(", expr.select, ")");
   case ExprKind::Case:
     add("CASE ");
     for (size_t i = 0; i + 1 < operands.size(); i += 2)
       write(" WHEN (", operands[i], ") THEN (", operands[i + 1], ")");
     return write(" ELSE ", operands.back(), " END");
   case ExprKind::Cast:
-    return write("CAST(", operands[0], " AS ", nameType(expr), ")");
+    return write(expr.isTry ? "TRY_CAST(" : "CAST(", operands[0], " AS ",
+                 nameType(expr), ")");
   case ExprKind::Call:
     return addCall(expr);
   case ExprKind::Tuple:
@@ -263,10 +300,13 @@ void Namer::add(const Expr &expr) {
     addList(operands);
     return add(")");
   case ExprKind::Star:
+    return add(expr.detail.empty() ? "*" : nameIdentifier(expr.detail) + ".*");
   case ExprKind::Rollup:
   case ExprKind::Cube:
   case ExprKind::GroupingSets:
-    llvm_unreachable("it is no value");
+    write(StringRef(expr.text).upper(), " (");
+    addList(operands);
+    return add(")");
   }
 }
 

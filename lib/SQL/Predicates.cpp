@@ -45,36 +45,37 @@ static Value buildUnknown(TermBuilder &b, const Term &term) {
 
 static Attribute getText(TermBuilder &b, const Term &subject,
                          const Term &literal) {
-  if (literal.type.isBytes() && !literal.isString())
-    b.refuse("comparing two columns of text");
   if (!literal.isString())
     b.mismatch(literal, "a string to compare with " + b.describe(subject));
-  if (subject.is(TypeKind::Binary) &&
-      StringRef(literal.source->text).contains('\\'))
-    b.query.refuse(literal.source->at, "an escape in a string of bytes");
+  if (subject.is(TypeKind::Binary) && literal.text.getValue().contains('\\'))
+    b.refuse("an escape in a string of bytes");
   // These would compare as bytes, and not as what was meant.
   static const llvm::Regex kDate("^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]|$)");
   static const llvm::Regex kUuid("^[0-9a-f]{8}(-[0-9a-f]{4}){4}[0-9a-f]{8}$",
                                  llvm::Regex::IgnoreCase);
-  if (!subject.reason.empty() && kDate.match(literal.source->text))
+  if (!subject.reason.empty() && kDate.match(literal.text))
     b.mismatch(subject, "a date or a timestamp");
-  if (subject.is(TypeKind::Binary) && kUuid.match(literal.source->text))
-    b.query.refuse(literal.source->at, "comparing bytes with a UUID");
-  return b.ops.getStringAttr(literal.source->text);
+  if (subject.is(TypeKind::Binary) && kUuid.match(literal.text))
+    b.refuse("comparing bytes with a UUID");
+  return literal.text;
 }
 
 static Value compareText(TermBuilder &b, Predicate predicate, const Term &lhs,
                          const Term &rhs) {
+  if (rhs.form == Term::Form::Column && rhs.type == lhs.type) {
+    Term order = b.call("compare", {lhs, rhs});
+    Value sign = b.emit(order);
+    return b.create<CompareOp>(predicate, sign, b.emitInteger(0, order.type));
+  }
   Attribute literal = getText(b, lhs, rhs);
   if (lhs.isString())
-    return b.emitBool(
-        holds(predicate, lhs.source->text.compare(rhs.source->text)));
+    return b.emitBool(holds(predicate, lhs.text.compare(rhs.text)));
   bool isNegated =
       holds(predicate, -1) + holds(predicate, 0) + holds(predicate, 1) == 2;
   StringRef test = holds(predicate, 0) != isNegated    ? "in"
                    : holds(predicate, -1) != isNegated ? "less"
                                                        : "greater";
-  Value match = b.call(test, lhs, literal).column;
+  Value match = b.emit(b.call(test, lhs, literal));
   return isNegated ? b.create<NotOp>(match) : match;
 }
 
@@ -109,7 +110,7 @@ static Value compareExact(TermBuilder &b, Predicate predicate,
 static Value emitUnits(TermBuilder &b, const Term &moment,
                        const ColumnType &type) {
   ColumnType roomy{TypeKind::Int, 128};
-  Value stored = b.emit(b.cast(moment, roomy));
+  Value stored = b.emit(b.cast(b.localize(moment, type.zone), roomy));
   APInt factor = getUnits(type).udiv(getUnits(moment.type));
   return b.create<MulOp>(stored, b.emit(Term::constant(roomy, factor)));
 }
@@ -211,13 +212,41 @@ Value sql::buildIn(TermBuilder &b, Term subject, ArrayRef<Term> items) {
   return b.combine<OrOp>(tests.getArrayRef());
 }
 
-Value sql::buildLike(TermBuilder &b, const Term &subject, const Term &pattern) {
-  for (const Term &side : {subject, pattern})
+Value sql::buildIsDistinct(TermBuilder &b, const Term &lhs, const Term &rhs) {
+  Value differs = buildComparison(b, "<>", lhs, rhs),
+        isValid = buildIsValid(b, lhs);
+  Value oneIsNull = b.create<XorOp>(isValid, buildIsValid(b, rhs));
+  return b.create<SelectOp>(differs, b.emitBool(true), oneIsNull);
+}
+
+Value sql::buildLike(TermBuilder &b, const Expr &like,
+                     ArrayRef<Term> operands) {
+  const Term &subject = operands[0], &pattern = operands[1];
+  for (const Term &side : operands)
     if (!side.isNull() && !side.is(TypeKind::Text))
       b.mismatch(side, "text for LIKE");
-  if (subject.isNull() || pattern.isNull())
-    return buildUnknown(b, subject);
-  if (subject.isString() || !pattern.isString())
-    b.refuse("LIKE, other than between a column and a string,");
-  return b.call("like", subject, getText(b, subject, pattern)).column;
+  if (llvm::any_of(operands, std::mem_fn(&Term::isNull)))
+    return buildUnknown(b, subject.isNull() ? pattern : subject);
+  if (like.text == "like" && operands.size() == 2 && pattern.isString())
+    return b.emit(b.call("like", subject, getText(b, subject, pattern)));
+  if (operands.size() > 2 && !operands[2].isString())
+    b.refuse("an ESCAPE that is no string");
+  return b.emit(
+      b.call(like.text + "_escape", {subject, pattern},
+             operands.size() > 2 ? operands[2].text : b.ops.getStringAttr("")));
+}
+
+Value sql::buildLink(TermBuilder &b, std::vector<Term> keys,
+                     std::vector<Term> targets) {
+  for (auto [key, target] : llvm::zip_equal(keys, targets))
+    if (!key.isInteger() || !target.isInteger()) {
+      ColumnType common = b.unify({key, target});
+      key = b.convert(key, common);
+      target = b.convert(target, common);
+    }
+  auto getKey = [&](ArrayRef<Term> parts) {
+    return b.emit(parts.size() == 1 ? parts[0] : b.call("tuple", parts));
+  };
+  Value key = getKey(keys);
+  return b.create<LinkOp>(key, getKey(targets));
 }

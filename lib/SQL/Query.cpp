@@ -2,15 +2,15 @@
 
 #include "SQL/Query.h"
 
+#include "SQL/Intervals.h"
 #include "SQL/Lexer.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Unicode.h"
 
-#include <map>
+#include <chrono>
 #include <set>
 
 using namespace segfold;
@@ -84,19 +84,47 @@ void Query::checkLimit(size_t count, size_t most, size_t at,
 // The tree
 //===----------------------------------------------------------------------===//
 
+bool sql::namesClock(const Expr &name) {
+  return name.detail.empty() && isAmong(StringRef(name.text).lower(),
+                                        "current_date current_timestamp");
+}
+
+llvm::SmallVector<Expr *> sql::getConjuncts(Expr *test) {
+  if (!test)
+    return {};
+  if (test->kind == Expr::Kind::Logic && test->text == "AND")
+    return llvm::to_vector(test->operands);
+  return {test};
+}
+
+void Query::readClock() {
+  using namespace std::chrono;
+  now = duration_cast<microseconds>(system_clock::now().time_since_epoch())
+            .count();
+}
+
 std::vector<std::string> Query::getIdentifiers() const {
   std::set<std::string> names;
-  for (const Expr &node : nodes)
-    if (node.kind == Expr::Kind::Column)
-      names.insert(node.text);
+  for (const Expr &node : nodes) {
+    if (node.kind != Expr::Kind::Column)
+      continue;
+    names.insert(node.text);
+    if (!node.detail.empty())
+      names.insert(node.detail + "." + node.text);
+  }
   return {names.begin(), names.end()};
+}
+
+void Query::nest(Expr *parent, unsigned depth) {
+  parent->depth = std::max(parent->depth, depth + 1);
+  checkLimit(parent->depth, kMaxNesting, parent->at,
+             "levels of operators and calls");
+  getCurrent().depth = std::max(getCurrent().depth, parent->depth);
 }
 
 Expr *Query::append(Expr *parent, Expr *operand) {
   parent->operands.push_back(operand);
-  parent->depth = std::max(parent->depth, operand->depth + 1);
-  checkLimit(parent->depth, kMaxNesting, parent->at,
-             "levels of operators and calls");
+  nest(parent, operand->depth);
   checkLimit(parent->operands.size() - 1, kMaxListItems, operand->at,
              "items in a list");
   return parent;
@@ -109,15 +137,26 @@ Expr *Query::make(Expr::Kind kind, Token token, std::vector<Expr *> operands) {
   return node;
 }
 
+Expr *Query::makeColumn(const std::vector<Token> &path) {
+  Expr *column = make(Expr::Kind::Column, path[0]);
+  if (path.size() > 1)
+    column->detail = std::exchange(column->text, path[1].text);
+  for (size_t part = 2; part < path.size(); ++part)
+    column->text += "." + path[part].text;
+  if (namesClock(*column))
+    readClock();
+  return column;
+}
+
 Expr *Query::makeCall(const Token &name) {
   std::string lower = StringRef(name.text).lower();
   auto function = llvm::StringSwitch<std::optional<Function>>(lower)
                       .Cases("avg", "mean", Function::Avg)
+                      .Cases("count_if", "countif", Function::CountIf)
+                      .Case("any_value", Function::AnyValue)
+                      .Case("first", Function::First)
+                      .Case("last", Function::Last)
                       .Cases("grouping", "grouping_id", Function::Grouping)
-                      .Case("coalesce", Function::Coalesce)
-                      .Case("date_trunc", Function::DateTrunc)
-                      .Cases("date_part", "extract", Function::DatePart)
-                      .Case("time_bucket", Function::TimeBucket)
                       .Default(std::nullopt);
   Expr *call = make(Expr::Kind::Call, {lower, name.at});
   for (const FoldKind &kind : kFoldKinds)
@@ -125,15 +164,78 @@ Expr *Query::makeCall(const Token &name) {
       function = Function::Fold;
       call->fold = &kind;
     }
-  for (const ScalarFunction &scalar : getScalarFunctions())
-    if (isAmong(lower, scalar.sqlNames)) {
-      function = Function::Scalar;
-      call->scalar = &scalar;
-    }
-  if (!function)
+  call->scalar = findSqlFunction(lower);
+  if (!function && !call->scalar)
     refuse(name.at, "the function '" + name.text + "'");
-  call->function = *function;
+  call->function = function.value_or(Function::Scalar);
+  getCurrent().hasAggregates |= call->isAggregate();
+  if (call->scalar && isAmong(call->scalar->name, "now today"))
+    readClock();
   return call;
+}
+
+Expr *Query::makeOperator(StringRef function, const Token &symbol,
+                          std::vector<Expr *> arguments) {
+  Expr *call = makeCall({function.str(), symbol.at});
+  call->detail = symbol.text;
+  for (Expr *argument : arguments)
+    append(call, argument);
+  return call;
+}
+
+Expr *Query::addFromArguments(Expr *call, StringRef side, Expr *first,
+                              Expr *from, Expr *length) {
+  if (!isAmong(call->text, length ? "substring" : "extract substring trim"))
+    fail(ErrorCode::InvalidPlan, call->at,
+         "expected commas between the arguments of " + call->text);
+  if (call->text == "trim") {
+    std::swap(first, from);
+    if (!side.empty() && !side.equals_insensitive("both")) {
+      call = makeCall(
+          {side.take_front().lower() == "l" ? "ltrim" : "rtrim", call->at});
+      call->detail = side;
+    }
+  }
+  if (call->text == "extract" && first->kind == Expr::Kind::Column &&
+      first->detail.empty()) {
+    first->kind = Expr::Kind::String;
+    if (StringRef unit = StringRef(first->text); isIntervalUnit(unit.lower()))
+      first->text = StringRef(unit.lower()).rtrim('s').str();
+  }
+  for (Expr *argument : {first, from, length})
+    if (argument)
+      append(call, argument);
+  return call;
+}
+
+Expr *Query::addOrder(Expr *call, std::vector<Ordering> order) {
+  if (!llvm::is_contained({Function::AnyValue, Function::First, Function::Last},
+                          call->function))
+    refuse(order[0].value->at, "ORDER BY in a call of " + call->text);
+  checkLimit(order.size(), kMaxKeys, call->at, "sort keys in a call");
+  for (const Ordering &ordering : order)
+    nest(call, ordering.value->depth);
+  call->order = std::move(order);
+  return call;
+}
+
+Expr *Query::makeSubquery(Expr::Kind kind, const Token &first,
+                          const Select *select, const Token &last) {
+  Expr *subquery = make(kind, {text.slice(first.at, last.at).str(), first.at});
+  subquery->select = select;
+  nest(subquery, select->depth);
+  Select &current = getCurrent();
+  for (const Expr *earlier : current.subqueries)
+    if (earlier->text == subquery->text) {
+      subquery->select = earlier->select;
+      return subquery;
+    }
+  current.subqueries.push_back(subquery);
+  current.subqueryDepth =
+      std::max(current.subqueryDepth, select->subqueryDepth + 1);
+  checkLimit(current.subqueryDepth, kMaxSubqueryDepth, first.at,
+             "levels of subqueries in expressions");
+  return subquery;
 }
 
 Expr *Query::makeSign(Token sign, Expr *operand) {
@@ -173,87 +275,7 @@ Expr *Query::addFilter(Expr *call, Expr *filter) {
   if (!call->isAggregate())
     fail(ErrorCode::InvalidPlan, call->at,
          "expected an aggregate before FILTER, got '" + call->text + "'");
-  // It counts towards the depth, but is no argument.
-  append(call, filter)->operands.pop_back();
+  nest(call, filter->depth);
   call->filter = filter;
   return call;
-}
-
-//===----------------------------------------------------------------------===//
-// SELECTs and their tables
-//===----------------------------------------------------------------------===//
-
-void Query::beginSelect(size_t at) {
-  open.push_back(&selects.emplace_back());
-  checkLimit(selects.size(), kMaxSelects, at, "SELECTs");
-}
-
-void Query::addNamedTable(TableRef table) {
-  for (const TableRef &earlier : getCurrent().named)
-    if (!findName(earlier.name.text, table.name.text).empty())
-      fail(ErrorCode::InvalidPlan, table.name.at,
-           "WITH gives the name '" + table.name.text + "' twice");
-  getCurrent().named.push_back(std::move(table));
-}
-
-TableRef Query::findTable(Token name) const {
-  for (const Select *select : llvm::reverse(open))
-    for (const TableRef &named : select->named)
-      if (!findName(named.name.text, name.text).empty())
-        return {.name = name,
-                .alias = name.text,
-                .select = named.select,
-                .columns = named.columns};
-  return {.name = std::move(name)};
-}
-
-void Query::addTable(TableRef table) {
-  checkLimit(getCurrent().tables.size(), kMaxJoins, table.name.at, "joins");
-  StringRef name = table.name.text;
-  if (!table.select) {
-    if (!table.columns.empty())
-      refuse(table.name.at, "a list of names for a stored table's columns");
-    table.number = storedTables++;
-    checkLimit(storedTables, kMaxTables, table.name.at, "tables");
-  }
-  if (table.alias.empty())
-    table.alias = name.find_first_of("/.") != StringRef::npos
-                      ? llvm::sys::path::stem(name)
-                      : name;
-  getCurrent().tables.push_back(std::move(table));
-}
-
-/// Whether a clause refers to outputs by their positions, or to them all.
-static bool usesOutputsUnnamed(const Select &select) {
-  return select.groupsByAll || !select.keys.empty() ||
-         llvm::any_of(select.order, [](const Ordering &ordering) {
-           return !ordering.value || ordering.value->kind == Expr::Kind::Number;
-         });
-}
-
-std::vector<StoredTable> Query::getStoredTables() const {
-  std::map<size_t, StoredTable> found;
-  // With each SELECT, whether its outputs may be used without being named.
-  std::set<std::pair<const Select *, bool>> visited;
-  std::vector<std::pair<const Select *, bool>> pending = {{&getMain(), true}};
-  while (!pending.empty()) {
-    auto [select, isAllUsed] = pending.back();
-    pending.pop_back();
-    if (!visited.emplace(select, isAllUsed).second)
-      continue;
-    bool passesAll = (isAllUsed || usesOutputsUnnamed(*select)) &&
-                     llvm::any_of(select->outputs, [](const Output &output) {
-                       return output.value->kind == Expr::Kind::Star;
-                     });
-    for (const TableRef &table : select->tables)
-      if (table.select)
-        pending.emplace_back(table.select, passesAll || !table.columns.empty());
-      else
-        found.try_emplace(table.number, StoredTable{&table, false})
-            .first->second.mayUseAnyColumn |= passesAll;
-  }
-  std::vector<StoredTable> tables;
-  for (const auto &[number, table] : found)
-    tables.push_back(table);
-  return tables;
 }

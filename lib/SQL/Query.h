@@ -29,6 +29,7 @@ constexpr size_t kMaxKeys = 256;
 constexpr size_t kMaxJoins = 64;
 constexpr size_t kMaxSelects = 100;
 constexpr size_t kMaxTables = 256;
+constexpr unsigned kMaxSubqueryDepth = 16;
 
 /// A word, a literal or a symbol without its quotes, and the byte it starts at.
 struct Token {
@@ -41,40 +42,60 @@ enum class Function {
   /// An aggregate that is one kind of fold.
   Fold,
   Avg,
+  CountIf,
+  AnyValue,
+  First,
+  Last,
+  /// These are no aggregates.
   Grouping,
-  Coalesce,
-  DateTrunc,
-  DatePart,
-  TimeBucket,
   /// One from the table of scalar functions.
   Scalar,
 };
 
+struct Expr;
+struct Select;
+
+struct Ordering {
+  /// Null for `ORDER BY ALL`.
+  Expr *value = nullptr;
+  /// Nothing where the query does not say.
+  std::optional<bool> isDescending, hasNullsFirst;
+};
+
 struct Expr {
   enum class Kind {
-    /// `text` is the name, and `detail` its table, if any.
+    /// `detail` is what stands before the first point, if there is one.
     Column,
     Number,
     String,
     Bool,
     Null,
-    /// `text` is the amount or the whole interval, and `detail` the unit.
+    /// `text` is the amount or the whole interval, and `detail` the unit. The
+    /// amount may be an operand instead.
     Interval,
     /// `text` is the operator.
     Sign,
     Arithmetic,
+    Concat,
     Compare,
     Logic,
     Not,
     IsNull,
+    IsDistinct,
     Between,
     In,
+    /// `text` is `like` or `ilike`. A third operand is the escape.
     Like,
+    /// These have a `select`, and `text` is their whole spelling.
+    Subquery,
+    InSubquery,
+    Exists,
     /// Conditions and their results in turn, and last the default.
     Case,
     /// `text` is the type, and `detail` its parameters.
     Cast,
-    /// `text` is the name in lower case.
+    /// `text` is the name in lower case, and `detail` an operator that spells
+    /// it.
     Call,
     Tuple,
     /// All columns, of the table `detail` if that is given.
@@ -86,7 +107,7 @@ struct Expr {
   };
 
   bool isAggregate() const {
-    return kind == Kind::Call && function <= Function::Avg;
+    return kind == Kind::Call && function < Function::Grouping;
   }
   bool folds(Encoding encoding) const {
     return fold && fold->encoding == encoding;
@@ -96,14 +117,19 @@ struct Expr {
   size_t at = 0;
   std::string text, detail;
   std::vector<Expr *> operands;
-  Function function = Function::Coalesce;
+  Function function = Function::Scalar;
   /// For `Function::Fold`.
   const FoldKind *fold = nullptr;
   /// For `Function::Scalar`.
   const ScalarFunction *scalar = nullptr;
   Expr *filter = nullptr;
-  /// Set for `IS NOT NULL`, `NOT IN` and `NOT LIKE`.
+  /// The `ORDER BY` within an aggregate.
+  std::vector<Ordering> order;
+  const Select *select = nullptr;
+  /// Set for `IS NOT`, `NOT IN` and `NOT LIKE`.
   bool isNegated = false;
+  /// Set for `TRY_CAST`.
+  bool isTry = false;
   unsigned depth = 1;
   /// For the value of a parameter: its name, as the query spells it.
   std::string parameter;
@@ -116,7 +142,9 @@ struct Output {
   std::optional<std::string> alias;
 };
 
-struct Select;
+constexpr const char *kUnnamedSubquery = "unnamed_subquery";
+
+enum class JoinKind { Comma, Inner, Left, Right };
 
 struct TableRef {
   Token name;
@@ -128,15 +156,9 @@ struct TableRef {
   std::vector<std::string> columns;
   /// Counts the query's stored tables.
   size_t number = 0;
-  /// Null for the first table of a FROM.
+  JoinKind join = JoinKind::Comma;
   Expr *on = nullptr;
-  bool isLeft = false;
-};
-
-struct Ordering {
-  /// Null for `ORDER BY ALL`.
-  Expr *value = nullptr;
-  bool isDescending = false, hasNullsFirst = false;
+  std::vector<Expr *> usingColumns;
 };
 
 struct Select {
@@ -144,10 +166,18 @@ struct Select {
   std::vector<TableRef> named;
   std::vector<Output> outputs;
   std::vector<TableRef> tables;
-  Expr *where = nullptr, *having = nullptr, *limit = nullptr;
+  Expr *where = nullptr, *having = nullptr, *limit = nullptr, *offset = nullptr;
   std::vector<Expr *> keys;
-  bool groupsByAll = false;
+  bool groupsByAll = false, isDistinct = false;
   std::vector<Ordering> order;
+  /// If it is not 0, only the first row with each value of so many last outputs
+  /// stays.
+  size_t firstPerKeys = 0;
+  bool hasAggregates = false;
+  /// Those in its expressions.
+  std::vector<const Expr *> subqueries;
+  /// The most levels of operators, and of such subqueries, within it.
+  unsigned depth = 0, subqueryDepth = 0;
 };
 
 /// A stored table that the query reads.
@@ -180,7 +210,7 @@ public:
   /// These build the tree for the grammar.
   void beginSelect(size_t at);
   Select &getCurrent() { return *open.back(); }
-  const Select *endSelect() { return open.pop_back_val(); }
+  const Select *endSelect();
   bool isInSubquery() const { return open.size() > 1; }
   void addNamedTable(TableRef table);
   /// Returns the table of a name without quotes, which a WITH may have given.
@@ -188,6 +218,23 @@ public:
   Expr *make(Expr::Kind kind, Token token, std::vector<Expr *> operands = {});
   Expr *makeParameter(const Token &name);
   Expr *makeCall(const Token &name);
+  /// Makes the call that an operator spells.
+  Expr *makeOperator(llvm::StringRef function, const Token &symbol,
+                     std::vector<Expr *> arguments);
+  /// Completes `extract`, `substring` or `trim` from its form with FROM. `side`
+  /// is for `trim`, and `first` and `length` may be null.
+  Expr *addFromArguments(Expr *call, llvm::StringRef side, Expr *first,
+                         Expr *from, Expr *length);
+  Expr *addOrder(Expr *call, std::vector<Ordering> order);
+  /// One that is spelt as an earlier one of its SELECT shares that one's
+  /// `select`.
+  Expr *makeSubquery(Expr::Kind kind, const Token &first, const Select *select,
+                     const Token &last);
+  Expr *makeColumn(const std::vector<Token> &path);
+  /// Returns the table at a path, which a table function may read.
+  TableRef findPath(Token path) const;
+  void checkTableFunction(const Token &name) const;
+  void checkTableOption(const Token &name, const Expr &value) const;
   Expr *makeSign(Token sign, Expr *operand);
   Expr *makeLogic(Token word, Expr *lhs, Expr *rhs);
   Expr *makeCase(Token word, Expr *subject, std::vector<Expr *> arms,
@@ -200,9 +247,19 @@ public:
   const Parameters parameters;
   /// Where its EXPLAIN stands, if it has one.
   std::optional<size_t> explainAt;
+  /// Likewise for DESCRIBE, and whether that is of a stored table.
+  std::optional<size_t> describeAt;
+  bool describesTable = false;
+  /// The microseconds since 1970 at which it was parsed, if it may ask for
+  /// them.
+  std::optional<int64_t> now;
 
 private:
   void checkParameters() const;
+  void readClock();
+  /// Counts an expression towards the depth of another, of which it is no
+  /// operand.
+  void nest(Expr *parent, unsigned depth);
   const Parameter &findParameter(const Token &name);
 
   /// Flat owners, so that freeing a tree does not recurse.
@@ -216,6 +273,12 @@ private:
   std::set<size_t> usedParameters;
   size_t parameterBytes = 0;
 };
+
+/// Whether a name that is no column stands for `now()` or `today()`.
+bool namesClock(const Expr &name);
+
+/// Returns the terms of an AND, or else the test itself. It may be null.
+llvm::SmallVector<Expr *> getConjuncts(Expr *test);
 
 /// Returns the name that DuckDB gives to an output without an alias.
 std::string getDefaultName(const Expr &expr);

@@ -26,7 +26,11 @@ StringRef Lexer::nameUnsupportedForm() const {
   if (follows({YYEOF}) && is({OPEN, SEMICOLON}))
     return "a statement that is empty or in parentheses";
   if (follows({OPEN}) && is({SELECT, WITH, FROM}))
-    return "a subquery outside FROM";
+    return "a subquery in this place";
+  if (follows({OPEN}) && second.word.starts_with("read_"))
+    return "reading anything but one quoted path or glob";
+  if (is({ORDER_BY}) && !parentheses.empty())
+    return "ORDER BY in a call of several arguments";
   if (follows({STAR}) && isAmong(word, "exclude replace rename like"))
     return "a * that picks or changes columns";
   if (follows({DOT}) && is({STAR}))
@@ -41,10 +45,6 @@ StringRef Lexer::nameUnsupportedForm() const {
   // Tests.
   if (follows({IS, NOT}) && word == "unknown")
     return "IS UNKNOWN, in place of IS NULL,";
-  if (follows({IS}) && word == "distinct")
-    return "IS DISTINCT FROM";
-  if (second.symbol == IS && word == "distinct")
-    return "IS NOT DISTINCT FROM";
   if (follows({IN}) && is({NAME, STRING, PARAMETER}))
     return "IN without a list in parentheses";
   if (second.symbol == BETWEEN && previous.word == "asymmetric")
@@ -61,8 +61,6 @@ StringRef Lexer::nameUnsupportedForm() const {
     return "*COLUMNS";
   if (follows({COMMA}) && is({CLOSE}))
     return "a comma after the last argument";
-  if (third.word == "extract" && follows({STRING}) && is({FROM}))
-    return "extract with the part in quotes";
   if (follows({STRING}) && is({STRING}) &&
       query.text.slice(previous.token.at, last.token.at).contains('\n'))
     return "a string that is continued on another line";
@@ -87,6 +85,8 @@ void Lexer::reject(const std::string &expected) const {
     query.fail(ErrorCode::InvalidPlan, last.token.at,
                "unexpected '$" + text +
                    "': a parameter can stand only for a whole value");
+  if (text == "[")
+    query.refuse(last.token.at, "a list, or an index in '[',");
   if (last.symbol == UNSUPPORTED && last.word.empty())
     query.refuse(last.token.at, "the symbol '" + text + "'");
   if (last.symbol == UNSUPPORTED)

@@ -2,7 +2,7 @@
 
 #include "SQL/Scope.h"
 
-#include "Support/Names.h"
+#include "SQL/Scopes.h"
 
 using namespace segfold;
 using namespace segfold::sql;
@@ -10,29 +10,24 @@ using namespace segfold::sql;
 using llvm::StringRef;
 using llvm::Twine;
 
-static bool isSameName(const std::string &a, StringRef b) {
-  // Only letters outside ASCII need the slower comparison.
-  auto isAscii = [](StringRef text) {
-    return llvm::none_of(text, [](char c) { return c & 0x80; });
-  };
-  return isAscii(b) ? b.equals_insensitive(a) : !findName(a, b).empty();
-}
-
-Scope::Scope(const Query &query, const Select &select,
-             std::vector<Names> columns)
-    : query(query), select(select), columns(std::move(columns)),
+Scope::Scope(Scopes &scopes, const Select &select)
+    : select(select), fields(scopes.getFields(select)), scopes(scopes),
+      query(scopes.query), joinTests(select.tables.size()),
       used(select.tables.size()) {
   size_t tables = select.tables.size();
-  for (size_t i = 1; i < tables; ++i)
-    bind(select.tables[i].on, {i + 1, 0, i});
+  bindJoins();
   for (const Output &output : select.outputs) {
+    size_t at = output.value->at;
     if (output.value->kind == Expr::Kind::Star) {
-      expandStar(*output.value);
+      for (Field field : fields.expandStar(*output.value))
+        starred.insert(outputs.emplace_back(spell(field, at, {tables})).value);
+      if (outputs.empty())
+        query.fail(ErrorCode::NotFound, at, "this table has no columns");
     } else {
       bind(output.value, {tables, outputs.size()});
       outputs.push_back(output);
     }
-    query.checkLimit(outputs.size(), kMaxColumns, output.value->at, "outputs");
+    query.checkLimit(outputs.size(), kMaxColumns, at, "outputs");
   }
 
   View all{tables, outputs.size()};
@@ -45,29 +40,41 @@ Scope::Scope(const Query &query, const Select &select,
       bind(&findOutput(*ordering.value, /*byName=*/true), all);
 }
 
-void Scope::expandStar(const Expr &star) {
-  Names aliases;
-  for (auto [table, reference] : llvm::enumerate(select.tables)) {
-    aliases.push_back(reference.alias);
-    if (!star.detail.empty() && !isSameName(reference.alias, star.detail))
-      continue;
-    used.set(table);
-    for (auto [column, name] : llvm::enumerate(columns[table])) {
-      Expr *expr = &spelt.emplace_back(Expr{Expr::Kind::Column, star.at, name});
-      Binding &binding = bindings[expr];
-      binding.field = {table, column};
-      binding.tables.resize(select.tables.size());
-      binding.tables.set(table);
-      starred.insert(expr);
-      outputs.push_back({expr});
-    }
+/// Returns an expression that is bound to a field.
+Expr *Scope::spell(Field field, size_t at, const View &view) {
+  Expr *expr =
+      &spelt.emplace_back(Expr{Expr::Kind::Column, at, fields.getName(field)});
+  Binding &binding = bindings[expr];
+  binding.field = field;
+  binding.tables.resize(select.tables.size());
+  binding.tables.set(field.table);
+  if (view.join != field.table)
+    used.set(field.table);
+  return expr;
+}
+
+bool Scope::isOptional(size_t table) const {
+  return table ? select.tables[table].join == JoinKind::Left
+               : select.tables.size() > 1 &&
+                     select.tables[1].join == JoinKind::Right;
+}
+
+void Scope::bindJoins() {
+  for (auto [index, table] : llvm::enumerate(select.tables)) {
+    size_t joined = table.join == JoinKind::Right ? 0 : index;
+    View view{index + 1, 0, joined};
+    std::vector<const Expr *> &tests = joinTests[joined];
+    llvm::append_range(tests, getConjuncts(table.on));
+    for (const auto &[name, left, right] : fields.getUsingPairs())
+      if (right.table == index) {
+        std::vector sides = {spell(left, name->at, view),
+                             spell(right, name->at, view)};
+        tests.push_back(&spelt.emplace_back(
+            Expr{Expr::Kind::Compare, name->at, "=", "", sides}));
+      }
+    for (const Expr *test : tests)
+      bind(test, view);
   }
-  if (!star.detail.empty() && findName(aliases, star.detail).empty())
-    query.fail(ErrorCode::NotFound, star.at,
-               "no table is called '" + star.detail + "' here" +
-                   suggestName(aliases, star.detail));
-  if (outputs.empty())
-    query.fail(ErrorCode::NotFound, star.at, "this table has no columns");
 }
 
 bool Scope::groups() const {
@@ -99,7 +106,7 @@ bool Scope::areSame(const Expr &first, const Expr &second,
   bool hasSynonyms =
       a.kind == Expr::Kind::Compare || a.kind == Expr::Kind::Cast;
   return (hasSynonyms || StringRef(a.text).equals_insensitive(b.text)) &&
-         a.isNegated == b.isNegated &&
+         a.isNegated == b.isNegated && a.select == b.select &&
          std::ranges::equal(a.operands, b.operands, [&](Expr *x, Expr *y) {
            return areSame(*x, *y, compared);
          });
@@ -145,71 +152,30 @@ std::string Scope::getName(const Output &output) const {
   if (output.alias)
     return *output.alias;
   if (std::optional<Field> field = get(*output.value).field)
-    return columns[field->table][field->column];
+    return fields.getOutputName(*field);
   return output.value->kind == Expr::Kind::Column
              ? output.value->text
              : getDefaultName(*output.value);
 }
 
-std::optional<Field> Scope::findField(const Expr &name,
-                                      const View &view) const {
-  std::optional<Field> found;
-  for (size_t table = 0; table < view.tables; ++table) {
-    const std::string &alias = select.tables[table].alias;
-    if (!name.detail.empty() && !isSameName(alias, name.detail))
-      continue;
-    for (size_t column : findName(columns[table], name.text)) {
-      if (found && found->table == table)
-        query.fail(ErrorCode::InvalidPlan, name.at,
-                   "'" + alias + "' has several columns named '" + name.text +
-                       "'");
-      if (found)
-        query.fail(ErrorCode::InvalidPlan, name.at,
-                   "the column '" + name.text + "' is ambiguous: it is in '" +
-                       select.tables[found->table].alias + "' and in '" +
-                       alias + "'");
-      found = {table, column};
-    }
-  }
-  return found;
-}
-
 void Scope::reportMissing(const Expr &name, const View &view) const {
-  std::vector<std::string> aliases, candidates;
-  bool hasTable = false;
-  for (size_t table = 0; table < view.tables; ++table) {
-    aliases.push_back(select.tables[table].alias);
-    if (name.detail.empty() || isSameName(aliases.back(), name.detail)) {
-      hasTable = true;
-      llvm::append_range(candidates, columns[table]);
-    }
-  }
-  if (!hasTable && findField({Expr::Kind::Column, name.at, name.detail}, view))
-    query.refuse(name.at, "a field of the column '" + name.detail + "'");
-  if (!hasTable)
-    query.fail(ErrorCode::NotFound, name.at,
-               "no table is called '" + name.detail + "' here" +
-                   suggestName(aliases, name.detail));
-  if (std::string word = llvm::StringRef(name.text).lower();
-      name.detail.empty() &&
-      llvm::is_contained({"current_date", "current_time", "current_timestamp",
-                          "localtime", "localtimestamp", "rowid"},
-                         word))
-    query.refuse(name.at, word);
+  scopes.refuseIfOuter(name);
+  Names aliases;
   for (size_t i = 0; name.detail.empty() && i < view.outputs; ++i)
     if (const std::optional<std::string> &alias = outputs[i].alias)
-      candidates.push_back(*alias);
-  std::string owner = !name.detail.empty() ? "'" + name.detail + "' has no"
-                      : view.tables == 1   ? "'" + aliases[0] + "' has no"
-                                           : "no table has a";
-  query.fail(ErrorCode::NotFound, name.at,
-             owner + " column '" + name.text + "'" +
-                 suggestName(candidates, name.text));
+      aliases.push_back(*alias);
+  fields.reportMissing(name, view.tables, std::move(aliases));
 }
 
 void Scope::bindName(const Expr &name, const View &view, Binding &binding) {
-  binding.field = findField(name, view);
+  binding.field = fields.find(name, view.tables);
   binding.aliased = findAlias(name, view.outputs);
+  if (!binding.field && !binding.aliased && namesClock(name)) {
+    Expr &call = spelt.emplace_back(
+        Expr{Expr::Kind::Call, name.at, StringRef(name.text).lower()});
+    call.scalar = findSqlFunction(call.text);
+    bind(binding.aliased = &call, view);
+  }
   if (!binding.field && !binding.aliased)
     reportMissing(name, view);
   if (binding.aliased)
@@ -217,6 +183,7 @@ void Scope::bindName(const Expr &name, const View &view, Binding &binding) {
   if (!binding.field) {
     binding.tables = get(*binding.aliased).tables;
     binding.aggregate = get(*binding.aliased).aggregate;
+    binding.hasSubquery = get(*binding.aliased).hasSubquery;
     return;
   }
   binding.tables.set(binding.field->table);
@@ -234,6 +201,7 @@ void Scope::bind(const Expr *expr, const View &view) {
     bind(operand, view);
     const Binding &inner = get(*operand);
     binding.tables |= inner.tables;
+    binding.hasSubquery |= inner.hasSubquery;
     binding.depth = std::max(binding.depth, inner.depth + 1);
     if (!binding.aggregate)
       binding.aggregate = inner.aggregate;
@@ -241,6 +209,13 @@ void Scope::bind(const Expr *expr, const View &view) {
   llvm::for_each(expr->operands, include);
   if (expr->filter)
     include(expr->filter);
+  for (const Ordering &ordering : expr->order)
+    include(ordering.value);
+  if (expr->select) {
+    binding.subquery = &scopes.getSubquery(*expr, fields, view.tables);
+    binding.hasSubquery = true;
+    llvm::for_each(binding.subquery->outerKeys, include);
+  }
   if (expr->isAggregate())
     query.checkLimit(++aggregates, kMaxAggregates, expr->at, "aggregates");
   if (expr->isAggregate() || expr->function == Function::Grouping) {

@@ -3,18 +3,15 @@
 #ifndef SEGFOLD_SQL_SCOPE_H
 #define SEGFOLD_SQL_SCOPE_H
 
-#include "SQL/Query.h"
+#include "SQL/Fields.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 namespace segfold::sql {
 
-struct Field {
-  size_t table = 0, column = 0;
-
-  bool operator==(const Field &) const = default;
-};
+class Scopes;
+struct Subquery;
 
 /// What is known of an expression before it has a type.
 struct Binding {
@@ -26,6 +23,10 @@ struct Binding {
   llvm::SmallBitVector tables;
   /// An aggregate or a `grouping` within it.
   const Expr *aggregate = nullptr;
+  /// Set if it is a subquery. The outer side of its keys counts as its
+  /// operands.
+  const Subquery *subquery = nullptr;
+  bool hasSubquery = false;
   /// With aliases expanded.
   unsigned depth = 1;
 };
@@ -33,10 +34,7 @@ struct Binding {
 /// Binds every name in one SELECT.
 class Scope {
 public:
-  using Names = std::vector<std::string>;
-
-  /// `columns` has those of each of its tables.
-  Scope(const Query &query, const Select &select, std::vector<Names> columns);
+  Scope(Scopes &scopes, const Select &select);
   Scope(const Scope &) = delete;
 
   /// Each `*` is spelt out in these.
@@ -53,6 +51,12 @@ public:
   const Expr &findOutput(const Expr &expr, bool byName) const;
   std::string getName(const Output &output) const;
 
+  /// Whether its rows may be missing from a row of the result.
+  bool isOptional(size_t table) const;
+  /// Returns the terms of the ON or the USING that joins a table.
+  llvm::ArrayRef<const Expr *> getJoinTests(size_t table) const {
+    return joinTests[table];
+  }
   /// Whether anything but its own join reads a table's columns.
   bool isUsed(size_t table) const { return used[table]; }
   /// Whether its result has a row for each group, and not for each row.
@@ -66,6 +70,9 @@ public:
   /// Returns the output that an alias stands for, or else the expression.
   const Expr &resolveAlias(const Expr &expr) const;
 
+  const Select &select;
+  const Fields fields;
+
 private:
   /// How many of the tables and of the outputs a clause can see.
   struct View {
@@ -77,16 +84,16 @@ private:
 
   bool areSame(const Expr &first, const Expr &second,
                ExprPairs &compared) const;
-  void expandStar(const Expr &star);
+  Expr *spell(Field field, size_t at, const View &view);
+  void bindJoins();
   void bind(const Expr *expr, const View &view);
   void bindName(const Expr &name, const View &view, Binding &binding);
-  std::optional<Field> findField(const Expr &name, const View &view) const;
   const Expr *findAlias(const Expr &name, size_t visible) const;
   [[noreturn]] void reportMissing(const Expr &name, const View &view) const;
 
+  Scopes &scopes;
   const Query &query;
-  const Select &select;
-  std::vector<Names> columns;
+  std::vector<std::vector<const Expr *>> joinTests;
   std::vector<Output> outputs;
   std::deque<Expr> spelt;
   llvm::DenseSet<const Expr *> starred;

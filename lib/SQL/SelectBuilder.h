@@ -3,15 +3,13 @@
 #ifndef SEGFOLD_SQL_SELECTBUILDER_H
 #define SEGFOLD_SQL_SELECTBUILDER_H
 
+#include "SQL/Aggregates.h"
 #include "SQL/GroupingSets.h"
-#include "SQL/Scope.h"
-#include "SQL/TermBuilder.h"
+#include "SQL/JoinOrder.h"
+#include "SQL/SubplanBuilder.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace segfold::sql {
-
-class GraphBuilder;
-struct SubplanBuilder;
 
 class SelectBuilder {
 public:
@@ -19,23 +17,30 @@ public:
   SelectBuilder(GraphBuilder &graph, SubplanBuilder &owner,
                 const Select &select);
 
+  /// Translates all but what a `*` stands for, which may be of any type as long
+  /// as nothing reads it.
+  void addOutputs();
   Term getOutput(size_t output);
-  bool hasKeys() const { return !keys.empty(); }
-
-  /// These two are for the outermost SELECT of a subplan.
-  void addResultClauses();
-  fold::ResultOp addResult(llvm::ArrayRef<mlir::Value> columns,
-                           llvm::ArrayRef<llvm::StringRef> names);
+  /// For the outermost SELECT of a subplan: completes that.
+  void addResult();
+  SubplanBuilder &getLastSubplan() { return late ? *late : owner; }
 
 private:
-  /// Rows are those of the first table, to which every other is gathered.
-  enum Domain { Rows, Groups };
+  enum Domain {
+    /// Those of the first table, to which every other is gathered.
+    Rows,
+    /// Those of the one joined table that an expression reads.
+    JoinedRows,
+    Groups,
+  };
 
   /// One of the tables in FROM. It is stored unless it is one of the last two.
   struct Source {
     mlir::Value table;
     /// Its row for each row of the first table, unless it is that.
     mlir::Value link;
+    /// Where that row passes the rest of an outer join's ON, if there is any.
+    mlir::Value matches;
     SubplanBuilder *subplan = nullptr;
     /// A SELECT that only filters and computes shares its reader's subplan.
     std::unique_ptr<SelectBuilder> inlined;
@@ -44,6 +49,7 @@ private:
   struct Key {
     unsigned position;
     const Expr *expr;
+    ColumnType type;
     mlir::Value address = nullptr;
     /// The mask of the groups whose set lacks it, once that is needed.
     mlir::Value isRolledUp = nullptr;
@@ -54,29 +60,52 @@ private:
   Term compute(const Expr &expr, Domain domain);
   Term evaluateRows(const Expr &expr, llvm::StringRef clause);
   Term evaluateOutput(const Expr &expr);
-  Term aggregate(const Expr &call);
+  Aggregate evaluateArguments(const Expr &call);
+  SubplanBuilder &getLate();
+  bool isLate(const Term &term) const;
+  /// Returns a term over the groups as one of the last subplan.
+  Term bringToLast(const Term &term);
 
   // From.cpp
   Term read(const Expr &name, Field field);
-  void addFirstTable();
-  void addJoin(size_t table);
-  void addFilters();
+  Term readJoined(const Expr &name, Field field);
+  void addFirstTable(size_t table);
+  void addJoin(const Join &join);
+  void addFilters(const JoinOrder &order);
 
   // GroupBy.cpp
   unsigned addKey(const Expr &expr);
   void addKeys();
+  mlir::Value buildAddress(llvm::ArrayRef<mlir::Value> addresses,
+                           llvm::ArrayRef<KeySet> sets);
+  Term getLabel(const Key &key);
   Key *findKey(const Expr &expr, mlir::Value column);
   std::optional<Term> findLabel(const Expr &expr);
   mlir::Value findSetsWithout(unsigned key);
   Term buildGrouping(const Expr &call);
 
+  // Picks.cpp
+  Term linkToPick(const Expr &call);
+  void addPick(const Expr &call);
+  Term identifyGroups(llvm::ArrayRef<mlir::Value> alsoInEachSet = {});
+
+  // Subqueries.cpp
+  Term buildSubquery(const Expr &expr, Domain domain);
+
+  // Result.cpp
+  void makeRowsDistinct(std::vector<Term> &outputs, std::vector<Term> &order);
+
   GraphBuilder &graph;
   SubplanBuilder &owner;
+  /// Takes the groups as its rows, if they are to be linked or grouped again.
+  SubplanBuilder *late = nullptr;
   const Query &query;
   const Select &select;
   const Scope &scope;
   TermBuilder &b;
-  std::array<llvm::DenseMap<const Expr *, Term>, 2> terms;
+  std::array<llvm::DenseMap<const Expr *, Term>, 3> terms;
+  /// The column of `late` for each of the groups' that it reads.
+  llvm::DenseMap<mlir::Value, mlir::Value> brought;
   std::vector<Source> sources;
   /// The masks that a row must pass, and their conjunction.
   llvm::SmallVector<mlir::Value> filters;
@@ -86,10 +115,7 @@ private:
   /// A key that has the value of an earlier one, and another spelling.
   const Expr *synonym = nullptr;
   std::vector<KeySet> sets;
-  mlir::Value by, having;
-  llvm::SmallVector<mlir::Value> order;
-  llvm::SmallVector<bool> descending, nullsFirst;
-  mlir::IntegerAttr limit;
+  mlir::Value by;
 };
 
 } // namespace segfold::sql

@@ -23,6 +23,9 @@ struct Term {
     return {Form::Column, std::move(type), column};
   }
   static Term mask(mlir::Value column) { return of({TypeKind::Bool}, column); }
+  static Term string(mlir::StringAttr text, TypeKind kind = TypeKind::Text) {
+    return {.form = Form::String, .type = {kind}, .text = text};
+  }
   static Term constant(ColumnType type, llvm::APInt stored) {
     return {Form::Constant, std::move(type), {}, std::move(stored)};
   }
@@ -45,7 +48,8 @@ struct Term {
   llvm::APInt stored{};
   double real = 0;
   CalendarInterval interval;
-  /// For messages. It also holds a string's text.
+  mlir::StringAttr text;
+  /// For messages.
   const Expr *source = nullptr;
   /// For messages: why a stored column has its type.
   llvm::StringRef reason;
@@ -83,6 +87,9 @@ public:
   }
   mlir::TypedAttr getAttribute(const Term &constant);
 
+  /// Returns an interval as the duration that it is as a value. Other terms
+  /// stay.
+  Term settle(const Term &term) const;
   /// Puts a term into the plan.
   mlir::Value emit(const Term &term);
   mlir::Value emit(const Term &term, const ColumnType &type) {
@@ -92,9 +99,18 @@ public:
   mlir::Value emitBool(bool value);
   /// Numbers are true unless they are zero.
   mlir::Value emitCondition(const Term &term);
-  /// Calls a scalar function on operands that it takes as they are.
+  /// Calls a scalar function on operands that it takes as they are. `stated` is
+  /// the result's type, if the function leaves that open.
   Term call(llvm::StringRef name, llvm::ArrayRef<Term> operands,
-            llvm::ArrayRef<mlir::Attribute> literals = {});
+            llvm::ArrayRef<mlir::Attribute> literals = {},
+            const std::optional<ColumnType> &stated = std::nullopt);
+  /// Returns the term where the mask is true, and null elsewhere.
+  Term nullUnless(const Term &term, mlir::Value mask);
+  /// Adds a test to a filter, which may be null. With that on the left, the
+  /// passes see that the test only narrows it.
+  mlir::Value narrow(mlir::Value filter, mlir::Value test) {
+    return filter ? create<fold::AndOp>(filter, test) : test;
+  }
   /// Combines masks in a balanced tree, since the passes recurse along it.
   template <typename Op>
   mlir::Value combine(llvm::ArrayRef<mlir::Value> masks) {
@@ -106,9 +122,11 @@ public:
 
   /// Returns the term of a number's text, if it is one.
   static std::optional<Term> readNumber(llvm::StringRef text);
+  /// Reads an untyped parameter as the text that it spells. Other terms stay.
+  Term asText(const Term &term);
   /// Reads a string as a constant of the type's kind. Other terms stay.
   Term readString(const Term &term, const ColumnType &type);
-  /// Reads a constant without a zone as the clocks of `zone` show it.
+  /// Reads a value without a zone as the clocks of `zone` show it.
   Term localize(const Term &term, const std::string &zone);
   /// Returns the type that all the terms convert to.
   ColumnType unify(llvm::ArrayRef<Term> terms);
@@ -129,6 +147,7 @@ public:
 
 private:
   mlir::Value intern(mlir::Operation *op);
+  std::optional<Term> foldCall(fold::CallOp op);
 
   size_t &opCount;
   std::unordered_multimap<size_t, mlir::Operation *> interned;

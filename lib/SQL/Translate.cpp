@@ -24,13 +24,20 @@ static std::string buildPlan(const sql::Query &query,
 std::string sql::translate(const Query &query, const Catalog &catalog) {
   Catalog own = catalog;
   bool hasFolders = false;
-  for (Schema &schema : llvm::make_second_range(own.schemas))
+  const Select &main = query.getMain();
+  bool showsAll = main.keys.empty() && !main.groupsByAll &&
+                  llvm::any_of(main.outputs, [](const Output &output) {
+                    return output.value->kind == Expr::Kind::Star;
+                  });
+  for (auto [table, mayUseAnyColumn] : query.getStoredTables()) {
+    Schema &schema = own.schemas.at(table->number);
     for (size_t column = schema.names.size(); column--;)
-      if (schema.types[column].isFromFolder) {
+      if (schema.types[column].isFromFolder && !(showsAll && mayUseAnyColumn)) {
         schema.names.erase(schema.names.begin() + column);
         schema.types.erase(schema.types.begin() + column);
         hasFolders = true;
       }
+  }
   try {
     return buildPlan(query, own);
   } catch (const Error &) {

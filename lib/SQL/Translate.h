@@ -20,10 +20,30 @@ struct Schema {
     std::string reason;
     /// Whether only the names of the table's folders give it this column.
     bool isFromFolder = false;
+    /// Whether it is a field of a struct. Those come after all the columns.
+    bool isField = false;
   };
 
   std::vector<std::string> names;
   std::vector<Type> types;
+};
+
+/// What the choice of a fact table asks of the stored tables, by their numbers.
+struct Question {
+  enum class Kind {
+    /// Whether `table` repeats a value of `columns`, if it is joined to `fact`.
+    RepeatsKey,
+    /// Whether `table` has more rows than `fact`.
+    IsLarger,
+    /// Whether the joins as they are written have just met a repeated key.
+    HasFailed,
+  };
+
+  bool operator==(const Question &) const = default;
+
+  Kind kind;
+  size_t table = 0, fact = 0;
+  std::vector<std::pair<std::string, ColumnType>> columns = {};
 };
 
 /// What a translation needs to know of the world.
@@ -32,11 +52,19 @@ struct Catalog {
   std::map<size_t, Schema> schemas;
   /// Returns a zone's seconds east of UTC when its clocks show `seconds`.
   std::function<int64_t(const std::string &zone, int64_t seconds)> getOffset;
+  /// Throws if a call's literals are not valid.
+  std::function<void(const FunctionCall &)> check;
+  /// Returns a call's value for constant operands, unless that is null.
+  std::function<std::optional<std::string>(const FunctionCall &,
+                                           llvm::ArrayRef<std::string>)>
+      evaluate;
+  std::function<bool(const Question &)> ask;
 };
 
-/// Returns the text of the plan. A query sees the columns from folder names
-/// only if it needs one, so a folder's name never changes what a query means:
-/// `day` may well be an alias, or a joined table's column.
+/// Returns the text of the plan. Apart from `SELECT *`, a query sees the
+/// columns from folder names only if it needs one, so a folder's name never
+/// changes what a query means: `day` may well be an alias, or a joined table's
+/// column.
 std::string translate(const Query &query, const Catalog &catalog);
 
 } // namespace segfold::sql

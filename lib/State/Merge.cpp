@@ -47,6 +47,13 @@ void segfold::requireSameFolds(const Program &first, const Program &second) {
     fail(ErrorCode::PlanMismatch,
          "the plans differ: in how many groupings fold the rows, {0} and {1}",
          mine.size(), theirs.size());
+  if (first.tables[0] != second.tables[0] &&
+      llvm::is_contained(second.tables, first.tables[0]) &&
+      llvm::is_contained(first.tables, second.tables[0]))
+    fail(ErrorCode::PlanMismatch,
+         "the plans differ: in their fact tables, '{0}' and '{1}', which "
+         "depend on which keys repeat",
+         first.tables[0], second.tables[0]);
   std::string difference = findDifference(second, first);
   if (difference.empty())
     difference = findDifference(first, second);

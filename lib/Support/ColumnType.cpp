@@ -13,9 +13,9 @@ using llvm::StringLiteral;
 using llvm::StringRef;
 using Kind = ColumnType::Kind;
 
-constexpr std::array<StringLiteral, 10> kKindNames = {
-    "bool", "int",  "uint",      "float", "decimal",
-    "date", "time", "timestamp", "text",  "binary"};
+constexpr std::array<StringLiteral, 11> kKindNames = {
+    "bool", "int",       "uint", "float",  "decimal", "date",
+    "time", "timestamp", "text", "binary", "duration"};
 constexpr std::array<StringLiteral, 4> kUnitNames = {"s", "ms", "us", "ns"};
 
 Storage ColumnType::getStorage() const {
@@ -36,6 +36,7 @@ Storage ColumnType::getStorage() const {
   case Kind::Time:
     return {Storage::Kind::Signed, static_cast<uint8_t>(scale <= 3 ? 32 : 64)};
   case Kind::Timestamp:
+  case Kind::Duration:
     return {Storage::Kind::Signed, 64};
   case Kind::Text:
   case Kind::Binary:
@@ -48,7 +49,7 @@ std::string ColumnType::str() const {
   StringRef name = kKindNames[static_cast<size_t>(kind)];
   if (kind == Kind::Decimal)
     return llvm::formatv("{0}({1},{2})", name, precision, scale);
-  if (kind == Kind::Time || kind == Kind::Timestamp)
+  if (hasTimeUnit())
     return llvm::formatv("{0}({1}{2}{3})", name, kUnitNames[scale / 3],
                          zone.empty() ? "" : ",", zone);
   return name.str() + (bits ? std::to_string(bits) : "");
@@ -68,7 +69,7 @@ std::optional<ColumnType> ColumnType::parse(StringRef name) {
     isValid = !first.getAsInteger(10, type.precision) &&
               !second.getAsInteger(10, type.scale) && type.precision >= 1 &&
               type.precision <= 38 && type.scale <= type.precision;
-  } else if (type.kind == Kind::Time || type.kind == Kind::Timestamp) {
+  } else if (type.hasTimeUnit()) {
     type.scale = 3 * (llvm::find(kUnitNames, first) - kUnitNames.begin());
     type.zone = type.kind == Kind::Timestamp ? second : "";
     isValid = type.scale <= 9;

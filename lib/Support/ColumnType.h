@@ -34,6 +34,7 @@ struct ColumnType {
     Timestamp,
     Text,
     Binary,
+    Duration,
   };
 
   Kind kind = Kind::Bool;
@@ -48,6 +49,11 @@ struct ColumnType {
 
   bool isNumber() const { return kind >= Kind::Int && kind <= Kind::Decimal; }
   bool isBytes() const { return kind == Kind::Text || kind == Kind::Binary; }
+  /// Whether it counts seconds, or the fractions of one that `scale` gives.
+  bool hasTimeUnit() const {
+    return kind == Kind::Time || kind == Kind::Timestamp ||
+           kind == Kind::Duration;
+  }
   /// Whether it is stored as bits, or as integers of up to 64 bits.
   bool isCountable() const {
     return !isBytes() && kind != Kind::Float && getStorage().bits <= 64;

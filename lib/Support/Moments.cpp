@@ -179,7 +179,8 @@ static bool readZone(StringRef rest, Moment &moment) {
   if (!rest.consume_front("Z") && !rest.consume_front("UTC"))
     rest.consume_front("GMT");
   std::optional<int64_t> offset = rest.empty() ? 0 : parseUtcOffset(rest);
-  moment.seconds -= offset.value_or(0);
+  moment.offset = offset.value_or(0);
+  moment.seconds -= moment.offset;
   return offset.has_value();
 }
 

@@ -15,6 +15,8 @@ struct Moment {
   /// Since 1970 or since midnight; in UTC if it has a zone.
   int64_t seconds = 0;
   int64_t nanoseconds = 0;
+  /// The seconds east of UTC, if it has a zone.
+  int64_t offset = 0;
   /// Set if the syntax leaves its value open: the advice that settles it.
   const char *doubt = nullptr;
 };

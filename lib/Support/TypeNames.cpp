@@ -4,6 +4,9 @@
 
 #include "Support/Names.h"
 
+#include <array>
+#include <bit>
+
 using namespace segfold;
 
 using llvm::StringLiteral;
@@ -34,8 +37,10 @@ constexpr Synonyms kSynonyms[] = {
     {"decimal", "decimal numeric", "", "decimal128"},
     {"date", "date", "", "date32 date64"},
     {"time", "time", "", "time32 time64"},
-    {"timestamp", "timestamp datetime timestamptz", "", "datetime64"},
-    {"text", "", "", "string str varchar char utf8"},
+    {"timestamp", "timestamp datetime timestamptz", "timestampwithtimezone",
+     "datetime64"},
+    {"duration", "", "interval", ""},
+    {"text", "string varchar char", "text bpchar", "str utf8"},
     {"binary", "", "", "blob bytes"},
 };
 
@@ -56,10 +61,14 @@ std::optional<ColumnType> segfold::parseTypeName(StringRef name,
   std::string details = arguments.str();
   if (size_t label = details.find("tz="); label != std::string::npos)
     details.erase(label, 3);
-  if (!isSql && (own == "text" || own == "date")) {
+  // Text files have no spelling of durations.
+  if (!isSql && own == "duration")
+    return std::nullopt;
+  if (own == "text" || (!isSql && own == "date")) {
     details.clear();
-  } else if (details.empty() && (own == "time" || own == "timestamp")) {
-    details = word == "timestamptz" ? "us,UTC" : "us";
+  } else if (details.empty() && isAmong(own, "time timestamp duration")) {
+    details =
+        isAmong(word, "timestamptz timestampwithtimezone") ? "us,UTC" : "us";
   } else if (own == "decimal") {
     auto [first, second] = arguments.split(',');
     unsigned precision = 18, scale = arguments.empty() ? 3 : 0;
@@ -69,4 +78,36 @@ std::optional<ColumnType> segfold::parseTypeName(StringRef name,
     details = std::to_string(precision) + "," + std::to_string(scale);
   }
   return ColumnType::parse(details.empty() ? own : own + "(" + details + ")");
+}
+
+std::string segfold::getSqlTypeName(const ColumnType &type) {
+  using enum ColumnType::Kind;
+  constexpr std::array kIntegers = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT",
+                                    "HUGEINT"};
+  constexpr std::array kUnits = {"_S", "_MS", "", "_NS"};
+  switch (type.kind) {
+  case Bool:
+    return "BOOLEAN";
+  case Int:
+  case UInt:
+    return (type.kind == UInt ? "U" : "") +
+           std::string(kIntegers[std::countr_zero(type.bits / 8)]);
+  case Float:
+    return type.bits == 32 ? "FLOAT" : "DOUBLE";
+  case Decimal:
+  case Date:
+    return StringRef(type.str()).upper();
+  case Time:
+    return type.scale == 9 ? "TIME_NS" : "TIME";
+  case Timestamp:
+    return std::string("TIMESTAMP") +
+           (type.zone.empty() ? kUnits[type.scale / 3] : " WITH TIME ZONE");
+  case Duration:
+    return "INTERVAL";
+  case Text:
+    return "VARCHAR";
+  case Binary:
+    break;
+  }
+  return "BLOB";
 }

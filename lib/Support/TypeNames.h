@@ -19,6 +19,9 @@ enum class TypeSyntax {
 std::optional<ColumnType> parseTypeName(llvm::StringRef name,
                                         TypeSyntax syntax);
 
+/// Returns DuckDB's name for a type, such as "BIGINT".
+std::string getSqlTypeName(const ColumnType &type);
+
 } // namespace segfold
 
 #endif // SEGFOLD_SUPPORT_TYPENAMES_H

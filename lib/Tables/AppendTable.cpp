@@ -3,6 +3,7 @@
 #include "Tables/AppendTable.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Rows.h"
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
 #include "Support/Names.h"
@@ -141,7 +142,7 @@ static std::vector<uint64_t> measureText(const Batch &batch,
       }
       Column places = column;
       places.values = places.codes.pop_back_val();
-      Values codes(flatten(places, pool), pool);
+      Values codes(makePlain(places, pool), pool);
       const Values::Lane &lane = codes.getLane();
       visitIntegers(lane, [&](auto values) {
         for (int64_t row = 0; row < batch.rows; ++row)
@@ -163,8 +164,10 @@ convertSlice(const Batch &batch, int64_t first, int64_t rows,
     ValuesPtr &outer = column.getRows();
     outer = std::make_shared<Values>(outer->data->Slice(first, rows), pool);
     std::string subject = "column '" + field->name() + "'";
-    columns.push_back(castExactly(arrow::MakeArray(flatten(column, pool)),
-                                  field->type(), subject, pool));
+    Data values =
+        column.codes.empty() ? column.values->data : makePlain(column, pool);
+    columns.push_back(
+        castExactly(arrow::MakeArray(values), field->type(), subject, pool));
     check(columns.back()->ValidateFull(), subject, ErrorCode::SchemaMismatch);
   }
   return arrow::RecordBatch::Make(stored, rows, columns);

@@ -87,6 +87,7 @@ public:
   std::vector<std::string> getDeclaredColumns() const override {
     return file->getDeclaredColumns();
   }
+  uint64_t countBytes() const override { return file->countBytes(); }
   bool infersTypes() const override { return file->infersTypes(); }
   bool mayOmitColumns() const override { return file->mayOmitColumns(); }
   std::unique_ptr<Reader> open(const ScanRequest &scan,

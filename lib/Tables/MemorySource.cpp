@@ -93,8 +93,8 @@ private:
     bool codesText = request.wantsCodes && request.type.isBytes();
     auto get = [&](bool isCoded, llvm::function_ref<Batches()> make) {
       return source.kept->get<Batches>(
-          llvm::formatv("batches {0} {1} {2}", loader.getField(index), isCoded,
-                        request.type.str()),
+          llvm::formatv("batches {0} {1} {2}", isCoded, request.type.str(),
+                        request.name),
           KeptColumns::kWhole, make);
     };
     auto loaded =

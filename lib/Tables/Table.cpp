@@ -1,6 +1,7 @@
 // Makes tables, and finds their sources.
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Structs.h"
 #include "Columns/Types.h"
 #include "Formats/Csv/CsvSource.h"
 #include "Formats/Text/TextTypes.h"
@@ -162,6 +163,16 @@ std::shared_ptr<arrow::Schema>
 Snapshot::getSchema(const Source::SchemaRequest &request) const {
   return mergeSchemas(
       sources, [&](Source &source) { return source.getSchema(request); });
+}
+
+std::shared_ptr<arrow::Schema>
+Snapshot::getStructFields(const Source::SchemaRequest &request) const {
+  return mergeSchemas(sources, [&](Source &source) {
+    std::shared_ptr<arrow::Schema> own = source.getSchema(request);
+    arrow::FieldVector all = addStructFields(*own)->fields();
+    return arrow::schema(
+        arrow::FieldVector(all.begin() + own->num_fields(), all.end()));
+  });
 }
 
 std::shared_ptr<arrow::Schema>

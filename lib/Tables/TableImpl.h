@@ -29,6 +29,9 @@ struct Snapshot {
   /// may take a pass over text files.
   std::shared_ptr<arrow::Schema>
   getSchema(const Source::SchemaRequest &request) const;
+  /// As that, for the fields of structs. See `addStructFields`.
+  std::shared_ptr<arrow::Schema>
+  getStructFields(const Source::SchemaRequest &request) const;
   /// As `getSchema`, for every column.
   std::shared_ptr<arrow::Schema>
   getWholeSchema(Source::Poll poll, const RunOptions &options) const;

@@ -74,7 +74,7 @@ func.func @f(%x: !fold.lane<!fold.date>) {
 // -----
 
 func.func @f(%x: !fold.lane<si32>) {
-  // expected-error @below {{expected numbers of one type, and integers of at least 64 bits, got 'si32'}}
+  // expected-error @below {{expected integers of at least 64 bits, got 'si32'}}
   %0 = fold.call "abs"(%x) : (!fold.lane<si32>) -> !fold.lane<si32>
   return
 }

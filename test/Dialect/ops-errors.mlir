@@ -1,12 +1,12 @@
 // An op that is malformed by itself gets a located error.
 // RUN: segfold-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{expected true, false, or a number with a type such as si64 or f64, got 'i64'}}
+// expected-error @below {{expected true, false, a string, or a number with a type such as si64 or f64, got 'i64'}}
 %0 = fold.constant 15
 
 // -----
 
-// expected-error @below {{such as si64 or f64, got '!fold.text'}}
+// expected-error @below {{expected a string, got 1 : si64}}
 %0 = fold.constant 1 : si64 as !fold.text
 
 // -----

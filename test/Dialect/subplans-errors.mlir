@@ -111,17 +111,6 @@ fold.plan @p(%t: !fold.table, %u: !fold.table) {
 // -----
 
 fold.plan @p(%t: !fold.table) {
-  // expected-error @below {{expected at least one 'fold.group'}}
-  %a = fold.subplan "a"(%r = %t) {
-    %x = fold.column %r["x"] : !fold.mask
-    fold.result "x" = %x : !fold.mask
-  }
-  fold.yield %a : !fold.table
-}
-
-// -----
-
-fold.plan @p(%t: !fold.table) {
   %a = fold.subplan "a"(%r = %t) {
     %c = fold.group count
     %n = fold.finalize %c : !fold.state<count> -> !fold.lane<si64>

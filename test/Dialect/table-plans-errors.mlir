@@ -10,10 +10,38 @@ fold.plan @p(%t: !fold.table, %m: !fold.mask) {
 
 // -----
 
-// expected-error @below {{expected at least one 'fold.group'}}
 fold.plan @p(%t: !fold.table) {
-  %0 = fold.constant true
-  fold.result "yes" = %0 : !fold.mask
+  // expected-error @below {{expected a plan that folds its fact table}}
+  %merged = fold.merge_segments %t
+  %0 = fold.column %merged["x"] : !fold.mask
+  fold.result "x" = %0 : !fold.mask
+}
+
+// -----
+
+fold.plan @p(%t: !fold.table) {
+  %0 = fold.column %t["x"] : !fold.mask
+  // expected-error @below {{expected 'distinct' to follow an order that starts with text or bytes}}
+  fold.result "x" = %0 : !fold.mask order(%0 : !fold.mask) distinct
+}
+
+// -----
+
+fold.plan @p(%t: !fold.table) {
+  %0 = fold.column %t["x"] : !fold.lane<!fold.text>
+  %1 = fold.constant "a" as !fold.binary
+  // expected-error @below {{expected operands of one type, got '!fold.text' and '!fold.binary'}}
+  %2 = fold.call "compare"(%0, %1) : (!fold.lane<!fold.text>, !fold.lane<!fold.binary>) -> !fold.lane<si8>
+  fold.result "x" = %2 : !fold.lane<si8>
+}
+
+// -----
+
+fold.plan @p(%t: !fold.table) {
+  %0 = fold.column %t["x"] : !fold.lane<si32>
+  // expected-error @below {{expected the result to be a number, got '!fold.date'}}
+  %1 = fold.call "try_cast"(%0) : (!fold.lane<si32>) -> !fold.lane<!fold.date>
+  fold.result "x" = %1 : !fold.lane<!fold.date>
 }
 
 // -----

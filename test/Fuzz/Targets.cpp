@@ -6,6 +6,7 @@
 #include "Columns/Runs.h"
 #include "Columns/Types.h"
 #include "Formats/FileSource.h"
+#include "Functions/Functions.h"
 #include "JIT/Compiler.h"
 #include "JIT/Signature.h"
 #include "Planning/PlanModule.h"
@@ -49,13 +50,22 @@ static void fuzzSql(StringRef text) {
   for (const char *type :
        {"int32", "int64", "uint8", "uint64", "float32", "float64", "bool",
         "text", "binary", "decimal(15,2)", "decimal(38,10)", "date", "time(us)",
-        "timestamp(s)", "timestamp(ns,Asia/Tokyo)", "list"}) {
+        "timestamp(s)", "timestamp(ns,Asia/Tokyo)", "list", "duration(ms)"}) {
     schema.names.emplace_back(1, 'a' + schema.names.size());
     schema.types.push_back({ColumnType::parse(type), type});
   }
   sql::Query query(text);
-  sql::Catalog catalog{{},
-                       [](const std::string &, int64_t) { return 9 * 3600; }};
+  sql::Catalog catalog{
+      .getOffset = [](const std::string &, int64_t) { return 9 * 3600; },
+      .check =
+          [](const FunctionCall &call) {
+            bindFunction(call, arrow::default_memory_pool());
+          },
+      .evaluate = evaluateConstant,
+      .ask =
+          [&](const sql::Question &question) {
+            return (question.table + text.size()) % 3 == 0;
+          }};
   for (const sql::StoredTable &table : query.getStoredTables())
     catalog.schemas[table.reference->number] = schema;
   std::string translated = sql::translate(query, catalog);
@@ -167,7 +177,7 @@ static std::string digestScan(const ParquetFile &file, const ScanRequest &scan,
             throw Error(ErrorCode::Limit, "enough");
           for (auto [expand, column] : llvm::zip(expanders, batch.columns))
             if (Column rows = expand(column); !KeyRuns::find(rows))
-              digest.add(*flatten(rows, pool));
+              digest.add(*makePlain(rows, pool));
         });
   } catch (const Error &error) {
     return digest.finish() + error.what();

@@ -71,6 +71,8 @@ def widen(*sides):
 class Case:
     """Columns are made when an expression first asks for them."""
 
+    has_state = True
+
     def __init__(self, seed, lengths=LENGTHS):
         self.rng = rng = random.Random(seed)
         self.zone = rng.choice(ZONES)

@@ -103,6 +103,9 @@ def _choose(rng, kind, zone, extreme):
         type = pa.time64(unit) if unit == "us" else pa.time32(unit)
         return type, _instants(rng, unit, lambda: rng.randrange(86400))
     unit = rng.choice(list(PER_SECOND))
+    if kind == "duration":
+        most = 10**9 if extreme else rng.choice([5, 4000, 10**6])
+        return pa.duration(unit), _instants(rng, unit, lambda: rng.randint(-most, most))
     type = pa.timestamp(unit, zone if kind == "zoned" else None)
     return type, _instants(rng, unit, _seconds(rng))
 

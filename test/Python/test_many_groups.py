@@ -232,7 +232,7 @@ def test_a_large_joined_table(key, where, tmp_path):
 def test_only_rows_that_pass_the_filter_are_indexed(step, keep):
     ids = np.arange(200_000) * step
     d = pa.table({"id": np.tile(ids, 2), "year": np.repeat([2025, 2026], len(ids))})
-    tables = {"t": pa.table({"id": ids[::2]}), "d": keep(d)}
+    tables = {"t": pa.table({"id": np.tile(ids[::4], 2)}), "d": keep(d)}
     query = "SELECT count(*), min(year) FROM t JOIN d ON t.id = d.id WHERE year > {}"
     assert rows(segfold.sql(query.format(2025), tables, threads=3)) == [(100_000, 2026)]
     with refused("DuplicateKey", "column 'id' of the table 'd'"):

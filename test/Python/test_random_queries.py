@@ -7,13 +7,16 @@ import contextlib
 import itertools
 import math
 import os
+import re
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import segfold
+from random_functions import FunctionCase
 from random_graphs import NestedCase, SetsCase
+from random_joins import FunctionSetsCase, JoinCase
 from random_queries import OPERAND, Case
 from random_tables import scatter
 from support import optimizing_after
@@ -31,12 +34,19 @@ def family(type):
         return "timestamp", type.tz is None
     if pa.types.is_time(type):
         return "time"
+    if pa.types.is_duration(type) or pa.types.is_interval(type):
+        return "duration"
     return str(type).removeprefix("large_")
 
 
 def values(column):
     if pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", column.type.tz)).cast(pa.int64())
+    elif pa.types.is_duration(column.type):
+        column = column.cast(pa.duration("us")).cast(pa.int64())
+    elif pa.types.is_interval(column.type):
+        parts = column.to_pylist()
+        return [x and x.days * 86_400_000_000 + x.nanoseconds // 1000 for x in parts]
     elif pa.types.is_date32(column.type):
         column = column.cast(pa.int32())
     return column.to_pylist()
@@ -87,7 +97,7 @@ def ask(db, query):
 
     With that room, an overflow that segfold missed still shows as a difference.
     """
-    roomy = query.replace(OPERAND, " + 0::HUGEINT").replace("CAST(", "TRY_CAST(")
+    roomy = re.sub(r"\bCAST\(", "TRY_CAST(", query.replace(OPERAND, " + 0::HUGEINT"))
     for text in (query, roomy):
         with contextlib.suppress(*OVERFLOWS):
             return db.execute(text).to_arrow_table()
@@ -128,9 +138,11 @@ def store_in_batches(case, tables, folder):
 
 
 def run_in_extents(case, stored, **options):
-    rng, length = case.rng, case.lengths["t"]
     tables = {name: segfold.Table(source) for name, source in stored.items()}
     plan = segfold.Plan(str(segfold.Plan.from_sql(case.query.ours, tables)))
+    if not case.has_state:
+        return plan.run(tables, **options)
+    rng, length = case.rng, case.lengths[plan._plan.table_names()[0]]
     cuts = sorted([0, length, *(rng.randint(0, length) for _ in range(rng.randint(1, 3)))])
     states = [plan.fold(tables, extent=extent, **options) for extent in itertools.pairwise(cuts)]
     rng.shuffle(states)
@@ -164,8 +176,18 @@ def test_random_graph(form, seed, db, tmp_path):
     compare(form(seed), db, tmp_path)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("form", [FunctionCase, JoinCase], ids=["functions", "joins"])
+def test_random_question(form, seed, db, tmp_path):
+    compare(form(seed), db, tmp_path)
+
+
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
-@pytest.mark.parametrize("form", [Case, NestedCase, SetsCase], ids=["flat", "nested", "sets"])
+@pytest.mark.parametrize(
+    "form",
+    [Case, NestedCase, SetsCase, FunctionSetsCase, JoinCase],
+    ids=["flat", "nested", "sets", "functions", "joins"],
+)
 def test_a_tiny_budget_and_more_threads_than_cores(form, seed, db, tmp_path):
     case = form(seed + (2 << 32))
     options = {"memory": case.rng.choice([1, 100_000]), "threads": 2 * os.cpu_count() + 1}
@@ -193,7 +215,7 @@ def compare(case, db, tmp_path, store=store, **options):
     except segfold.Error as error:
         if error.code != "Overflow" or not can_overflow(db, case):
             raise
-        with pytest.raises(segfold.Error, match="fit"):
+        with pytest.raises(segfold.Error, match="overflow in|cannot compute"):
             run_in_extents(case, stored, **options)
         return
     names = db.sql(case.query.ours).columns

@@ -86,7 +86,7 @@ def test_agrees_with_duckdb(query):
         (f"WITH a AS {BY_K}, A AS {BY_K} SELECT n FROM a", "InvalidPlan", "'A' twice"),
         ("SELECT count(*) FROM (SELECT sum(k) FROM t)", "TypeMismatch", "a number for sum"),
         ("SELECT count(tags) FROM (SELECT * FROM t)", "Unsupported", "list"),
-        (f"SELECT n FROM {BY_K} a JOIN t ON a.k = t.k", "DuplicateKey", "of the table 't'"),
+        (f"SELECT n FROM {BY_K} a LEFT JOIN t ON a.k = t.k", "DuplicateKey", "of the table 't'"),
         (f"SELECT sum(v) FROM t JOIN {BY_K} q ON g = n", "DuplicateKey", "of the table 'q'"),
         # The join would repeat rows, though nothing reads it in the end.
         (
@@ -212,3 +212,28 @@ def test_a_compaction_may_come_before_a_graph(tmp_path):
     text = f"{first}\n%whole = fold.merge_segments %t\n{rest.replace('= %t)', '= %whole)')}"
     assert rows(Plan(text).run({"t": store})) == [(4,)]
     assert (tmp_path / "partition.parquet").exists()
+
+
+SHOPS = pa.table({"id": [1, 2, 3, None], "name": ["ash", "elm", "oak", "yew"]})
+SALES = pa.table({"shop": [1, 1, 2, 4, None], "day": [1, 2, 1, 1, 2], "v": [5, 7, None, 1, 2]})
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT shop, sum(v) / (SELECT sum(v) FROM t) FROM t GROUP BY 1",
+        "SELECT day FROM t GROUP BY 1 HAVING max(v) > (SELECT avg(v) + 2 FROM t)",
+        "SELECT shop, (SELECT name FROM d WHERE id = shop), count(*) FROM t GROUP BY shop",
+        "SELECT count(*) FROM t WHERE v > (SELECT avg(v) FROM t u WHERE u.shop = t.shop)",
+        "SELECT v, shop IN (SELECT id FROM d), shop NOT IN (SELECT id FROM d WHERE id > 9), "
+        "shop IN (SELECT id FROM d WHERE id > 0) FROM t GROUP BY ALL",
+        "SELECT count(*) FROM t WHERE NOT EXISTS (SELECT * FROM d WHERE d.id = t.shop)",
+        "SELECT (SELECT count(*) + 1 FROM d WHERE id = shop) AS n, count(*) FROM t GROUP BY 1",
+        "SELECT shop, (SELECT day FROM t u WHERE u.shop = t.shop ORDER BY day DESC LIMIT 1) AS last "
+        "FROM t GROUP BY 1",
+        "SELECT day IN (SELECT id FROM d) AS i, count(*) FROM t GROUP BY day IN (SELECT id FROM d)",
+        "SELECT count(*) FROM t WHERE shop IN (SELECT id FROM d WHERE id IN (SELECT day FROM t))",
+    ],
+)
+def test_subqueries_in_expressions(query):
+    check(query, {"t": SALES, "d": SHOPS})

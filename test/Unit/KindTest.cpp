@@ -78,23 +78,26 @@ TEST(KindTest, AnyAndAll) {
   });
 }
 
-TEST(KindTest, BitXor) {
+template <typename Law>
+static void checkBitwise(Kind kind, int64_t seed, Law law) {
   PlanBuilder plan;
   auto where = plan.mask("keep");
   auto by = plan.key(plan.lane<uint8_t>("key"), 5);
   auto value = plan.lane<int32_t>("value");
   auto over = plan.extent("rows");
-  plan.output(plan.group(Kind::BitXor, {by, where, over}, value));
-  plan.output(plan.group(Kind::BitXor, {.where = where, .over = over}, value));
+  plan.output(plan.group(kind, {by, where, over}, value));
+  plan.output(plan.group(kind, {.where = where, .over = over}, value));
 
   Random random(21);
   auto keys = draw<uint8_t>(kKindRows, 0, 3, random);
   auto values = drawExtreme<int32_t>(kKindRows, random);
   Bits keep(kKindRows, 0.8, random);
-  Slots keyed(5), unkeyed(1);
+  Slots keyed(5, seed), unkeyed(1, seed);
   for (size_t i = 0; i < kKindRows; ++i) {
-    keyed[keys[i]] ^= keep[i] ? values[i] : 0;
-    unkeyed[0] ^= keep[i] ? values[i] : 0;
+    // Some bits are then the same in all rows of a group.
+    values[i] = (values[i] & ~0xFF00) | keys[i] << 9 | 1 << 8;
+    keyed[keys[i]] = law(keyed[keys[i]], keep[i] ? values[i] : seed);
+    unkeyed[0] = law(unkeyed[0], keep[i] ? values[i] : seed);
   }
   forEachStrategy([&](const Engine &engine) {
     Kernel kernel = engine.compile(plan.text());
@@ -106,6 +109,12 @@ TEST(KindTest, BitXor) {
     kernel.merge(0, merged[0], rest[0]);
     EXPECT_EQ(merged[0], keyed);
   });
+}
+
+TEST(KindTest, Bitwise) {
+  checkBitwise(Kind::BitXor, 0, std::bit_xor<int64_t>());
+  checkBitwise(Kind::BitAnd, -1, std::bit_and<int64_t>());
+  checkBitwise(Kind::BitOr, 0, std::bit_or<int64_t>());
 }
 
 template <typename T>

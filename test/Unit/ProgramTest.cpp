@@ -14,16 +14,20 @@ using namespace segfold;
 
 TEST(FunctionTableTest, EachFunctionHasAFormulaOrIsTheRuntimes) {
   initializeArrow();
-  for (const ScalarFunction &function : getScalarFunctions()) {
-    FunctionCall call{&function, {ColumnType::Kind::Text}, {}, {"a"}};
-    bool isBound = bindFunction(call, arrow::default_memory_pool()) != nullptr;
-    EXPECT_NE(isBound, function.formula != nullptr) << function.name.str();
-    EXPECT_TRUE(!isBound || function.operands.size() == 1)
-        << function.name.str();
-    EXPECT_TRUE(function.sqlNames.empty() || function.literals.empty())
-        << function.name.str();
-    EXPECT_EQ(findScalarFunction(function.name), &function);
-  }
+  for (const FunctionTopic &topic : getFunctionTopics())
+    for (const ScalarFunction &function : topic.functions) {
+      if (function.operands.empty())
+        continue;
+      FunctionCall call{.function = &function,
+                        .operands = {{{ColumnType::Kind::Text}}}};
+      for (LiteralKind kind : function.literals)
+        call.literals.push_back(
+            kind == LiteralKind::Integer ? FunctionCall::Literal(0) : "");
+      EXPECT_NE(function.formula != nullptr,
+                bindFunction(call, arrow::default_memory_pool()) != nullptr)
+          << function.name.str();
+      EXPECT_EQ(findScalarFunction(function.name), &function);
+    }
 }
 
 static std::shared_ptr<const AnalyzedPlan> analyzeFold(const char *column,

@@ -161,9 +161,9 @@ void QueryOptions::printStage(const Plan &plan) const {
 void QueryOptions::printExplanation(const HeldTable &lines) const {
   if (!output.file.empty() || !save.empty() || !refresh.empty() ||
       !extent.empty())
-    throw CLI::ValidationError("EXPLAIN",
+    throw CLI::ValidationError("EXPLAIN or DESCRIBE",
                                "expected no -o, --save, --refresh or --extent");
-  if (!output.format.empty())
+  if (!output.format.empty() || lines.getSchema()->num_fields() > 1)
     return writeResult(lines, output);
   lines.forEachBatch([](const arrow::RecordBatch &batch) {
     for (std::optional<std::string_view> line :
@@ -252,7 +252,12 @@ void cli::addQueryCommands(CLI::App &app) {
     auto compute = [&](const Plan &plan, const Tables &own) {
       options->compute(plan, own);
     };
-    if (auto lines = useSql(query, tables, options->run, parameters, compute))
+    Purpose purpose = options->save.empty() && options->refresh.empty() &&
+                              options->extent.empty()
+                          ? Purpose::Result
+                          : Purpose::State;
+    if (auto lines =
+            useSql(query, tables, options->run, parameters, purpose, compute))
       return options->printExplanation(*lines);
     options->write();
   });

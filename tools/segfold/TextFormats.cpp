@@ -3,6 +3,8 @@
 #include "TextFormats.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Types.h"
+#include "Functions/Functions.h"
 #include "Functions/TimeZone.h"
 #include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
@@ -76,6 +78,17 @@ formatTimestamps(const arrow::TimestampArray &instants) {
   return check(texts.Finish());
 }
 
+/// Arrow would print a bare count of units.
+static std::shared_ptr<arrow::Array> formatDurations(const Data &durations) {
+  arrow::MemoryPool *pool = arrow::default_memory_pool();
+  FunctionCall call{.function = findScalarFunction("to_text"),
+                    .operands = {{getColumnType(*durations->type).value()}},
+                    .result = {ColumnType::Kind::Text}};
+  ValuesPtr values = std::make_shared<Values>(durations, pool);
+  return arrow::MakeArray(
+      bindToText(call)({call, values, durations->length, pool}));
+}
+
 static bool isNumberType(arrow::Type::type id) {
   return arrow::is_numeric(id) || arrow::is_decimal(id);
 }
@@ -89,6 +102,8 @@ public:
       decimals = std::static_pointer_cast<arrow::Decimal128Array>(values);
     if (id == arrow::Type::TIMESTAMP)
       values = formatTimestamps(arrow::TimestampArray(values->data()));
+    if (id == arrow::Type::DURATION)
+      values = formatDurations(values->data());
     texts = std::static_pointer_cast<arrow::LargeStringArray>(
         check(arrow::compute::Cast(*values, arrow::large_utf8(),
                                    arrow::compute::CastOptions::Unsafe())));

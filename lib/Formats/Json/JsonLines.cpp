@@ -15,9 +15,20 @@ using llvm::StringRef;
 
 constexpr size_t kMaxKeys = 10'000;
 
+bool JsonPaths::add(llvm::ArrayRef<std::string> names) {
+  size_t before = all.size();
+  for (StringRef name : names)
+    for (bool isPath = name.contains('.'); isPath;
+         name = name.rsplit('.').first) {
+      all.insert(name.lower());
+      isPath = name.contains('.');
+    }
+  return all.size() > before;
+}
+
 JsonLines::JsonLines(const TextBlock &source, TextNotes &keys,
-                     arrow::MemoryPool *pool)
-    : source(source), keys(keys), pool(pool), text(source.text) {
+                     const JsonPaths &paths, arrow::MemoryPool *pool)
+    : source(source), keys(keys), paths(paths), pool(pool), text(source.text) {
   for (auto [index, key] : llvm::enumerate(keys))
     byName[key.name] = index;
 }
@@ -28,39 +39,54 @@ void JsonLines::refuse(size_t offset, StringRef got) const {
        locate(offset), got);
 }
 
-size_t JsonLines::findKey(StringRef quoted, size_t offset) {
-  if (auto found = bySpelling.find(quoted); found != bySpelling.end())
-    return found->second;
+std::optional<size_t> JsonLines::findKey(std::optional<size_t> parent,
+                                         StringRef quoted, size_t offset) {
+  size_t object = parent ? *parent + 1 : 0;
+  bySpelling.resize(std::max(bySpelling.size(), object + 1));
+  auto [known, isNewSpelling] = bySpelling[object].try_emplace(quoted);
+  if (!isNewSpelling)
+    return known->second;
   llvm::Expected<std::string> name = llvm::json::parse<std::string>(quoted);
   if (llvm::errorToBool(name.takeError()))
     refuse(offset, "an invalid key");
+  if (parent) {
+    bool isPart = !StringRef(*name).contains('.') &&
+                  !(keys[*parent].kinds & kInRow &&
+                    StringRef(keys[*parent].name).contains('.'));
+    name->insert(0, keys[*parent].name + ".");
+    if (!isPart || !paths.contains(*name))
+      return std::nullopt;
+  }
   auto [entry, isNew] = byName.try_emplace(*name, keys.size());
   if (isNew && keys.size() == kMaxKeys)
     fail(ErrorCode::Limit, "{0}: expected at most {1} different keys",
          locate(offset), kMaxKeys);
   if (isNew)
     keys.push_back({*name});
-  return bySpelling[quoted] = entry->second;
+  return known->second = entry->second;
 }
 
-void JsonLines::noteValue(size_t key, size_t offset) {
+void JsonLines::noteValue(size_t key, Place place, size_t offset) {
   char first = text[offset];
   if (first == 'n')
     return;
   uint8_t &kinds = keys[key].kinds;
   std::string &obstacle = keys[key].obstacle;
-  kinds |= first == '"'                   ? kString
-           : first == 't' || first == 'f' ? kBoolean
-           : first == '{' || first == '[' ? kNested
-                                          : kNumber;
-  bool isMixed = kinds & kBoolean && kinds != kBoolean;
-  if (!(kinds & kNested || isMixed) || !obstacle.empty())
+  kinds |= place;
+  kinds |= (first == '"'                   ? kString
+            : first == 't' || first == 'f' ? kBoolean
+            : first == '{' || first == '[' ? kNested
+                                           : kNumber);
+  bool isMixed = kinds & kBoolean && kinds & (kNumber | kString);
+  bool isInBoth = kinds & kInRow && kinds & kInObject;
+  if (!(kinds & kNested || isMixed || isInBoth) || !obstacle.empty())
     return;
   hasNewObstacle = true;
   obstacle =
       llvm::formatv("{0}, column '{1}' has {2}", locate(offset), keys[key].name,
                     kinds & kNested ? "a list or an object"
-                                    : "both Booleans and other values");
+                    : isMixed       ? "both Booleans and other values"
+                              : "values both as a key and within an object");
 }
 
 /// Notes an object's keys, and returns the offset after it. The block ends
@@ -74,22 +100,32 @@ size_t JsonLines::outlineRow(size_t offset) {
   size_t depth = 0;
   bool expectsKey = true;
   std::optional<size_t> key;
+  // The keys of the objects that it is in, as far as their own keys are noted.
+  llvm::SmallVector<size_t, 4> parents;
   do {
     size_t start = offset++;
     char c = bytes[start];
     requireInLine(start);
     if (c == ' ' || c == '\t' || c == ':')
       continue;
-    if (key)
-      noteValue(*std::exchange(key, std::nullopt), start);
+    if (key) {
+      noteValue(*key, parents.empty() ? kInRow : kInObject, start);
+      if (expectsKey = c == '{' && paths.contains(keys[*key].name); expectsKey)
+        parents.push_back(*key);
+      key.reset();
+    }
     if (c == '"') {
       for (; bytes[offset] != '"'; ++offset)
         requireInLine(offset += bytes[offset] == '\\');
       ++offset;
       if (std::exchange(expectsKey, false))
-        key = findKey({bytes + start, offset - start}, start);
+        key = findKey(parents.empty() ? std::nullopt
+                                      : std::optional(parents.back()),
+                      {bytes + start, offset - start}, start);
     } else if (c == ',') {
-      expectsKey = depth == 1;
+      expectsKey = depth == parents.size() + 1;
+    } else if (c == '}' && !parents.empty() && depth == parents.size() + 1) {
+      parents.pop_back();
     }
     depth += (c == '{' || c == '[') - (c == '}' || c == ']');
   } while (depth);
@@ -135,20 +171,40 @@ static void listFields(const arrow::Array &values,
       field = texts.value_length(*code) ? texts.GetView(*code) : "";
 }
 
+/// Adds a field within the structs that `path` names, unless it is there.
+static void addJsonField(arrow::FieldVector &fields,
+                         llvm::ArrayRef<StringRef> path,
+                         std::shared_ptr<arrow::DataType> type) {
+  auto found = llvm::find_if(
+      fields, [&](const auto &field) { return field->name() == path[0]; });
+  if (path.size() > 1) {
+    arrow::FieldVector inner = found == fields.end()
+                                   ? arrow::FieldVector()
+                                   : (*found)->type()->fields();
+    addJsonField(inner, path.drop_front(), type);
+    type = arrow::struct_(inner);
+  }
+  *(found == fields.end() ? fields.emplace(found) : found) =
+      arrow::field(path[0].str(), type);
+}
+
 std::vector<TextColumn>
 JsonLines::getColumns(llvm::ArrayRef<std::string> wanted) {
   std::vector<TextColumn> columns;
-  arrow::SchemaBuilder schema(arrow::SchemaBuilder::CONFLICT_IGNORE);
+  std::vector<llvm::SmallVector<StringRef>> places;
+  arrow::FieldVector fields;
   for (const std::string &name : wanted) {
     auto found = byName.find(name);
     ColumnNotes state =
         found == byName.end() ? ColumnNotes() : keys[found->second];
     if (!state.obstacle.empty())
       fail(ErrorCode::SchemaMismatch, "{0}", state.obstacle);
+    StringRef(name).split(places.emplace_back(), '.',
+                          state.kinds & kInObject ? -1 : 0);
     // Only for a decimal does the parser take both numbers and strings.
-    check(schema.AddField(arrow::field(name, state.kinds == kBoolean
-                                                 ? arrow::boolean()
-                                                 : arrow::decimal128(38, 0))));
+    addJsonField(fields, places.back(),
+                 state.kinds & kBoolean ? arrow::boolean()
+                                        : arrow::decimal128(38, 0));
     columns.push_back(
         {.name = name,
          .fields = std::vector<StringRef>(rowOffsets.size()),
@@ -157,7 +213,7 @@ JsonLines::getColumns(llvm::ArrayRef<std::string> wanted) {
   }
 
   arrow::json::ParseOptions options;
-  options.explicit_schema = check(schema.Finish());
+  options.explicit_schema = arrow::schema(fields);
   options.unexpected_field_behavior =
       arrow::json::UnexpectedFieldBehavior::Ignore;
   std::unique_ptr<arrow::json::BlockParser> parser;
@@ -172,8 +228,12 @@ JsonLines::getColumns(llvm::ArrayRef<std::string> wanted) {
                                              rowOffsets.size() - 1)]),
           ErrorCode::Corrupt);
   check(parser->Finish(&parsed));
-  const auto &objects = static_cast<const arrow::StructArray &>(*parsed);
-  for (TextColumn &column : columns)
-    listFields(*objects.GetFieldByName(column.name), column.fields);
+  for (auto [column, path] : llvm::zip_equal(columns, places)) {
+    std::shared_ptr<arrow::Array> values = parsed;
+    for (StringRef key : path)
+      values = static_cast<const arrow::StructArray &>(*values).GetFieldByName(
+          key.str());
+    listFields(*values, column.fields);
+  }
   return columns;
 }

@@ -14,10 +14,10 @@ namespace {
 class JsonFile : public TextFile {
 public:
   JsonFile(std::shared_ptr<arrow::io::InputStream> input, std::string name,
-           arrow::MemoryPool *pool)
+           JsonPaths paths, arrow::MemoryPool *pool)
       : text(std::move(input), std::move(name),
              {.encodingAdvice = "JSON lines in UTF-8"}),
-        pool(pool) {}
+        paths(std::move(paths)), pool(pool) {}
 
   std::optional<TextBlock> cut() override {
     if (text.get().empty() && !text.extend())
@@ -27,11 +27,12 @@ public:
 
   std::unique_ptr<TextRows> split(const TextBlock &block,
                                   TextNotes &notes) const override {
-    return std::make_unique<JsonLines>(block, notes, pool);
+    return std::make_unique<JsonLines>(block, notes, paths, pool);
   }
 
 private:
   TextWindow text;
+  JsonPaths paths;
   arrow::MemoryPool *pool;
 };
 
@@ -40,31 +41,41 @@ public:
   using TextSource::TextSource;
 
   bool mayOmitColumns() const override { return true; }
-  std::vector<std::string> getColumns(ArrayRef<std::string>,
+  std::vector<std::string> getColumns(ArrayRef<std::string> names,
                                       Poll poll) override {
-    return scanKeys([](ArrayRef<std::string>) { return false; }, poll);
+    return scanKeys(names, [](ArrayRef<std::string>) { return false; }, poll);
   }
   std::vector<std::string> findColumns(ArrayRef<std::string> names,
                                        Poll poll) override;
 
 private:
-  std::unique_ptr<TextFile> openText(ArrayRef<std::string>,
+  std::unique_ptr<TextFile> openText(ArrayRef<std::string> names,
                                      arrow::MemoryPool *pool) const override {
-    return std::make_unique<JsonFile>(openStream(pool), identity.name, pool);
+    JsonPaths all = paths;
+    all.add(names);
+    return std::make_unique<JsonFile>(openStream(pool), identity.name, all,
+                                      pool);
   }
   std::vector<std::string>
-  scanKeys(llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
+  scanKeys(ArrayRef<std::string> names,
+           llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
            Poll poll);
 
   /// The keys of the longest scan so far, and whether it reached the end.
   std::vector<std::string> keys;
   bool hasAllKeys = false;
+  JsonPaths paths;
 };
 } // namespace
 
 std::vector<std::string>
-JsonSource::scanKeys(llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
+JsonSource::scanKeys(ArrayRef<std::string> names,
+                     llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
                      Poll poll) {
+  if (paths.add(names)) {
+    keys.clear();
+    hasAllKeys = false;
+  }
   if (hasAllKeys || areEnough(keys))
     return keys;
   std::unique_ptr<TextFile> file = openText({}, arrow::default_memory_pool());
@@ -86,6 +97,7 @@ JsonSource::scanKeys(llvm::function_ref<bool(ArrayRef<std::string>)> areEnough,
 std::vector<std::string> JsonSource::findColumns(ArrayRef<std::string> names,
                                                  Poll poll) {
   return scanKeys(
+      names,
       [&](ArrayRef<std::string> keys) {
         return llvm::all_of(names, [&](const std::string &name) {
           return llvm::is_contained(keys, name);

@@ -74,21 +74,26 @@ void PageDecoder::startPage(const parquet::DataPage &stored,
                             ArrayRef<uint8_t> bytes) {
   rowsLeft = stored.num_values();
   oldLevels.reset();
+  // Each struct around the column that may be null adds a level.
+  int16_t defined = column.max_definition_level();
+  if (defined > UINT8_MAX)
+    throw ParquetException("expected at most 255 levels of structs");
+  auto levelBits = static_cast<uint8_t>(std::bit_width<uint16_t>(defined));
   if (stored.type() == parquet::PageType::DATA_PAGE_V2) {
     const auto &second = static_cast<const parquet::DataPageV2 &>(stored);
     std::ignore = takeBytes(bytes, second.repetition_levels_byte_length());
-    levels = {takeBytes(bytes, second.definition_levels_byte_length()), 1,
-              level};
-  } else if (column.max_definition_level()) {
+    levels = {takeBytes(bytes, second.definition_levels_byte_length()),
+              levelBits, level};
+  } else if (defined) {
     Encoding::type encoding = static_cast<const parquet::DataPageV1 &>(stored)
                                   .definition_level_encoding();
     if (encoding == Encoding::RLE) {
       uint32_t size =
           llvm::support::endian::read32le(takeBytes(bytes, 4).data());
-      levels = {takeBytes(bytes, size), 1, level};
+      levels = {takeBytes(bytes, size), levelBits, level};
     } else {
-      int size = oldLevels.emplace().SetData(encoding, 1, stored.num_values(),
-                                             bytes.data(), bytes.size());
+      int size = oldLevels.emplace().SetData(
+          encoding, defined, stored.num_values(), bytes.data(), bytes.size());
       std::ignore = takeBytes(bytes, size);
     }
   }
@@ -153,18 +158,22 @@ int64_t PageDecoder::findRows() {
 
 int64_t PageDecoder::readValidity(int64_t rows, uint8_t *isValid) {
   rowsLeft -= rows;
-  if (!column.max_definition_level() ||
-      (!oldLevels && levels.skipRepeats(1, rows)))
+  uint32_t defined = column.max_definition_level();
+  if (!defined || (!oldLevels && levels.skipRepeats(defined, rows)))
     return rows;
   if (oldLevels) {
     std::vector<int16_t> wide(rows);
     if (oldLevels->Decode(static_cast<int>(rows), wide.data()) != rows)
       refuseShortPage();
     llvm::copy(wide, isValid);
-  } else if (uint32_t greatest = levels.read(isValid, rows); greatest > 1) {
-    throw ParquetException("expected definition levels up to 1, got ",
-                           greatest);
+  } else if (uint32_t greatest = levels.read(isValid, rows);
+             greatest > defined) {
+    throw ParquetException("expected definition levels up to ", defined,
+                           ", got ", greatest);
   }
+  if (defined > 1)
+    std::transform(isValid, isValid + rows, isValid,
+                   [&](uint8_t own) { return own == defined; });
   return std::accumulate(isValid, isValid + rows, uint32_t{0});
 }
 

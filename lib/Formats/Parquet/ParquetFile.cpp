@@ -29,6 +29,16 @@ ParquetFile::ParquetFile(std::shared_ptr<arrow::io::RandomAccessFile> opened,
         footer->key_value_metadata(), &schema));
     return footer;
   });
+  // Arrow takes an interval for bytes.
+  for (int field = 0; field < schema->num_fields(); ++field)
+    if (int column = findColumn(field);
+        column >= 0 &&
+        metadata->schema()->Column(column)->logical_type()->is_interval())
+      schema = check(schema->SetField(
+          field, schema->field(field)->WithType(
+                     arrow::duration(arrow::TimeUnit::MICRO))));
+  leaves = listStructFields(*schema);
+  fields = leaves.empty() ? schema : addStructFields(*schema);
 }
 
 int64_t ParquetFile::countRows(int rowGroup) const {
@@ -45,9 +55,16 @@ int64_t ParquetFile::countRows(int rowGroup) const {
 
 int ParquetFile::findColumn(int field) const {
   const parquet::SchemaDescriptor &columns = *metadata->schema();
-  const parquet::schema::Node &node = *columns.group_node()->field(field);
-  return node.is_primitive() && !node.is_repeated() ? columns.ColumnIndex(node)
-                                                    : -1;
+  const parquet::schema::Node *node = columns.group_node();
+  int leaf = field - schema->num_fields();
+  for (int child : leaf < 0 ? std::vector{field} : leaves[leaf].path) {
+    const auto *group = dynamic_cast<const parquet::schema::GroupNode *>(node);
+    if (!group || child >= group->field_count() ||
+        group->field(child)->is_repeated())
+      return -1;
+    node = group->field(child).get();
+  }
+  return node->is_primitive() ? columns.ColumnIndex(*node) : -1;
 }
 
 bool ParquetFile::isInt96(int field) const {
@@ -87,7 +104,7 @@ ParquetFile::Cursor::Cursor(Cursor &&) noexcept = default;
 ParquetFile::Cursor::~Cursor() = default;
 
 std::unique_ptr<ParquetColumn> ParquetFile::Cursor::open() const {
-  const arrow::Field &stored = *file.schema->field(field);
+  const arrow::Field &stored = *file.fields->field(field);
   std::string subject = "column '" + stored.name() + "' of " + file.name;
   int leaf = file.findColumn(field);
   if (leaf < 0)
@@ -163,7 +180,8 @@ ParquetFile::Batches ParquetFile::read(int rowGroup, llvm::ArrayRef<int> fields,
     arrow::ArrayVector columns;
     for (auto [cursor, field] : llvm::zip_equal(*cursors, fields)) {
       columns.push_back(cursor.get(rows));
-      types.push_back(schema->field(field)->WithType(columns.back()->type()));
+      types.push_back(
+          this->fields->field(field)->WithType(columns.back()->type()));
       cursor.advance(rows);
     }
     rowsLeft -= rows;

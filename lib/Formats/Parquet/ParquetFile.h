@@ -4,6 +4,7 @@
 #define SEGFOLD_FORMATS_PARQUET_PARQUETFILE_H
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Structs.h"
 #include "Columns/Vectors.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -24,8 +25,11 @@ public:
 
   const parquet::FileMetaData &getMetadata() const { return *metadata; }
   const std::shared_ptr<arrow::Schema> &getSchema() const { return schema; }
+  /// Returns those of the schema, and then those within its structs, which are
+  /// stored as columns too. Fields are numbered by their places here.
+  const arrow::Schema &getFields() const { return *fields; }
   int64_t countRows(int rowGroup) const;
-  /// Returns a field's column, or -1 if it is nested or repeated.
+  /// Returns a field's column, or -1 if it has several or is repeated.
   int findColumn(int field) const;
   /// Whether a field has INT96 timestamps. The schema says nanoseconds, but a
   /// batch has microseconds if its range needs them.
@@ -93,7 +97,8 @@ private:
   std::string name, subject;
   arrow::MemoryPool *pool;
   std::shared_ptr<parquet::FileMetaData> metadata;
-  std::shared_ptr<arrow::Schema> schema;
+  std::shared_ptr<arrow::Schema> schema, fields;
+  std::vector<StructField> leaves;
 };
 
 } // namespace segfold

@@ -40,7 +40,7 @@ private:
   class RowGroup;
 
   ColumnLoader makeLoader() const {
-    return {*file.getSchema(), scan.columns, name, pool};
+    return {file.getFields(), scan.columns, name, pool};
   }
   std::vector<Stretch> consultIndex(int rowGroup) const;
 
@@ -84,7 +84,7 @@ ParquetReader::RowGroup::RowGroup(const ParquetReader &reader, int number)
   for (auto [place, request] : llvm::enumerate(scan.columns)) {
     int field = loader.getField(place);
     const arrow::DataType &stored =
-        *reader.file.getSchema()->field(field)->type();
+        *reader.file.getFields().field(field)->type();
     cursors.emplace_back(
         reader.file, number, field,
         ParquetFile::ReadOptions{.keepsDictionaries = true,

@@ -3,6 +3,7 @@
 #include "Formats/Parquet/PhysicalValues.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Columns/Intervals.h"
 #include "Columns/Types.h"
 #include "Columns/Vectors.h"
 #include "Columns/Visit.h"
@@ -132,6 +133,9 @@ Data segfold::convertPhysical(const Data &stored, const ValueFormat &format,
     return convertDecimals(stored, format, pool);
   if (format.physical == parquet::Type::INT96)
     return convertInt96(stored, format, pool);
+  if (format.physical == parquet::Type::FIXED_LEN_BYTE_ARRAY &&
+      type->id() == arrow::Type::DURATION)
+    return convertIntervals(*stored, format.subject, pool);
   if (format.physical == parquet::Type::BYTE_ARRAY)
     return getColumnType(*type) == ColumnType{ColumnType::Kind::Text}
                ? retype(stored, arrow::utf8())

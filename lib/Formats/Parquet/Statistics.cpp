@@ -32,7 +32,7 @@ FieldStatistics::FieldStatistics(const ParquetFile &file, int field,
   llvm::StringRef writer = file.getMetadata().created_by();
   isByPolars = writer.starts_with("Polars") || writer.starts_with("Arrow2");
   column = file.getMetadata().schema()->Column(leaf);
-  type = getColumnType(*file.getSchema()->field(field)->type());
+  type = getColumnType(*file.getFields().field(field)->type());
   if (type && !(haveSameKeys(*type, wanted) && hasKnownOrder()))
     type.reset();
 }

@@ -31,7 +31,10 @@ class Plan:
 
     @classmethod
     def from_sql(cls, query: str, tables: Tables, *, params: Params | None = None) -> Plan:
-        """Translates a query, with the values of its `$name`s. It reads only the schemas."""
+        """Translates a query, with the values of its `$name`s. It reads the schemas.
+
+        To choose among joined tables it also reads their keys, but never a stream.
+        """
         plan = cls.__new__(cls)
         values = spell(params)
         plan._plan = _core.Plan.from_sql(query, bind(tables, _mentioned_in(query), True), values)

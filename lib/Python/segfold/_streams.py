@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 import pyarrow as pa
@@ -51,6 +51,8 @@ def drain(source: Any, schema_only: bool) -> pa.Table:
         opened = _open(source)
     if isinstance(opened, pa.Table):
         return opened
+    # A frame can be read again, and its keys may decide which table is the fact table.
+    schema_only = schema_only and not isinstance(source, Sized)
     try:
         return pa.Table.from_batches([] if schema_only else _read(opened), opened.schema)
     except Exception as error:
