@@ -17,6 +17,9 @@ H2O = ["q1", "q2", "q3", "q4", "q5", "q7", "q10"]
 ON_FILES = [*H2O, "Q1", "Q6", "Q12", "by symbol", "by minute", "minute bars"]
 WRITERS = ["pyarrow", "DuckDB", "store"]
 MANY = [f"{m}M {kind} keys" for m in (1, 10) for kind in ("integer", "text", "two-column")]
+STARS = ["1.1", "1.2", "2.1", "2.3", "3.1", "3.3", "4.1", "4.3"]
+URLS = ["LIKE", "ILIKE", "regexp_matches", "length", "split_part", "lower, substring"]
+URLS += ["regexp_extract", "regexp_replace", "min"]
 MEAN = "geometric mean"
 
 pytestmark = pytest.mark.skipif(not shutil.which("segfold-bench"), reason="built only for x86-64")
@@ -58,6 +61,11 @@ def test_suites_and_chart(tmp_path):
         + [MEAN],
         "tpch": ["Q1", "Q6", "Q12", MEAN],
         "files": [f"{name}, {writer}" for name in ON_FILES for writer in WRITERS] + [MEAN],
+        "stars": [f"{name}, {writer}" for name in STARS for writer in WRITERS[:2]] + [MEAN],
+        "urls": [
+            f"{name}, {kind}, pyarrow" for kind in ("5,000 URLs", "all distinct") for name in URLS
+        ]
+        + [MEAN],
         "skipping": [
             "one symbol, store",
             "ten minutes, pyarrow",

@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import expressions
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import stars
+import urls
 from datasets import Tables
-from expressions import BY_SQL
 from queries import Query
 from timing import Run, timed
+
+BY_SQL = expressions.BY_SQL | stars.BY_SQL | urls.BY_SQL
 
 # A system that holds its tables. It gives its ways to run a query.
 type Loaded = Callable[[Query], dict[str, Run]]

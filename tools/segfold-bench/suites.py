@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 import queries
 import scaling
 import segfold
+import stars
+import urls
 from holding import SEGMENTS, Bench
 from queries import GRID, HALF, WARM, Data, Query, grid_data
 from timing import Job, timed
@@ -126,6 +128,8 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
             ("Parquet", partial(on_files, query, "pyarrow")),
         )
     },
+    "stars": _list_files(stars.QUERIES, ("pyarrow", "DuckDB")),
+    "urls": _list_files(urls.QUERIES, ("pyarrow",)),
     "skipping": _list_files([queries.ONE_SYMBOL], ("store",))
     | _list_files([queries.TEN_MINUTES], ("pyarrow", "DuckDB"))
     | _list_files([queries.ALL_ROWS]),
