@@ -79,10 +79,16 @@ static Data addMonthsToTimes(const Arguments &x) {
 
 static Data addDaysToTimes(const Arguments &x) {
   Clock clock(x.call.result);
-  return mapClockTimes(x, [&, days = x.call.getInteger(0)](ClockTime time) {
-    time.seconds += days * kDay;
-    return std::abs(time.seconds) > kMostSeconds ? Seconds()
-                                                 : clock.store(time);
+  return mapClockTimes(x, [&](ClockTime time, int64_t row) {
+    time.seconds +=
+        std::clamp(x[1].getCount(row), -kMostSeconds, kMostSeconds) * kDay;
+    if (std::abs(time.seconds) > kMostSeconds)
+      return Seconds();
+    // In an hour that the clocks repeat, the offset stays.
+    Seconds moved =
+        clock.storeInstant(time.seconds - time.offset, time.nanoseconds);
+    std::optional<ClockTime> shown = moved ? clock.read(*moved) : std::nullopt;
+    return shown && shown->offset == time.offset ? moved : clock.store(time);
   });
 }
 

@@ -127,8 +127,8 @@ private:
   unsigned scale;
 };
 
-/// Applies a function from the first operand's `ClockTime` to a stored integer,
-/// or to nothing if that overflows.
+/// Applies a function from the first operand's `ClockTime`, and its row if the
+/// function takes that, to a stored integer, or to nothing if that overflows.
 template <typename Function>
 Data mapClockTimes(const Arguments &x, Function function) {
   Clock clock(x[0].type);
@@ -139,9 +139,13 @@ Data mapClockTimes(const Arguments &x, Function function) {
       stored[row] = integers[row];
   });
   auto compute = [&](int64_t row) -> std::optional<int64_t> {
-    if (std::optional<ClockTime> time = clock.read(stored[row]))
+    std::optional<ClockTime> time = clock.read(stored[row]);
+    if (!time)
+      return std::nullopt;
+    if constexpr (std::invocable<Function, ClockTime>)
       return function(*time);
-    return std::nullopt;
+    else
+      return function(*time, row);
   };
   return x.call.result.getStorage().bits == 64
              ? x.mapToValues<int64_t>(compute)

@@ -35,7 +35,8 @@ static bool isZoneName(StringRef name) {
 TimeZone::TimeZone(const std::string &name) : fixedOffset(parseOffset(name)) {
   if (!fixedOffset && !(isZoneName(name) && absl::LoadTimeZone(name, &zone)))
     fail(ErrorCode::InvalidArgument,
-         "cannot find the time zone '{0}'; if that is its name, install the "
+         "cannot find the time zone '{0}'; if that is its name, in that letter "
+         "case, install the "
          "system's zone files (tzdata), or set TZDIR to their folder",
          name);
 }

@@ -74,6 +74,7 @@ std::vector<ScalarFunction> segfold::listNumberFunctions() {
        .sqlNames = "sign",
        .usage = "x",
        .doc = "-1, 0 or 1; 0 for NaN"},
+      {.name = "mod", .sqlNames = "mod", .usage = "x, y", .doc = "`x % y`"},
       {.name = "floor",
        .sqlNames = "floor",
        .usage = "x",

@@ -64,6 +64,7 @@ std::vector<ScalarFunction> segfold::listTimeFunctions() {
       inSql("date_diff", "date_diff datediff", "unit, start, end",
             "how many starts of such a unit follow `start`, up to `end`; weeks "
             "are whole ones between their dates"),
+      inSql("date", "date", "t", "`t::DATE`"),
       inSql("date_add", "date_add", "t, interval", "`t + interval`"),
       {.name = "make_date",
        .sqlNames = "make_date",
@@ -100,8 +101,7 @@ std::vector<ScalarFunction> segfold::listTimeFunctions() {
        .nulls = kOverflows},
       {.name = "add_days",
        .doc = "moved by so many days on its zone's clocks",
-       .operands = {Calendar},
-       .literals = {LiteralKind::Integer},
+       .operands = {Calendar, Integer},
        .nulls = kOverflows},
       {.name = "same_clock",
        .doc =

@@ -76,10 +76,20 @@ static Term addMonths(TermBuilder &b, const Term &moment, int64_t amount) {
 
 Term sql::buildShift(TermBuilder &b, const Term &start,
                      CalendarInterval interval) {
-  Term moved = addMonths(b, start, interval.months);
-  if (interval.days && !isUniversal(start.type.zone))
-    moved = b.call("add_days", moved,
-                   b.ops.getI64IntegerAttr(std::exchange(interval.days, 0)));
+  bool hasClocks = !isUniversal(start.type.zone);
+  Term moved = start;
+  // In a zone, going back takes the time of day first, which undoes an
+  // addition.
+  if (!start.type.zone.empty() &&
+      (interval.months || (interval.days && hasClocks)) &&
+      std::min({interval.months, interval.days, interval.microseconds}) < 0)
+    moved = buildShift(
+        b, start, {.microseconds = std::exchange(interval.microseconds, 0)});
+  moved = addMonths(b, moved, interval.months);
+  if (interval.days && hasClocks)
+    moved = b.call(
+        "add_days",
+        {moved, Term::constant(kInt64, wide(std::exchange(interval.days, 0)))});
   if (moved.is(TypeKind::Date))
     moved = b.convert(moved, kTimestamp);
   auto [moment, units] = alignUnits(

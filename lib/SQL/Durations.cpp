@@ -45,6 +45,18 @@ static Term addIntervals(TermBuilder &b, CalendarInterval base,
   return {.form = Term::Form::Interval, .interval = base};
 }
 
+/// Ties go to even. Only what is left of an even quotient becomes a float.
+static Term divideToNearest(TermBuilder &b, const Term &dividend,
+                            const Term &divisor) {
+  Term two = Term::constant(kInt64, wide(2));
+  Term twice = buildArithmetic(b, "*", divisor, two);
+  Term even =
+      buildArithmetic(b, "*", buildArithmetic(b, "//", dividend, twice), two);
+  Term rest = buildArithmetic(b, "/", buildArithmetic(b, "%", dividend, twice),
+                              divisor);
+  return buildArithmetic(b, "+", even, b.cast(rest, kInt64));
+}
+
 static Term scaleLength(TermBuilder &b, StringRef symbol, const Term &length,
                         const Term &number) {
   if (symbol == "*" && isInterval(length) && number.isConstant() &&
@@ -54,10 +66,18 @@ static Term scaleLength(TermBuilder &b, StringRef symbol, const Term &length,
   bool isExact = symbol == "*" && number.isInteger();
   ColumnType type = isExact ? duration.type : getFineDuration(duration.type);
   Term stored = retype(b, b.convert(duration, type), kInt64);
-  Term scaled = buildArithmetic(
-      b, symbol == "*" ? "*" : "//", stored,
-      number.isInteger() ? number : b.convert(number, kFloat64));
-  return retype(b, retype(b, scaled, kInt64), type);
+  Term scaled =
+      symbol == "/" && number.isInteger()
+          ? divideToNearest(b, stored, number)
+          : buildArithmetic(b, symbol == "*" ? "*" : "//", stored,
+                            isExact ? number : b.convert(number, kFloat64));
+  Term result = retype(b, retype(b, scaled, kInt64), type);
+  if (isExact && isInterval(length) && !length.interval.microseconds)
+    result.days = b.emit(
+        buildArithmetic(b, "*", number,
+                        Term::constant(kInt64, wide(length.interval.days))),
+        kInt64);
+  return result;
 }
 
 static Term moveMoment(TermBuilder &b, StringRef symbol, const Term &moment,
@@ -67,6 +87,10 @@ static Term moveMoment(TermBuilder &b, StringRef symbol, const Term &moment,
         b, moment,
         addIntervals(b, {}, wide(symbol == "-" ? -1 : 1), length.interval)
             .interval);
+  if (length.days && !isUniversal(moment.type.zone))
+    return b.call(
+        "add_days",
+        {moment, buildSign(b, symbol, Term::of(kInt64, length.days))});
   unsigned scale = std::max(moment.is(TypeKind::Date) ? 6 : moment.type.scale,
                             length.type.scale);
   ColumnType type{TypeKind::Timestamp, 0, 0, scale, moment.type.zone};

@@ -92,13 +92,6 @@ std::optional<Field> Fields::findAmong(const Expr &name, size_t first,
   return found;
 }
 
-std::string Fields::getOutputName(Field field) const {
-  StringRef name = getName(field);
-  return (field.column < columns[field.table].count ? name
-                                                    : name.rsplit('.').second)
-      .str();
-}
-
 std::vector<Field> Fields::expandStar(const Expr &star) const {
   Names aliases;
   std::vector<Field> all;
@@ -119,6 +112,27 @@ std::vector<Field> Fields::expandStar(const Expr &star) const {
   return all;
 }
 
+void Fields::reportMissingField(const Expr &name, size_t tables) const {
+  std::string path = name.detail + "." + name.text;
+  Names paths;
+  for (size_t table = 0; table < tables; ++table) {
+    const Names &names = columns[table].names;
+    if (select.tables[table].select && !findName(names, name.detail).empty())
+      query.refuse(name.at, "a field of a subquery's column, in place of '" +
+                                path + "' within the subquery,");
+    llvm::append_range(paths, llvm::make_filter_range(names, [](StringRef own) {
+                         return own.contains('.');
+                       }));
+  }
+  for (StringRef own : paths)
+    if (own.starts_with_insensitive(path + "."))
+      query.refuse(name.at, "a whole struct, in place of a field such as '" +
+                                own + "',");
+  query.fail(ErrorCode::NotFound, name.at,
+             "the column '" + name.detail + "' has no field '" + name.text +
+                 "'" + suggestName(paths, path));
+}
+
 void Fields::reportMissing(const Expr &name, size_t tables,
                            Names candidates) const {
   Names aliases, all;
@@ -132,9 +146,7 @@ void Fields::reportMissing(const Expr &name, size_t tables,
     }
   }
   if (!hasTable && !findName(all, name.detail).empty())
-    query.fail(ErrorCode::NotFound, name.at,
-               "the column '" + name.detail + "' has no field '" + name.text +
-                   "'" + suggestName(all, name.detail + "." + name.text));
+    reportMissingField(name, tables);
   if (!hasTable)
     query.fail(ErrorCode::NotFound, name.at,
                "no table is called '" + name.detail + "' here" +

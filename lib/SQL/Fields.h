@@ -39,8 +39,6 @@ public:
   const std::string &getName(Field field) const {
     return columns[field.table].names[field.column];
   }
-  /// Returns the name that an output has if it is this field.
-  std::string getOutputName(Field field) const;
   std::vector<Field> expandStar(const Expr &star) const;
 
   /// The two sides of one column of a USING.
@@ -55,6 +53,7 @@ public:
                                   Names candidates = {}) const;
 
 private:
+  [[noreturn]] void reportMissingField(const Expr &name, size_t tables) const;
   std::optional<Field> findAmong(const Expr &name, size_t first,
                                  size_t end) const;
   /// An empty `table` stands for any.

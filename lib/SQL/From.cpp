@@ -42,7 +42,7 @@ Term SelectBuilder::readJoined(const Expr &name, Field field) {
   const Source &source = sources[field.table];
   Term term = read(name, field);
   if (source.link)
-    term.column = b.create<GatherOp>(term.column, source.link);
+    term = term.movedTo(b.create<GatherOp>(term.column, source.link));
   return source.matches ? b.nullUnless(term, source.matches) : term;
 }
 

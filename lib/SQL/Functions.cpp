@@ -92,6 +92,8 @@ Term sql::buildCall(TermBuilder &b, const Expr &call, Terms given) {
     arguments.push_back(isAmong(name, "time_bucket date_add") ? argument
                         : name.starts_with("concat") ? buildText(b, argument)
                                                      : b.settle(argument));
+  if (name == "mod")
+    return buildArithmetic(b, "%", arguments[0], arguments[1]);
   for (auto rewrite : {rewriteChoice, rewriteRounding, rewriteTime})
     if (std::optional<Term> rewritten = rewrite(b, name, arguments))
       return *rewritten;

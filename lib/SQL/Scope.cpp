@@ -151,8 +151,13 @@ const Expr &Scope::findOutput(const Expr &expr, bool byName) const {
 std::string Scope::getName(const Output &output) const {
   if (output.alias)
     return *output.alias;
-  if (std::optional<Field> field = get(*output.value).field)
-    return fields.getOutputName(*field);
+  if (std::optional<Field> field = get(*output.value).field) {
+    // `geo.country` is called `country`, unless it was written as one name.
+    const std::string &name = fields.getName(*field);
+    return llvm::StringRef(output.value->text).contains('.')
+               ? name
+               : name.substr(name.rfind('.') + 1);
+  }
   return output.value->kind == Expr::Kind::Column
              ? output.value->text
              : getDefaultName(*output.value);

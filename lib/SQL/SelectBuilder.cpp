@@ -54,9 +54,7 @@ Term SelectBuilder::bringToLast(const Term &term) {
     column = late->read(owner, late->op.getBody()->getArgument(0),
                         owner.addColumn(fold::describe(term.column), term))
                  .column;
-  Term moved = term;
-  moved.column = column;
-  return moved;
+  return term.movedTo(column);
 }
 
 Term SelectBuilder::evaluateRows(const Expr &expr, StringRef clause) {

@@ -30,6 +30,14 @@ struct Term {
     return {Form::Constant, std::move(type), {}, std::move(stored)};
   }
 
+  /// Returns the same value in other rows, or in another subplan.
+  Term movedTo(mlir::Value other) const {
+    Term moved = *this;
+    moved.column = other;
+    moved.days = nullptr;
+    return moved;
+  }
+
   bool is(TypeKind kind) const {
     return form != Form::Interval && type.kind == kind;
   }
@@ -48,6 +56,8 @@ struct Term {
   llvm::APInt stored{};
   double real = 0;
   CalendarInterval interval;
+  /// If it is a duration made of so many days, which a zone's clocks may need.
+  mlir::Value days;
   mlir::StringAttr text;
   /// For messages.
   const Expr *source = nullptr;

@@ -178,6 +178,10 @@ std::optional<Term> sql::rewriteTime(TermBuilder &b, StringRef name, Terms x) {
     return buildDateTrunc(b, readPart(b, x[0]), x[1]);
   if (name == "date_diff")
     return buildDateDiff(b, readPart(b, x[0]), x.drop_front());
+  if (name == "date")
+    return x[0].is(TypeKind::Text) && !x[0].isNull()
+               ? b.call("parse", x[0], {}, kDate)
+               : b.convert(x[0], kDate);
   if (name == "date_add")
     return buildArithmetic(b, "+", x[0], x[1]);
   if (name == "time_bucket")

@@ -2,13 +2,24 @@
 
 from dataclasses import replace
 
-from random_queries import CASTS, KINDS, MOMENTS, NUMBERS, ZONES, Case, compose, listed, plain, widen
+from random_queries import (
+    CASTS,
+    KINDS,
+    MOMENTS,
+    NUMBERS,
+    ZONES,
+    Case,
+    compose,
+    listed,
+    plain,
+    widen,
+)
 
 DATE_PARTS = ["millennium", "century", "decade", "year", "quarter", "month", "day", "dayofyear"]
 DATE_PARTS += ["dayofweek", "isodow", "week", "isoyear", "yearweek"]
 TIME_PARTS = ["hour", "minute", "second", "millisecond", "microsecond"]
 UNITS = ["century", "decade", "year", "quarter", "month", "week", "day", *TIME_PARTS]
-FIELDS = "a A w u d -d b B m -m y -y Y G H -H I -I p M -M S -S f g j -j U W V x X c".split()
+FIELDS = [*"aAwudbBmyYGHIpMSfgjUWVxXc", *(f"-{letter}" for letter in "dmyHIMSj")]
 LIKES = ["%", "%", "_", "a", "A", "b", "1", "É", "!%", "!_", "!!"]
 REGEXES = ["a", "^a", "b$", "[0-9]+", "(a)(b)?", r"(\w+) (\w+)", "(é|本).", "(x*)", "^(.)(.*)$", ""]
 ORDERS = ["", " ASC", " DESC", " NULLS FIRST", " DESC NULLS FIRST"]
@@ -35,7 +46,9 @@ class FunctionCase(Case):
         value = super().column(kind)
         # DuckDB's difference of timestamps has days, and hours below 24.
         start = "TIMESTAMP '2000-01-01'"
-        return spelt(value, f"({start} + {value.theirs} - {start})") if kind == "duration" else value
+        return (
+            spelt(value, f"({start} + {value.theirs} - {start})") if kind == "duration" else value
+        )
 
     def literal(self, kind):
         if kind == "duration":
@@ -76,7 +89,11 @@ class FunctionCase(Case):
         value = self.value(kind, depth)
         if kind == "int":
             value = compose(kind, "({})::BIGINT", value)
-        return replace(self.call(kind, name, value, *digits), unsigned=False)
+        rounded = replace(self.call(kind, name, value, *digits), unsigned=False)
+        # With 38 whole digits, DuckDB would round the other arms of a CASE.
+        if kind == "decimal":
+            return replace(compose(kind, "TRY_CAST({} AS DECIMAL(30, 3))", rounded), unsigned=False)
+        return rounded
 
     def parsed(self, kind, type, depth):
         """Reads back the text of some value, or tries some other text."""
@@ -90,9 +107,13 @@ class FunctionCase(Case):
         type = self.rng.choice(CASTS[kind])
         if self.chance(0.4):
             return self.parsed(kind, type.replace("HUGEINT", "BIGINT"), depth)
-        source = self.value(self.rng.choice(["int", "decimal"] if kind != "float" else ["int"]), depth)
+        source = self.value(
+            self.rng.choice(["int", "decimal"] if kind != "float" else ["int"]), depth
+        )
         if kind == "int" and type != "HUGEINT" and self.chance(0.4):
+            # DuckDB checks the range before it rounds.
             source = self.value("float", depth)
+            source = compose("float", "floor({})", source)
         return replace(compose(kind, f"TRY_CAST({{}} AS {type})", source), unsigned=False)
 
     def part(self, depth):
@@ -134,6 +155,7 @@ class FunctionCase(Case):
             lambda: self.tried("int", depth),
             lambda: exact(self.call("int", "sign", self.value(self.rng.choice(NUMBERS), depth))),
             lambda: self.call("int", "abs", *widen(self.value("int", depth))),
+            lambda: self.call("int", "mod", *widen(self.value("int", depth), self.count(depth))),
             lambda: self.call("int", self.rng.choice(["length", "strlen"]), text()),
             lambda: self.call("int", "strpos", text(), self.operand("text", depth)),
             lambda: self.epoch(depth),
@@ -143,7 +165,9 @@ class FunctionCase(Case):
         name = self.rng.choice(["epoch_ms", "epoch_us", "epoch_ns"])
         value = self.value(self.rng.choice([*MOMENTS, "time", "duration"]), depth)
         if self.chance(0.3):
-            value = self.call("zoned", "to_timestamp", self.column(self.rng.choice(["int", "float"])))
+            value = self.call(
+                "zoned", "to_timestamp", self.column(self.rng.choice(["int", "float"]))
+            )
         return replace(self.call("int", name, value), extreme=True, unsigned=False)
 
     def make_decimal(self, depth):
@@ -186,7 +210,11 @@ class FunctionCase(Case):
     def spelling(self, depth):
         """The sign of a zero or a NaN may differ, and so may a timestamp's digits."""
         kind = self.rng.choice([*NUMBERS, *MOMENTS, "time", "bool", "duration"])
-        value = self.column(kind) if kind in ("float", "decimal", "duration") else self.value(kind, depth)
+        value = (
+            self.column(kind)
+            if kind in ("float", "decimal", "duration")
+            else self.value(kind, depth)
+        )
         text = compose("text", self.rng.choice(["({})::VARCHAR", "CAST({} AS TEXT)"]), value)
         return spelt(text, f"replace({text.theirs}, '-nan', 'nan')")
 
@@ -259,7 +287,7 @@ class FunctionCase(Case):
         pattern = "make_date(2000 + {} % 50, 1 + abs({} % 12), " + self.rng.choice(["28)", "30)"])
         integer = lambda: compose("int", "({})::BIGINT", self.value("int", depth))  # noqa: E731
         return self.pick_one(
-            lambda: compose("date", "({})::DATE", moment()),
+            lambda: compose("date", self.rng.choice(["({})::DATE", "date({})"]), moment()),
             lambda: self.call("date", "last_day", moment()),
             lambda: compose("date", pattern, integer(), integer()),
             lambda: self.parsed("date", "DATE", depth),
@@ -289,6 +317,9 @@ class FunctionCase(Case):
         )
 
     def make_zoned(self, depth):
+        if self.chance(0.5):
+            moved = f"({{}} {self.rng.choice('+-')} INTERVAL ({{}}) DAY)"
+            return compose("zoned", moved, self.value("zoned", depth), self.count(depth))
         moved = f"date_add({{}}, {self.interval(['day', 'week'])})"
         return compose("zoned", moved, self.value("zoned", depth))
 
@@ -305,6 +336,7 @@ class FunctionCase(Case):
             lambda: compose("duration", "({} + {})", length(), self.operand("duration", depth)),
             lambda: compose("duration", "({} * {})", length(), self.count(depth)),
             lambda: compose("duration", "(- {})", length()),
+            lambda: compose("duration", "(INTERVAL ({}) SECOND / 7)", self.count(depth)),
             lambda: compose("duration", "INTERVAL ({}) MINUTE", self.count(depth)),
         )
 

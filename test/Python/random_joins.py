@@ -52,7 +52,9 @@ class JoinCase(Case):
         """Returns a test, with one text for both, that reads only these tables."""
         table = self.rng.choice(tables)
         name = f"int_{sum(map(len, self.columns.values()))}"
-        self.columns[table].append(make_column(self.rng, name, "int", self.lengths[table], self.zone))
+        self.columns[table].append(
+            make_column(self.rng, name, "int", self.lengths[table], self.zone)
+        )
         return f"{name} {self.rng.choice(['>', '<', '<>'])} {self.rng.choice([0, 1, 7])}"
 
     def write_from(self):
@@ -64,7 +66,9 @@ class JoinCase(Case):
             self.source = f"FROM {far} JOIN t ON {' AND '.join(tests)}"
         elif style in ("commas", "turned"):
             separator = " CROSS JOIN " if self.outer or self.chance(0.2) else ", "
-            self.source = "FROM " + separator.join(rng.sample(self.inner, len(self.inner)))
+            self.source = self.product = "FROM " + separator.join(
+                rng.sample(self.inner, len(self.inner))
+            )
             left = [test for _, tests, _ in self.equalities for test in tests]
         else:
             for place, (far, tests, names) in enumerate(self.equalities):
@@ -93,7 +97,9 @@ class JoinCase(Case):
         self.columns[name] = [make_column(rng, f"{name}_v", "int", length, self.zone)]
         for side in "ab":
             keys, distinct = make_link(rng, self.lengths["t"], rng.choice([3, 20]), self.zone)
-            repeated = distinct.take(pa.array(rng.choices(range(len(distinct)), k=length), pa.int32()))
+            repeated = distinct.take(
+                pa.array(rng.choices(range(len(distinct)), k=length), pa.int32())
+            )
             self.columns["t"].append(Column(f"{side}_of_{name}", "id", keys))
             self.columns[name].append(Column(f"{name}_{side}", "id", repeated))
         tests = [f"{name}_v > 1"] * self.chance(0.3) + [f"{name}_a = a_of_{name}"] * is_correlated
@@ -135,17 +141,23 @@ class JoinCase(Case):
             return query
         tests = " AND ".join(left)
 
-        def finish(text):
+        # With no optimizer, DuckDB would make the whole product.
+        joins = "".join(f" JOIN {far} ON {' AND '.join(on)}" for far, on, _ in self.equalities)
+        their_rows = rows.replace(self.product, f"FROM t{joins}")
+
+        def finish(text, rows=their_rows):
             text = text.replace("FROM @ WHERE ", f"{rows} WHERE {tests} AND ")
             return text.replace("FROM @", f"{rows} WHERE {tests}")
 
         self.grouping = finish(self.grouping)
-        return type(query)(query.kind, finish(query.ours), finish(query.theirs))
+        return type(query)(query.kind, finish(query.ours, rows), finish(query.theirs))
 
     def look(self):
         """Returns a SELECT of plain or distinct rows."""
         rng = self.rng
-        outputs = [self.value(rng.choice(KINDS), rng.choice([0, 1])) for _ in range(rng.randint(1, 3))]
+        outputs = [
+            self.value(rng.choice(KINDS), rng.choice([0, 1])) for _ in range(rng.randint(1, 3))
+        ]
         self.key_count, self.grouping = len(outputs), self.source
         self.is_ordered = self.chance(0.6)
         self.has_state = self.chance(0.5)

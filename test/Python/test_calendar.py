@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from segfold import Plan, sql
-from support import ask, assert_rows, cli, refused
+from support import ask, assert_rows, cli, refused, rows
 
 ZONES = ["Europe/Paris", "America/Sao_Paulo", "Australia/Lord_Howe", "Asia/Kathmandu"]
 
@@ -169,3 +169,29 @@ def test_floors_of_several_units(step, want):
       fold.result "last" = %last : {lane}
     }}""")
     assert plan.run(tables)[0][0].as_py() == want
+
+
+@pytest.mark.parametrize(
+    ("start", "move", "want"),
+    [
+        ("2024-03-31 03:30+02", "- INTERVAL '1 day 1 hour'", "2024-03-30 01:30:00+01"),
+        ("2024-03-31 03:30+02", "+ INTERVAL '1 day -1 hour'", "2024-04-01 01:30:00+02"),
+        ("2024-03-30 01:30+01", "+ INTERVAL '1 day 1 hour'", "2024-03-31 03:30:00+02"),
+        ("2024-10-26 02:30+02", "+ INTERVAL 1 DAY", "2024-10-27 02:30:00+02"),
+        ("2024-10-28 02:30+01", "- INTERVAL 1 DAY", "2024-10-27 02:30:00+01"),
+        ("2024-03-30 12:00+01", "+ INTERVAL (n) DAY", "2024-03-31 12:00:00+02"),
+        ("2024-04-01 12:00+02", "- n * INTERVAL 1 WEEK", "2024-03-25 12:00:00+01"),
+        ("2024-03-30 12:00+01", "+ n * INTERVAL 24 HOUR", "2024-03-31 13:00:00+02"),
+    ],
+)
+def test_moving_across_a_change_of_the_clocks(start, move, want):
+    instant = pa.array([start]).cast(pa.timestamp("us", "Europe/Berlin"))
+    table = pa.table({"z": instant, "n": [1]})
+    assert rows(sql(f"SELECT (z {move})::VARCHAR FROM t", {"t": table})) == [(want,)]
+
+
+def test_a_divided_duration_is_rounded_to_even():
+    table = pa.table({"d": pa.array([2, -2, 5, 7, 2**62 + 1, 1], pa.duration("us"))})
+    table = table.append_column("n", pa.array([3, 3, 2, 2, 1, 0]))
+    divided = sql("SELECT d / n FROM t", {"t": table})[0].cast(pa.int64())
+    assert divided.to_pylist() == [1, -1, 2, 4, 2**62 + 1, None]

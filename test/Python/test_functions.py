@@ -73,7 +73,7 @@ def test_bit_xor(repeats):
 
 def test_the_random_queries_call_every_function():
     listed = set(re.findall(r"^\| `(\w+)\(", (DOCS / "functions.md").read_text(), re.M))
-    queries = " ".join(FunctionCase(seed, [1]).query.ours for seed in range(1500))
+    queries = " ".join(FunctionCase(seed, [1]).query.ours for seed in range(4000))
     # These two differ from run to run, and the third is spelt AT TIME ZONE.
     assert listed - set(re.findall(r"(\w+)\(", queries)) == {"now", "today", "timezone"}
 
@@ -136,7 +136,9 @@ def test_patterns_take_linear_time():
 def test_a_part_is_not_found_across_two_rows():
     random = np.random.default_rng(1)
     words = ["".join(random.choice(list("abA"), size)) for size in random.integers(0, 60, 3000)]
-    tests = "contains(s, 'abba'), s LIKE '%aab%bA%', s ILIKE '%bbbaa%', regexp_matches(s, 'bbb|AAab+')"
+    tests = (
+        "contains(s, 'abba'), s LIKE '%aab%bA%', s ILIKE '%bbbaa%', regexp_matches(s, 'bbb|AAab+')"
+    )
     tables = {"t": pa.table({"s": [None, *words]})[1:]}
     query = f"SELECT {tests}, strpos(s, 'bAb') FROM t"
     assert rows(segfold.sql(query, tables)) == duck(query, tables)
@@ -149,12 +151,16 @@ def test_the_least_and_greatest_of_many_texts(groups):
     texts = pa.array(random.integers(0, 10**9, count), mask=random.random(count) < 0.1)
     t = pa.table({"k": keys, "s": texts.cast(pa.string()), "v": np.arange(count)})
     folds = "min(s), max(s) FILTER (v % 3 = 0), arg_max(s, v)"
-    check(f"SELECT k, {folds} FROM t GROUP BY k" if groups > 1 else f"SELECT {folds} FROM t", {"t": t})
+    check(
+        f"SELECT k, {folds} FROM t GROUP BY k" if groups > 1 else f"SELECT {folds} FROM t", {"t": t}
+    )
 
 
 def test_a_state_of_the_least_text_has_the_greatest_too():
     """Both have the same groups, so their states merge."""
     tables = {"t": segfold.Table(pa.table({"s": ["a", "z", "m"]}))}
-    least, greatest = (segfold.Plan.from_sql(f"SELECT {f}(s) FROM t", tables) for f in ("min", "max"))
+    least, greatest = (
+        segfold.Plan.from_sql(f"SELECT {f}(s) FROM t", tables) for f in ("min", "max")
+    )
     states = [greatest.fold(tables, extent=(2, 3)), least.fold(tables, extent=(0, 2))]
     assert rows(segfold.merge(states).finalize()) == [("z",)]

@@ -113,7 +113,9 @@ def test_few_rows_pass_the_joined_tables_filters(key, form, tmp_path):
         "e": pa.table({"j": np.arange(10), "word": list("abcdefghij")}),
         "z": pa.table({"zone": [0, 1, 2], "far": [False, True, False]}),
     }
-    given = {name: segfold.Table(table) if form == "kept" else table for name, table in tables.items()}
+    given = {
+        name: segfold.Table(table) if form == "kept" else table for name, table in tables.items()
+    }
     if form == "parquet":
         pq.write_table(tables["t"], given.setdefault("file", tmp_path / "t.parquet"))
         given["t"] = given.pop("file")

@@ -61,7 +61,9 @@ def test_rows_come_in_the_tables_order(threads):
 
 
 def test_a_limit_stops_before_a_damaged_part(tmp_path):
-    pq.write_table(pa.table({"n": np.arange(300_000)}), tmp_path / "a.parquet", row_group_size=100_000)
+    pq.write_table(
+        pa.table({"n": np.arange(300_000)}), tmp_path / "a.parquet", row_group_size=100_000
+    )
     last = pq.read_metadata(tmp_path / "a.parquet").row_group(2).column(0).dictionary_page_offset
     with open(tmp_path / "a.parquet", "r+b") as file:
         file.seek(last)
@@ -78,7 +80,9 @@ def test_a_limit_stops_before_a_damaged_part(tmp_path):
 
 def test_plain_rows_have_no_state():
     tables = {"t": segfold.Table(T)}
-    plan = segfold.Plan(str(segfold.Plan.from_sql("SELECT count(*) FROM (SELECT k FROM t LIMIT 2)", tables)))
+    plan = segfold.Plan(
+        str(segfold.Plan.from_sql("SELECT count(*) FROM (SELECT k FROM t LIMIT 2)", tables))
+    )
     assert rows(plan.run(tables)) == [(2,)]
     with refused("Unsupported", "without grouping them, so it has no state"):
         plan.fold(tables)
@@ -87,7 +91,9 @@ def test_plain_rows_have_no_state():
 def test_a_star_shows_the_columns_of_folders(tmp_path):
     (tmp_path / "day=7").mkdir()
     pq.write_table(T[:1], tmp_path / "day=7/a.parquet")
-    assert ask(f"SELECT * FROM read_parquet('{tmp_path}', hive_partitioning = true)", T) == [(3, "a", 7)]
+    assert ask(f"SELECT * FROM read_parquet('{tmp_path}', hive_partitioning = true)", T) == [
+        (3, "a", 7)
+    ]
 
 
 @pytest.mark.parametrize("form", ["memory", "kept", "1.0", "2.0", "arrow", "jsonl"])
@@ -110,8 +116,21 @@ def test_fields_of_structs(form, tmp_path):
         want = duck(query, {"t": table})
         assert_rows(segfold.sql(query, {"t": source}), want)
         assert_rows(segfold.Plan.from_sql(query, {"t": source}).run({"t": source}), want)
+    assert segfold.sql("SELECT geo.country FROM t", {"t": source}).column_names == ["country"]
     with refused("NotFound", "has no field 'city'"):
         ask("SELECT geo.city FROM t", source)
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("SELECT geo.country FROM (SELECT * FROM t)", "'geo.country' within the subquery"),
+        ('SELECT geo."at" FROM t', "a field such as 'geo.at.x'"),
+    ],
+)
+def test_a_struct_is_no_value(query, cause):
+    with refused("Unsupported", cause):
+        ask(query, pa.table({"geo": GEO}))
 
 
 def test_a_column_with_a_fields_name_needs_quotes():

@@ -215,7 +215,7 @@ def compare(case, db, tmp_path, store=store, **options):
     except segfold.Error as error:
         if error.code != "Overflow" or not can_overflow(db, case):
             raise
-        with pytest.raises(segfold.Error, match="overflow in|cannot compute"):
+        with pytest.raises(segfold.Error, match=r"overflow in|cannot compute"):
             run_in_extents(case, stored, **options)
         return
     names = db.sql(case.query.ours).columns

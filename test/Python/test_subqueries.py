@@ -229,8 +229,8 @@ SALES = pa.table({"shop": [1, 1, 2, 4, None], "day": [1, 2, 1, 1, 2], "v": [5, 7
         "shop IN (SELECT id FROM d WHERE id > 0) FROM t GROUP BY ALL",
         "SELECT count(*) FROM t WHERE NOT EXISTS (SELECT * FROM d WHERE d.id = t.shop)",
         "SELECT (SELECT count(*) + 1 FROM d WHERE id = shop) AS n, count(*) FROM t GROUP BY 1",
-        "SELECT shop, (SELECT day FROM t u WHERE u.shop = t.shop ORDER BY day DESC LIMIT 1) AS last "
-        "FROM t GROUP BY 1",
+        "SELECT shop, (SELECT day FROM t u WHERE u.shop = t.shop ORDER BY day DESC LIMIT 1) "
+        "AS last FROM t GROUP BY 1",
         "SELECT day IN (SELECT id FROM d) AS i, count(*) FROM t GROUP BY day IN (SELECT id FROM d)",
         "SELECT count(*) FROM t WHERE shop IN (SELECT id FROM d WHERE id IN (SELECT day FROM t))",
     ],

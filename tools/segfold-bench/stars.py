@@ -104,7 +104,11 @@ SHAPES = {
     "3.1": (
         "c_nation, s_nation, d_year",
         "lo_revenue",
-        {"supplier": "s_region = 'ASIA'", "customer": "c_region = 'ASIA'", "dates": "d_year < 1998"},
+        {
+            "supplier": "s_region = 'ASIA'",
+            "customer": "c_region = 'ASIA'",
+            "dates": "d_year < 1998",
+        },
     ),
     "3.3": (
         "c_city, s_city, d_year",
@@ -154,7 +158,11 @@ def _join(keys: str, value: str, tests: dict[str, str], frames: Frames) -> pl.La
         if table in KEYS:
             rows = rows.join(select(table), left_on=KEYS[table][1], right_on=KEYS[table][0])
     rows = rows.with_columns(r0=pl.sql_expr(value).cast(pl.Int64))
-    return rows.group_by(keys.split(", ")).agg(col("r0").sum()) if keys else rows.select(col("r0").sum())
+    return (
+        rows.group_by(keys.split(", ")).agg(col("r0").sum())
+        if keys
+        else rows.select(col("r0").sum())
+    )
 
 
 STAR = Data(make_star, 12_000_000)
