@@ -163,6 +163,8 @@ void Namer::addCall(const Expr &call) {
   llvm::ArrayRef<Expr *> operands = call.operands;
   if (call.text == "pow" && !call.detail.empty())
     return write("(", operands[0], " ", call.detail, " ", operands[1], ")");
+  if (call.text == "date" && operands.size() == 1)
+    return write("CAST(", operands[0], " AS DATE)");
   if (call.text == "if" && operands.size() == 3)
     return write("CASE  WHEN (", operands[0], ") THEN (", operands[1],
                  ") ELSE ", operands[2], " END");

@@ -28,9 +28,8 @@ static Term roundFloat(TermBuilder &b, StringRef name, const Term &x,
   Term rounded = buildArithmetic(b, digits > 0 ? "/" : "*", whole, factor);
   Value isLost = buildComparison(
       b, "<>", buildArithmetic(b, "-", rounded, rounded), makeFloat(0));
-  return b.convert(
-      buildChoice(b, isLost, {digits > 0 ? precise : makeFloat(0), rounded}),
-      x.type);
+  Term fallback = digits > 0 || name == "trunc" ? precise : makeFloat(0);
+  return b.convert(buildChoice(b, isLost, {fallback, rounded}), x.type);
 }
 
 /// Takes off the remainder, and then decides whether to move one step on.

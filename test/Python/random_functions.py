@@ -37,7 +37,7 @@ def spelt(value, theirs):
 
 class FunctionCase(Case):
     def call(self, kind, name, *arguments):
-        return compose(kind, name + "({})", listed(arguments))
+        return compose(kind, f"{name}({', '.join(['{}'] * len(arguments))})", *arguments)
 
     def pick_one(self, *makers):
         return self.rng.choice(makers)()
@@ -92,7 +92,7 @@ class FunctionCase(Case):
         rounded = replace(self.call(kind, name, value, *digits), unsigned=False)
         # With 38 whole digits, DuckDB would round the other arms of a CASE.
         if kind == "decimal":
-            return replace(compose(kind, "TRY_CAST({} AS DECIMAL(30, 3))", rounded), unsigned=False)
+            return compose(kind, "TRY_CAST({} AS DECIMAL(30, 3))", self.risk(rounded))
         return rounded
 
     def parsed(self, kind, type, depth):

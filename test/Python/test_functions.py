@@ -31,6 +31,7 @@ T = pa.table(
         *(f"SELECT abs({v}), count(*) FROM t GROUP BY 1" for v in ("tiny", "big", "u", "m", "x")),
         "SELECT k, sum(abs(tiny + 3)), abs(min(m)), max(abs(-2)) FROM t GROUP BY k",
         "SELECT length(s), sum(len(s)), count(length(NULL)) FROM t GROUP BY 1",
+        "SELECT trunc(x, -2), round(x, -2), count(*) FROM t GROUP BY ALL",
         "SELECT s, length(s) FROM t WHERE length(s) < 9 GROUP BY s",
     ],
 )
