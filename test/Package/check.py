@@ -21,6 +21,12 @@ import pyarrow as pa, segfold
 table = pa.table({"ts": pa.array([0], pa.timestamp("s", "Europe/Paris"))})
 print(segfold.sql("SELECT max(hour(ts)) FROM t", {"t": table})[0].to_pylist())
 """
+# The wheel brings the libraries of both functions.
+TEXT = """
+import pyarrow as pa, segfold
+query = "SELECT regexp_extract(lower(s), '[a-z]+') FROM t"
+print(segfold.sql(query, {"t": pa.table({"s": ["\\u00c9LAN"]})})[0].to_pylist())
+"""
 # No variable helps a package to run, and the user's kernel cache is left alone.
 BARE = {"SEGFOLD_CACHE": "off"}
 
@@ -69,6 +75,7 @@ def check_python(what, package):
     run("venv/bin/pip", "install", package, "pandas")
     expect(what, run("venv/bin/python", "examples/demo.py", env=BARE), "read 250,000 of")
     expect(f"{what}, time zones", run("venv/bin/python", "-c", HOUR_IN_PARIS, env=BARE), "[1]")
+    expect(f"{what}, text", run("venv/bin/python", "-c", TEXT, env=BARE), "['lan']")
 
 
 @contextlib.contextmanager

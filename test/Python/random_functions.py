@@ -89,6 +89,9 @@ class FunctionCase(Case):
         value = self.value(kind, depth)
         if kind == "int":
             value = compose(kind, "({})::BIGINT", value)
+            # DuckDB wraps at the ends of BIGINT.
+            wide = self.call(kind, name, compose(kind, "{}::HUGEINT", value), *digits)
+            self.risk(compose(kind, "{}::BIGINT", wide))
         rounded = replace(self.call(kind, name, value, *digits), unsigned=False)
         # With 38 whole digits, DuckDB would round the other arms of a CASE.
         if kind == "decimal":
