@@ -25,11 +25,14 @@ dependencies:
   - bison
   - flex
   - pkg-config
+  - patchelf
   # Libraries.
   - libarrow=25
   - libarrow-compute=25
   - libparquet=25
   - libabseil
+  - re2
+  - libutf8proc
   - cli11
   - indicators
   # Python package.
