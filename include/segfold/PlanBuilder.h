@@ -75,7 +75,9 @@ public:
     ArgMax,
     BitXor,
     BitAnd,
-    BitOr
+    BitOr,
+    PowerSums,
+    Moments
   };
   enum class Predicate { Eq, Ne, Lt, Le, Gt, Ge };
 

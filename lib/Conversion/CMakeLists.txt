@@ -1,6 +1,7 @@
 segfold_add_layer(SegfoldConversion
   SOURCES
     CompressedRows.cpp
+    FloatParts.cpp
     FoldToRuntime.cpp
     FoldToVector.cpp
     KernelsToLLVM.cpp
@@ -10,6 +11,7 @@ segfold_add_layer(SegfoldConversion
     RowList.cpp
     SinkUpdates.cpp
     Slots.cpp
+    StatisticSlots.cpp
     Strip.cpp
     TileLowering.cpp
     WordEvaluator.cpp

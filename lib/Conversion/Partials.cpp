@@ -3,6 +3,7 @@
 #include "Conversion/Partials.h"
 
 #include "Conversion/Slots.h"
+#include "Conversion/StatisticSlots.h"
 
 using namespace mlir;
 using namespace segfold;
@@ -55,6 +56,12 @@ Value Partials::encode(RowEvaluator &row, const PartialLayout::Field &field) {
   Value value = row(field.source);
   if (layout.words[field.word].isFloat)
     return widenFloat(e, value);
+  if (field.factor) {
+    value = encodeOrdered(e, value, element, 64);
+    value = e.mul(value, encodeOrdered(e, row(field.factor),
+                                       getElementType(field.factor), 64));
+    element = getSignedType(e.getContext(), 64);
+  }
   if (field.sourceShift)
     value = element.isSignedInteger() ? e.ashr(value, field.sourceShift)
                                       : e.lshr(value, field.sourceShift);
@@ -121,16 +128,18 @@ void Partials::flushGroup(Value group) {
   }
 
   auto getTotal = [&](UpdateOp update, Value guard) {
-    unsigned bits = 8 * getSlotBytes(update.getSink().getType());
-    Value total;
-    for (unsigned index : layout.getFields(update, guard)) {
-      Value part = fields[index];
-      if (!part.getType().isF64())
-        part =
-            e.shl(e.resize(part, bits, true), layout.fields[index].sourceShift);
-      total = total ? e.add(total, part) : part;
-    }
-    return total;
+    SlotLayout slot = getSlotLayout(update.getSink().getType());
+    return joinFields(e, slot, [&](const SlotLayout::Field &part) {
+      Value total;
+      for (unsigned index : layout.getFields(update, part, guard)) {
+        Value limb = fields[index];
+        if (!limb.getType().isF64())
+          limb = e.shl(e.resize(limb, 8 * part.bytes, true),
+                       layout.fields[index].sourceShift);
+        total = total ? e.add(total, limb) : limb;
+      }
+      return total;
+    });
   };
   for (auto [count, field] : llvm::zip_equal(fields, layout.fields)) {
     if (field.source)

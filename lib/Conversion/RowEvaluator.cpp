@@ -2,6 +2,7 @@
 
 #include "Conversion/RowEvaluator.h"
 
+#include "Conversion/FloatParts.h"
 #include "Conversion/Slots.h"
 #include "Emit/Bundle.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -296,6 +297,10 @@ Value RowEvaluator::evaluate(Value column) {
         Value condition = operand(0), ifTrue = operand(1);
         return e.select(condition, ifTrue, operand(2));
       })
+      .Case([&](FloatPartOp op) {
+        return emitFloatPart(e, static_cast<FloatPart>(op.getPart()),
+                             operand(0));
+      })
       .Case([&](CastOp op) {
         return convert(operand(0), getElementType(op.getInput()), element);
       });
@@ -305,8 +310,8 @@ LogicalResult fold::verifyEvaluable(TileOp tile) {
   for (Operation &op : *tile.getBody()) {
     if (!isa<GatherOp, DecodeOp, ConstantOp, SplatOp, LiteralOp, LengthOp,
              RowNumberOp, AddOp, SubOp, MulOp, AndOp, OrOp, XorOp, NotOp, DivOp,
-             RemOp, ShlOp, ShrOp, CompareOp, SelectOp, CastOp, UpdateOp,
-             WriteOp>(op))
+             RemOp, ShlOp, ShrOp, CompareOp, SelectOp, CastOp, FloatPartOp,
+             UpdateOp, WriteOp>(op))
       return op.emitOpError("cannot be lowered in a tile");
     for (OpOperand &use : op.getOpOperands()) {
       Value operand = use.get();

@@ -2,6 +2,8 @@
 
 #include "Conversion/Slots.h"
 
+#include "Conversion/StatisticSlots.h"
+
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
@@ -55,18 +57,15 @@ static Value flipField(Emitter &e, const SlotLayout::Field &field, Value bits) {
 
 static Value packPayload(Emitter &e, StateType state, ValueRange values) {
   SlotLayout layout = getSlotLayout(state);
-  Value packed = e.get(getSlotType(state), 0);
-  for (auto [index, field, element] :
-       llvm::enumerate(layout.fields, state.getElements())) {
+  return joinFields(e, layout, [&](const SlotLayout::Field &field) {
+    size_t index = &field - layout.fields.data();
+    Type element = state.getElements()[index];
     // The two zeros are equal in the order.
     Value value = index && isFloat(element) ? encodeTerm(e, values[index])
                                             : values[index];
-    Value bits =
-        flipField(e, field, encodeOrdered(e, value, element, 8 * field.bytes));
-    packed = e.bitOr(packed, e.shl(e.resize(bits, 8 * layout.bytes, false),
-                                   8 * int64_t{field.offset}));
-  }
-  return packed;
+    return flipField(e, field,
+                     encodeOrdered(e, value, element, 8 * field.bytes));
+  });
 }
 
 Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
@@ -76,6 +75,8 @@ Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
     return e.i64(1);
   if (encoding == Encoding::Packed)
     return packPayload(e, state, values);
+  if (getFoldKind(state).givesStatistics())
+    return encodeStatistics(e, state, values);
   if (slot.isF64())
     return encodeTerm(e, values[0]);
   return encodeOrdered(e, values[0], state.getElements()[0],
@@ -125,6 +126,8 @@ static Value clearSeed(Emitter &e, StateType state, Value slot) {
 }
 
 static Value extendSlot(Emitter &e, StateType state, Value slot, Value rows) {
+  if (getFoldKind(state).givesStatistics())
+    return mergeStatistics(e, state, slot, rows);
   if (hasSymbolicSeed(state))
     slot = clearSeed(e, state, slot);
   return applyLaw(e, getFoldKind(state).law, slot, rows);

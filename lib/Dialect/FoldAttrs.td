@@ -20,7 +20,17 @@ def Fold_Kind : Fold_Enum<"Kind", "fold kind", [
   Fold_Case<"ArgMax", 8, "arg_max">,
   Fold_Case<"BitXor", 9, "bit_xor">,
   Fold_Case<"BitAnd", 10, "bit_and">,
-  Fold_Case<"BitOr", 11, "bit_or">
+  Fold_Case<"BitOr", 11, "bit_or">,
+  Fold_Case<"PowerSums", 12, "power_sums">,
+  Fold_Case<"Moments", 13, "moments">
+]>;
+
+// In the order of `segfold::FloatPart`.
+def Fold_Part : Fold_Enum<"Part", "part of a float", [
+  Fold_Case<"Band", 0, "band">,
+  Fold_Case<"High", 1, "high">,
+  Fold_Case<"Low", 2, "low">,
+  Fold_Case<"Bucket", 3, "bucket">
 ]>;
 
 def Fold_Predicate : Fold_Enum<"Predicate", "comparison", [

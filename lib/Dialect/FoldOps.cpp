@@ -246,6 +246,9 @@ LogicalResult GroupOp::inferReturnTypes(MLIRContext *context,
 
 static LogicalResult verifyFinalType(Operation *op, StateType state,
                                      Type column) {
+  if (getFoldKind(state).givesStatistics())
+    return op->emitOpError("expected a state with one value, got ")
+           << state << "; 'fold.statistic' reads that";
   Type expected = getFinalType(state), actual = getElementType(column);
   bool isIntegerSum = isExactSum(state) && isInteger(expected);
   if (actual == expected || (isIntegerSum && actual.isSignedInteger() &&
@@ -262,6 +265,18 @@ LogicalResult FinalizeOp::verify() {
 //===----------------------------------------------------------------------===//
 // Lowered ops
 //===----------------------------------------------------------------------===//
+
+Interval fold::getRangeOf(Part part) {
+  auto between = [](int64_t lo, int64_t hi) {
+    return Interval(APInt(Interval::kBits, lo, /*isSigned=*/true),
+                    APInt(Interval::kBits, hi));
+  };
+  if (part == Part::Band)
+    return between(0, kNaNBand);
+  int64_t bound =
+      part == Part::Bucket ? kBucketBound : int64_t{1} << kFloatLimbBits;
+  return between(1 - bound, bound - 1);
+}
 
 LogicalResult DecodeOp::verify() {
   return verifyFinalType(*this, getState().getType(), getResult().getType());

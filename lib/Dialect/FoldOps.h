@@ -7,6 +7,8 @@
 #include "Dialect/Interval.h"
 #include "Program/Frame.h"
 #include "Program/ScalarFunctions.h"
+#include "Program/Statistics.h"
+#include "Program/Summaries.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -34,6 +36,9 @@ constexpr size_t kMaxSets = 4096;
 
 /// Returns the range that holds only an integer constant.
 Interval getExactRange(mlir::TypedAttr constant);
+
+/// Returns a range that holds this part of every float.
+Interval getRangeOf(Part part);
 
 /// Returns what a stage needs of a column, to tell where it overflows.
 Need getNeedOfOverflow(mlir::Value column);
@@ -85,7 +90,7 @@ constexpr unsigned kMaxOps = 20'000;
 constexpr unsigned kMaxDepth = 1'000;
 /// The most arguments of a plan. Each takes some of a kernel's stack.
 constexpr unsigned kMaxArguments = 1'000;
-constexpr unsigned kMaxSubplans = 128;
+constexpr unsigned kMaxSubplans = 1'000;
 
 /// Returns the op at which a plan passes those limits, if it does.
 mlir::Operation *findExcess(PlanOp plan);

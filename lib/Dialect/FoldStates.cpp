@@ -34,6 +34,9 @@ fold::verifyFoldedElements(function_ref<InFlightDiagnostic()> emitError,
   if (info.encoding == Encoding::Packed)
     return expect(elements.size() == 2 || elements.size() == 3,
                   "a payload and one or two columns to order by");
+  if (info.givesStatistics())
+    return expect(elements.size() == 1 || elements.size() == 2,
+                  ("one or two lanes, each " + describe(info.takes)).str());
   return expect(elements.size() == 1, describe(info.takes));
 }
 

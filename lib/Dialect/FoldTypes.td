@@ -137,16 +137,17 @@ def Fold_Column : AnyTypeOf<[Fold_LaneType, Fold_MaskType]>;
 def Fold_FixedColumn : AnyTypeOf<[Fold_FixedLane, Fold_MaskType]>;
 def Fold_Bits : AnyTypeOf<[Fold_IntegerLane, Fold_MaskType]>;
 
-class Fold_FixedIntegerLane<int width>
+class Fold_OneLane<Type element, string name>
     : Type<And<[Fold_LaneType.predicate,
-                CPred<"::segfold::fold::getElementType($_self)"
-                      ".isUnsignedInteger(" # width # ")">]>,
-           "lane of ui" # width, "::segfold::fold::LaneType">,
-      BuildableType<"::segfold::fold::LaneType::get("
-                    "$_builder.getIntegerType(" # width # ", false))">;
+                SubstLeaves<"$_self", "::segfold::fold::getElementType($_self)",
+                            element.predicate>]>,
+           "lane of " # name, "::segfold::fold::LaneType">,
+      BuildableType<"::segfold::fold::LaneType::get(" # element.builderCall # ")">;
 
-def Fold_UI32Lane : Fold_FixedIntegerLane<32>;
-def Fold_UI64Lane : Fold_FixedIntegerLane<64>;
+def Fold_UI32Lane : Fold_OneLane<UI32, "ui32">;
+def Fold_UI64Lane : Fold_OneLane<UI64, "ui64">;
+def Fold_SI64Lane : Fold_OneLane<SI64, "si64">;
+def Fold_F64Lane : Fold_OneLane<F64, "f64">;
 
 def Fold_Pointer
     : Type<CPred<"::llvm::isa<::mlir::LLVM::LLVMPointerType>($_self)">, "pointer">,

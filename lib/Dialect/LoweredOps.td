@@ -38,6 +38,25 @@ def Fold_OverflowedOp : Fold_RowOp<"overflowed", [Lowered]> {
   let needs = "getNeedOfOverflow(getInput())";
 }
 
+def Fold_FloatPartOp : Fold_RowOp<"float_part", [Lowered]> {
+  let summary = "Lowered: an integer that the bits of an `f64` give";
+  let description = [{
+    It computes the functions `float_band`, `float_high`, `float_low` and
+    `float_bucket`.
+
+    ```mlir
+    %band = fold.float_part band %price
+    ```
+  }];
+  let arguments = (ins Fold_Part:$part, Fold_F64Lane:$input);
+  let results = (outs Fold_SI64Lane:$result);
+  let assemblyFormat = "$part $input attr-dict";
+  let range = "getRangeOf(getPart())";
+  let overflows = "false";
+  let cheap = "true";
+  let needs = "std::max(result, Need::Values)";
+}
+
 def Fold_LengthOp : Fold_RowOp<"length", [Lowered, RawOnly]> {
   let summary = "Lowered: a foreign lane's length, in every row";
   let description = [{

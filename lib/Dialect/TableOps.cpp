@@ -1,6 +1,7 @@
 // Builds and verifies the ops that only table plans hold.
 
 #include "Dialect/FoldOps.h"
+#include "Dialect/FoldStates.h"
 #include "Dialect/TypeBridge.h"
 #include "Support/Names.h"
 #include "mlir/IR/Builders.h"
@@ -143,6 +144,63 @@ LogicalResult CalendarOp::verify() {
     return emitOpError("expected a result of ")
            << expected << ", got " << getElementType(getType());
   return success();
+}
+
+LogicalResult StatisticOp::verify() {
+  const Statistic *statistic = findStatistic(getName());
+  if (!statistic || statistic->name != getName())
+    return emitOpError("expected a known statistic, got ") << getNameAttr();
+  StateType state = getState().getType();
+  if (!getFoldKind(state).givesStatistics() ||
+      state.getElements().size() != statistic->operands)
+    return emitOpError("expected power sums or moments of ")
+           << (statistic->operands == 1 ? "one lane" : "two lanes") << ", got "
+           << state;
+  return success();
+}
+
+/// Verifies that only a result shows it, and that the result can.
+static LogicalResult verifySummaryUses(SummaryOp summary) {
+  for (Operation *user : summary->getUsers()) {
+    auto result = dyn_cast<ResultOp>(user);
+    if (!result)
+      return summary.emitOpError("expected only 'fold.result' to use it");
+    if (!result.getOrder().empty() || result.getLimit() || result.getOffset())
+      return summary.emitOpError("expected a result with no order and no cut");
+    for (Value column : result.getColumns())
+      if (auto other = column.getDefiningOp<SummaryOp>();
+          other && !other.getInputs().empty() &&
+          other.getInputs()[0] != summary.getInputs()[0])
+        return summary.emitOpError(
+            "expected all summaries of a result to have one first operand");
+  }
+  return success();
+}
+
+LogicalResult SummaryOp::verify() {
+  const Summary *summary = findSummary(getName());
+  if (!summary)
+    return emitOpError("expected a known summary, got ") << getNameAttr();
+  if (getInputs().size() != summary->operands)
+    return emitOpError("expected ")
+           << summary->operands << " columns, got " << getInputs().size();
+  for (auto [index, input] : llvm::enumerate(getInputs()))
+    if (TypeClass takes = index ? TypeClass::Integer : summary->takes;
+        !belongsTo(exportType(getElementType(input)), takes))
+      return emitOpError("expected ")
+             << describe(takes) << ", got " << getElementType(input);
+  FloatAttr fraction = getFractionAttr();
+  if (summary->isQuantile() != (fraction != nullptr) ||
+      (fraction && !(std::abs(fraction.getValueAsDouble()) <= 1)))
+    return emitOpError("expected 'at' a fraction from -1 to 1 for a quantile, "
+                       "and for nothing else");
+  Type expected = importType(
+      getContext(),
+      summary->getResultType(exportType(getElementType(getInputs()[0]))));
+  if (getElementType(getType()) != expected)
+    return emitOpError("expected a result of ")
+           << expected << ", got " << getElementType(getType());
+  return verifySummaryUses(*this);
 }
 
 void SetsOp::build(OpBuilder &builder, OperationState &state, ValueRange keys,

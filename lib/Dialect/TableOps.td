@@ -146,6 +146,47 @@ def Fold_LabelOp : Fold_TableOp<"label"> {
   let assemblyFormat = "$key attr-dict `:` type($result)";
 }
 
+def Fold_StatisticOp : Fold_TableOp<"statistic"> {
+  let summary = "Each group's variance or correlation, from power sums or moments";
+  let description = [{
+    Of one lane there are `var_samp`, `var_pop`, `stddev_samp` and `stddev_pop`.
+    Of two there are `covar_samp`, `covar_pop`, `corr`, `regr_slope`,
+    `regr_intercept` and `regr_r2`. They are as [in SQL](statistics.md).
+
+    ```mlir
+    %spread = fold.statistic "stddev_samp" %sums : !fold.state<power_sums, si32>
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, Fold_StateType:$state);
+  let results = (outs Fold_F64Lane:$result);
+  let assemblyFormat = "$name $state attr-dict `:` qualified(type($state))";
+  let hasVerifier = 1;
+}
+
+def Fold_SummaryOp : Fold_TableOp<"summary"> {
+  let summary = "One value for the rows of a result that agree in its other columns";
+  let description = [{
+    It can only be a column of `fold.result`, which then has one row for each
+    distinct value of its other columns. `having` applies before, and there is
+    no order or cut. All summaries of a result have the same first operand. A
+    row with a null operand is skipped. [Statistics](statistics.md#in-plans)
+    lists the summaries.
+
+    ```mlir
+    %p99 = fold.summary "quantile_disc"(%delay, %count) at 0.99
+        : (!fold.lane<si32>, !fold.lane<si64>) -> !fold.lane<si32>
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, Variadic<Fold_LaneType>:$inputs,
+                       OptionalAttr<F64Attr>:$fraction);
+  let results = (outs Fold_LaneType:$result);
+  let assemblyFormat = [{
+    $name `(` $inputs `)` (`at` $fraction^)? attr-dict
+    `:` functional-type($inputs, $result)
+  }];
+  let hasVerifier = 1;
+}
+
 def Fold_MergeSegmentsOp : Fold_Op<"merge_segments", [
     TableOnly, MemoryEffects<[MemWrite]>]> {
   let summary = "Compacts a store, and yields the merged table";

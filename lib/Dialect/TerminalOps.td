@@ -79,7 +79,8 @@ def Fold_GroupOp : Fold_Op<"group", [Pure, AttrSizedOperandSegments,
     `over`.
 
     `count` takes no value; `any` and `all` take a mask; `arg_min` and `arg_max`
-    take a payload and one or two lanes to order by. The other
+    take a payload and one or two lanes to order by; `power_sums` and `moments`
+    take one or two lanes. The other
     [kinds](semantics.md#fold-kinds) take a lane.
 
     ```mlir

@@ -109,11 +109,35 @@ Shape fold::exportShape(ShapeAttr attribute) {
   return shape;
 }
 
+/// Returns the decimal that shows an exact sum of so many bytes, if one can.
+static ColumnType getSumType(unsigned bytes, unsigned scale) {
+  if (bytes > 32)
+    return {ColumnType::Kind::Binary};
+  return {.kind = ColumnType::Kind::Decimal,
+          .precision = bytes == 16 ? 38U : 76U,
+          .scale = scale};
+}
+
+static std::vector<ColumnType> getStatisticTypes(StateType state) {
+  std::vector<ColumnType> types = {{ColumnType::Kind::Int, 64}};
+  SlotLayout layout = getSlotLayout(state);
+  for (const SlotLayout::Field &field : llvm::drop_begin(layout.fields)) {
+    unsigned scale = 0;
+    for (unsigned factor : field.factors)
+      scale += getScale(state.getElements()[factor]);
+    types.push_back(state.getKind() == Kind::Moments
+                        ? ColumnType{ColumnType::Kind::Float, 64}
+                        : getSumType(field.bytes, scale));
+  }
+  return types;
+}
+
 std::vector<ColumnType> fold::getFieldTypes(StateType state) {
+  if (getFoldKind(state).givesStatistics())
+    return getStatisticTypes(state);
   if (isExactSum(state))
-    return {{.kind = ColumnType::Kind::Decimal,
-             .precision = getSlotBytes(getRawState(state)) == 16 ? 38U : 76U,
-             .scale = getScale(getFinalType(state))}};
+    return {getSumType(getSlotBytes(getRawState(state)),
+                       getScale(getFinalType(state)))};
   std::vector<ColumnType> types = {exportType(getFinalType(state))};
   for (size_t i = 1; i < state.getElements().size(); ++i)
     types.push_back(exportType(state.getElements()[i]));

@@ -265,5 +265,9 @@ Exact ExactArithmetic::apply(RowOp op, ArrayRef<Exact> operands) {
              to = getElementType(op.getType());
         return fit(convert(operands[0], from, to), to);
       })
+      .Case([&](FloatPartOp op) {
+        return Exact{b.create<FloatPartOp>(op.getPart(), operands[0].column),
+                     getRangeOf(op.getPart())};
+      })
       .Default([&](Operation *) { return compute(op, operands); });
 }

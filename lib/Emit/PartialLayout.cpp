@@ -34,18 +34,37 @@ static const FoldKind &getInfo(UpdateOp update) {
   return getFoldKind(update.getSink().getType());
 }
 
-static Value getSource(UpdateOp update) {
-  if (update.getValues().empty())
-    return nullptr;
-  return getNarrowestSource(update.getValues().front());
+/// Returns what one field of `update`'s slot folds, not yet placed in words.
+static PartialLayout::Field
+describePart(UpdateOp update, const SlotLayout::Field &part, Value guard) {
+  ValueRange values = update.getValues();
+  SmallVector<Value, 2> columns;
+  if (getInfo(update).givesStatistics())
+    for (unsigned factor : part.factors)
+      columns.push_back(getNarrowestSource(values[factor]));
+  else if (!values.empty())
+    columns.push_back(getNarrowestSource(values[0]));
+  columns.resize(2);
+  return {columns[0], columns[1], guard, getInfo(update).law};
+}
+
+static unsigned getSignificantBits(const PartialLayout::Field &field) {
+  return getSignificantBits(field.source) +
+         (field.factor ? getSignificantBits(field.factor) : 0);
 }
 
 bool PartialLayout::canHold(UpdateOp update) {
   Encoding encoding = getInfo(update).encoding;
-  if (encoding != Encoding::Ordered)
-    return encoding != Encoding::Packed;
-  Value source = getSource(update);
-  return isFloat(getElementType(source)) || getSignificantBits(source) <= 64;
+  if (encoding == Encoding::Packed || encoding == Encoding::Moments)
+    return false;
+  SlotLayout slot = getSlotLayout(update.getSink().getType());
+  return llvm::all_of(slot.fields, [&](const SlotLayout::Field &part) {
+    Field whole = describePart(update, part, /*guard=*/nullptr);
+    // A plain sum can be taken in limbs.
+    return (encoding != Encoding::Ordered && !whole.factor) ||
+           isFloat(getElementType(whole.source)) ||
+           getSignificantBits(whole) <= 64;
+  });
 }
 
 /// Whether a column reads a state, whose last word of rows is never padded.
@@ -86,30 +105,30 @@ void PartialLayout::addField(Field field, bool isFloat) {
   fields.push_back(field);
 }
 
+void PartialLayout::addFields(Field whole) {
+  bool addsFloats =
+      whole.law == Law::Add && isFloat(getElementType(whole.source));
+  if (whole.law != Law::Add || addsFloats)
+    return addField(whole, addsFloats);
+  unsigned bits = getSignificantBits(whole) + kTileRowBits;
+  Field limb = whole;
+  for (limb.isTop = false; bits - limb.sourceShift > 64;
+       limb.sourceShift += kLimbBits)
+    addField(limb);
+  whole.sourceShift = limb.sourceShift;
+  whole.width = bits - limb.sourceShift;
+  addField(whole);
+}
+
 PartialLayout::PartialLayout(const Bundle &bundle) {
-  DenseSet<std::tuple<Value, Value, Law>> placed;
   SetVector<Value> guards;
   for (UpdateOp update : bundle.updates) {
-    Value source = getSource(update), guard = bundle.getGuard(update);
-    Law law = getInfo(update).law;
+    Value guard = bundle.getGuard(update);
     guards.insert(guard);
-    if (!source || !placed.insert({source, guard, law}).second)
-      continue;
-    bool addsFloats = law == Law::Add && isFloat(getElementType(source));
-    if (law != Law::Add || addsFloats) {
-      addField({.source = source, .guard = guard, .law = law}, addsFloats);
-      continue;
-    }
-    unsigned bits = getSignificantBits(source), shift = 0;
-    for (; bits - shift + kTileRowBits > 64; shift += kLimbBits)
-      addField({.source = source,
-                .guard = guard,
-                .sourceShift = shift,
-                .isTop = false});
-    addField({.source = source,
-              .guard = guard,
-              .sourceShift = shift,
-              .width = bits - shift + kTileRowBits});
+    for (const auto &part : getSlotLayout(update.getSink().getType()).fields)
+      if (Field whole = describePart(update, part, guard);
+          whole.source && getFields(update, part, guard).empty())
+        addFields(whole);
   }
   // They come last, so that a lone sum needs no shift.
   for (Value guard : guards)
@@ -117,11 +136,13 @@ PartialLayout::PartialLayout(const Bundle &bundle) {
 }
 
 SmallVector<unsigned> PartialLayout::getFields(UpdateOp update,
+                                               const SlotLayout::Field &part,
                                                Value guard) const {
+  Field whole = describePart(update, part, guard);
   SmallVector<unsigned> indices;
   for (auto [index, field] : llvm::enumerate(fields))
-    if (field.source == getSource(update) && field.guard == guard &&
-        field.law == getInfo(update).law)
+    if (field.source == whole.source && field.factor == whole.factor &&
+        field.guard == guard && field.law == whole.law)
       indices.push_back(index);
   return indices;
 }

@@ -26,6 +26,8 @@ struct PartialLayout {
   struct Field {
     /// The column that is folded, or null for a count.
     mlir::Value source;
+    /// For a sum of products: the column that multiplies it.
+    mlir::Value factor;
     /// The rows that it takes, or null for all of the bundle's.
     mlir::Value guard;
     Law law = Law::Add;
@@ -44,8 +46,9 @@ struct PartialLayout {
 
   explicit PartialLayout(const Bundle &bundle);
 
-  /// Returns the indices of the fields that make up `update`'s result.
+  /// Returns the indices of the fields that make up `part` of `update`'s slot.
   llvm::SmallVector<unsigned> getFields(UpdateOp update,
+                                        const SlotLayout::Field &part,
                                         mlir::Value guard) const;
 
   llvm::SmallVector<Word> words;
@@ -54,6 +57,7 @@ struct PartialLayout {
 
 private:
   void addField(Field field, bool isFloat = false);
+  void addFields(Field whole);
 };
 
 } // namespace segfold::fold

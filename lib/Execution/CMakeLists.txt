@@ -17,5 +17,6 @@ segfold_add_layer(SegfoldExecution
     Scan.cpp
     ShapeChooser.cpp
     StageCall.cpp
+    Summarize.cpp
   USES SegfoldFunctions SegfoldJIT SegfoldSorting SegfoldTables
   HEADERS Arrow)

@@ -178,7 +178,9 @@ HeldTable Call::runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own) {
 
 /// Whether threads could change which values a joined subplan gives.
 static bool dependsOnOrder(const Subplan &subplan) {
-  auto addsFloats = [](const Slot &slot) { return slot.layout.isFloat; };
+  auto addsFloats = [](const Slot &slot) {
+    return slot.layout.isFloat || slot.kind->encoding == Encoding::Moments;
+  };
   return subplan.phase == Phase::Joined &&
          (subplan.limit || subplan.offset ||
           (subplan.grouping &&

@@ -2,6 +2,7 @@
 
 #include "Execution/Evaluator.h"
 
+#include "Grouping/Deviations.h"
 #include "Grouping/Mean.h"
 
 #include <arrow/type.h>
@@ -136,6 +137,8 @@ Column Evaluator::derive(unsigned index) {
   switch (column.kind) {
   case RuntimeColumn::Kind::Stored:
     llvm_unreachable("the batch has every column");
+  case RuntimeColumn::Kind::Summary:
+    llvm_unreachable("the result takes it");
   case RuntimeColumn::Kind::Constant:
     return broadcast(index);
   case RuntimeColumn::Kind::Link:
@@ -153,6 +156,9 @@ Column Evaluator::derive(unsigned index) {
   case RuntimeColumn::Kind::Mean:
     return wrap(
         computeMeans(*subplan.grouping, column, *groups, execution.pool));
+  case RuntimeColumn::Kind::Statistic:
+    return wrap(
+        computeStatistics(*subplan.grouping, column, *groups, execution.pool));
   case RuntimeColumn::Kind::Label:
     // Under the codes may lie far more labels than these groups have.
     return wrap(makePlain(groups->labels[column.index], execution.pool));

@@ -66,6 +66,8 @@ static void explainSubplan(const Subplan &subplan, const std::string *strategy,
   if (subplan.grouping && !subplan.grouping->sets.empty())
     lines.push_back("  roll up to " +
                     countOf(subplan.grouping->sets.size(), "set") + " of keys");
+  for (const RuntimeColumn *summary : subplan.getSummaries())
+    lines.push_back("  summarize as " + summary->description);
 }
 
 std::vector<std::string> segfold::explainProgram(const Program &program,

@@ -1,4 +1,4 @@
-// Filters, sorts and cuts a subplan's rows.
+// Filters, sorts, summarizes and cuts a subplan's rows.
 
 #include "Execution/ResultBuilder.h"
 
@@ -6,6 +6,7 @@
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
 #include "Execution/Dispatcher.h"
+#include "Execution/Summarize.h"
 #include "Sorting/Sort.h"
 #include "Sorting/SortChunks.h"
 
@@ -19,12 +20,23 @@ ResultBuilder::ResultBuilder(const Execution &execution)
   if (execution.subplan.limit)
     limit = *execution.subplan.limit + execution.subplan.offset;
   for (const Subplan::Output &output : execution.subplan.outputs)
-    columns.push_back(output.column);
-  for (Subplan::Order &term : order) {
-    if (!llvm::is_contained(columns, term.column))
-      columns.push_back(term.column);
-    term.column = llvm::find(columns, term.column) - columns.begin();
+    if (!execution.subplan.columns[output.column].summary)
+      columns.push_back(output.column);
+  width = columns.size();
+  auto place = [&](unsigned column) -> unsigned {
+    if (!llvm::is_contained(columns, column))
+      columns.push_back(column);
+    return llvm::find(columns, column) - columns.begin();
+  };
+  if (auto summaries = execution.subplan.getSummaries(); !summaries.empty()) {
+    for (unsigned column : columns)
+      order.push_back({column});
+    order.push_back({summaries[0]->operands[0]});
+    for (const RuntimeColumn *summary : summaries)
+      llvm::for_each(summary->operands, place);
   }
+  for (Subplan::Order &term : order)
+    term.column = place(term.column);
 }
 
 uint64_t ResultBuilder::findRoom(size_t part, uint64_t rows) {
@@ -122,7 +134,11 @@ static HeldChunks keepRows(HeldChunks chunks, uint64_t first, uint64_t end,
 HeldChunks ResultBuilder::sortRest(HeldChunks rows) const {
   Workspace &workspace = execution.workspace;
   arrow::MemoryPool *pool = execution.pool;
-  size_t width = execution.subplan.outputs.size();
+  if (width < execution.subplan.outputs.size())
+    return summarizeRuns(
+        execution,
+        sortChunks(std::move(rows), order, limit, columns.size(), workspace),
+        columns, width);
   if (!execution.subplan.isDistinct)
     return sortChunks(std::move(rows), order, limit, width, workspace);
   HeldChunks firsts;

@@ -1,4 +1,4 @@
-// Filters, sorts and cuts a subplan's rows.
+// Filters, sorts, summarizes and cuts a subplan's rows.
 
 #ifndef SEGFOLD_EXECUTION_RESULTBUILDER_H
 #define SEGFOLD_EXECUTION_RESULTBUILDER_H
@@ -28,8 +28,10 @@ private:
   const Execution &execution;
   /// With the offset.
   uint64_t limit = UINT64_MAX;
-  /// The outputs, and then the other terms of the order.
+  /// The `width` outputs that are no summaries, and then what the summaries or
+  /// the order need beside them.
   std::vector<unsigned> columns;
+  size_t width;
   /// By positions in `columns`.
   std::vector<Subplan::Order> order;
   ChunkList chunks;

@@ -4,14 +4,17 @@ segfold_add_layer(SegfoldFunctions
     Calendar.cpp
     ColumnFunction.cpp
     DateParts.cpp
+    FloatSum.cpp
     FormatTime.cpp
     Functions.cpp
+    HyperLogLog.cpp
     Keys.cpp
     Like.cpp
     Math.cpp
     ParseText.cpp
     Regex.cpp
     Search.cpp
+    SummaryWriter.cpp
     Text.cpp
     TimeZone.cpp
     ToText.cpp

@@ -11,8 +11,8 @@ using namespace segfold;
 
 BoundFunction segfold::bindFunction(const FunctionCall &call,
                                     arrow::MemoryPool *pool) {
-  for (auto bind : {bindCalendarFunction, bindDatePart, bindLike,
-                    bindMathFunction, bindParse, bindRegexFunction,
+  for (auto bind : {bindCalendarFunction, bindDatePart, bindHashRegister,
+                    bindLike, bindMathFunction, bindParse, bindRegexFunction,
                     bindStrftime, bindTextFunction, bindToText})
     if (BoundFunction function = bind(call))
       return function;

@@ -20,6 +20,7 @@ BoundFunction bindFunction(const FunctionCall &call, arrow::MemoryPool *pool);
 /// Each of these returns null for a function that is not in its file.
 BoundFunction bindCalendarFunction(const FunctionCall &call);
 BoundFunction bindDatePart(const FunctionCall &call);
+BoundFunction bindHashRegister(const FunctionCall &call);
 BoundFunction bindKeyFunction(const FunctionCall &call,
                               arrow::MemoryPool *pool);
 BoundFunction bindLike(const FunctionCall &call);

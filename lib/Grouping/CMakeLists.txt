@@ -3,6 +3,7 @@ segfold_add_layer(SegfoldGrouping
     Codebook.cpp
     Collector.cpp
     Combine.cpp
+    Deviations.cpp
     Gather.cpp
     GroupTable.cpp
     Groups.cpp

@@ -64,9 +64,11 @@ StageKernel TableCompiler::compileStage(const Stage &stage, const Shape &shape,
 /// Returns all that seeding and merging a grouping's records depend on.
 static std::string describeRecords(const Grouping &grouping) {
   std::string text;
-  for (const Slot &slot : grouping.slots)
-    text += llvm::formatv(" {0} {1} {2}", slot.kind->name, slot.layout.bytes,
-                          slot.layout.isFloat);
+  for (const Slot &slot : grouping.slots) {
+    text += llvm::formatv(" {0} {1}", slot.kind->name, slot.layout.isFloat);
+    for (const SlotLayout::Field &field : slot.layout.fields)
+      text += llvm::formatv(" {0}", field.bytes);
+  }
   return text;
 }
 

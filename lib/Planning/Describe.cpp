@@ -109,6 +109,13 @@ static std::string describe(Value value, unsigned depth, bool isNested) {
                                                  : stringifyKind(op.getKind()),
                     op.getValues());
       })
+      .Case([&](StatisticOp op) {
+        return call(op.getName(),
+                    op.getState().getDefiningOp<GroupOp>().getValues());
+      })
+      .Case([&](SummaryOp op) {
+        return call(op.getName(), op.getInputs().take_front());
+      })
       .Case([&](CallOp op) -> std::string {
         if (op.getFunction().statedResult || op.getCallee() == "to_text")
           return llvm::formatv("cast({0} as {1})",
@@ -138,7 +145,7 @@ std::string fold::describeOverflow(Value column) {
   parts.insert(column);
   for (size_t i = 0; i < parts.size(); ++i) {
     Operation *op = parts[i].getDefiningOp();
-    if (!op || isa<LabelOp, FinalizeOp>(op))
+    if (!op || isa<LabelOp, FinalizeOp, StatisticOp>(op))
       continue;
     parts.insert_range(op->getOperands());
     if (auto call = dyn_cast<CallOp>(op); overflowsToNull(parts[i]))

@@ -52,6 +52,10 @@ public:
         b.create<NullIfOp>(get(constant(0, keep(converted))), b.mask(true));
     return keep(b.select(isNew, null, converted));
   }
+  Column takePart(FloatPart part, Column floats) override {
+    return keep(b.create<FloatPartOp>(static_cast<Part>(part),
+                                      b.cast(get(floats), b.getF64Type())));
+  }
 
 private:
   ColumnBuilder &b;

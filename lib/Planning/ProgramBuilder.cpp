@@ -189,6 +189,17 @@ void SubplanReader::read(Operation *op) {
         mean.index = getSlotNumber(op.getSum());
         mean.countSlot = getSlotNumber(op.getCount());
       })
+      .Case([&](StatisticOp op) {
+        RuntimeColumn &column = addColumn(op, Statistic, kGroupDomain);
+        column.index = getSlotNumber(op.getState());
+        column.statistic = findStatistic(op.getName());
+      })
+      .Case([&](SummaryOp op) {
+        RuntimeColumn &column = addDerived(op, Summary, op.getInputs()[0]);
+        column.summary = findSummary(op.getName());
+        if (FloatAttr fraction = op.getFractionAttr())
+          column.fraction = fraction.getValueAsDouble();
+      })
       .Case([&](RunOp op) { readRun(op); })
       .Case([&](ResultOp op) { readResult(op); });
 }

@@ -141,8 +141,10 @@ void SubplanRestorer::addNode(JsonReader node) {
 
   Type element = importType(b.getContext(), node["type"].getType());
   op.addTypes(getColumnType(element));
-  if (name == "column") {
+  if (name == "column" || name == "statistic" || name == "summary") {
     op.addAttribute("name", b.getStringAttr(node["name"].getText()));
+    if (name == "summary" && node.has("fraction"))
+      op.addAttribute("fraction", getLiteral(node["fraction"], b.getF64Type()));
   } else if (name == "constant") {
     op.addAttribute("value", getLiteral(node["value"], element));
   } else if (name == "compare") {

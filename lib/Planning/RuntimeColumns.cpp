@@ -33,7 +33,8 @@ std::optional<std::pair<GroupOp, GroupOp>> fold::matchMean(Value column) {
 bool fold::isProvidedByRuntime(Value column) {
   if (auto call = column.getDefiningOp<CallOp>())
     return !call.getFunction().formula;
-  return isa<ColumnOp, LinkOp, GatherOp, LabelOp>(column.getDefiningOp()) ||
+  return isa<ColumnOp, LinkOp, GatherOp, LabelOp, StatisticOp>(
+             column.getDefiningOp()) ||
          isBytes(getElementType(column)) || matchMean(column);
 }
 

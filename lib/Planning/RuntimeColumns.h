@@ -9,7 +9,8 @@
 namespace segfold::fold {
 
 /// Whether the runtime provides `column`, rather than a stage computing it. It
-/// reads columns, takes means, and does what needs labels or calendars.
+/// reads columns, takes means and statistics, and does what needs labels or
+/// calendars.
 bool isProvidedByRuntime(mlir::Value column);
 
 /// Returns the operands that such a column follows row by row, apart from

@@ -263,6 +263,8 @@ Value Stager::rebuildRuntimeOp(Value column, Value domain) {
   } else if (isa<CallOp>(op)) {
     for (Value &operand : operands)
       operand = provide(operand, domain);
+  } else if (isa<StatisticOp>(op)) {
+    operands = {states.lookup(operands[0])};
   }
   Operation *copy = b.clone(*op);
   copy->setOperands(operands);
@@ -332,10 +334,17 @@ void Stager::stageResult(unsigned number) {
   StageOutliner stage(*this, number, domain);
   if (result.getHaving())
     stage.addCheck(result.getHaving(), nullptr, /*isFilter=*/true);
+  // The result takes its summaries last of all, of their operands.
+  SetVector<Operation *> summaries;
+  SmallVector<Value> needed;
+  for (Value value : result->getOperands())
+    if (auto summary = value.getDefiningOp<SummaryOp>(); !summary)
+      needed.push_back(value);
+    else if (summaries.insert(summary))
+      llvm::append_range(needed, summary.getInputs());
   SetVector<Value> computed;
   IRMapping replacements;
-  for (OpOperand &use : result->getOpOperands()) {
-    Value value = use.get();
+  for (Value value : needed) {
     if (isa<StateType>(value.getType())) {
       replacements.map(value, states.lookup(value));
       continue;
@@ -351,6 +360,9 @@ void Stager::stageResult(unsigned number) {
       computed, [&](Value column) { return stage.import(column); });
   if (RunOp run = stage.finish(plan.getLoc(), outputs))
     replacements.map(computed, run.getResults());
+  for (Operation *summary : summaries)
+    b.clone(*summary, replacements)
+        ->setLoc(withDescription(summary->getResult(0)));
   for (OpOperand &use : result->getOpOperands())
     use.set(replacements.lookup(use.get()));
 }

@@ -9,7 +9,7 @@
 namespace segfold::fold {
 
 /// Each op's name in a stored plan, and in the dialect.
-constexpr std::array<std::pair<llvm::StringLiteral, llvm::StringLiteral>, 24>
+constexpr std::array<std::pair<llvm::StringLiteral, llvm::StringLiteral>, 26>
     kStoredOps = {{
         {"column", ColumnOp::getOperationName()},
         {"link", LinkOp::getOperationName()},
@@ -35,6 +35,8 @@ constexpr std::array<std::pair<llvm::StringLiteral, llvm::StringLiteral>, 24>
         {"fold", GroupOp::getOperationName()},
         {"finalize", FinalizeOp::getOperationName()},
         {"label", LabelOp::getOperationName()},
+        {"statistic", StatisticOp::getOperationName()},
+        {"summary", SummaryOp::getOperationName()},
     }};
 
 } // namespace segfold::fold

@@ -67,7 +67,13 @@ size_t SubplanWriter::add(Value value) {
       node["op"] = frozen;
   ValueRange operands = op->getOperands();
   TypeSwitch<Operation *>(op)
-      .Case([&](ColumnOp op) { node["name"] = toJson(op.getName()); })
+      .Case<ColumnOp, StatisticOp>(
+          [&](auto op) { node["name"] = toJson(op.getName()); })
+      .Case([&](SummaryOp op) {
+        node["name"] = toJson(op.getName());
+        if (op.getFraction())
+          node["fraction"] = storeLiteral(op.getFractionAttr());
+      })
       .Case([&](ConstantOp op) { node["value"] = storeLiteral(op.getValue()); })
       .Case([&](CompareOp op) {
         node["test"] = stringifyEnum(op.getPredicate());

@@ -6,7 +6,10 @@ segfold_add_layer(SegfoldProgram
     Program.cpp
     RowFilter.cpp
     ScalarFunctions.cpp
+    SketchFunctions.cpp
     SlotLayout.cpp
+    Statistics.cpp
+    Summaries.cpp
     TextFunctions.cpp
     TimeFunctions.cpp
     TypeClass.cpp

@@ -44,13 +44,16 @@ enum class Encoding {
   Sum,     ///< The value, widened so that totals are exact.
   Ordered, ///< The value, as a wider integer that has the same order.
   Packed,  ///< One or two values to order by, and a payload, in one integer.
+  Powers,  ///< 1, one or two exact numbers, and their products, in fields.
+  Moments, ///< Likewise for floats, but as deviations from a mean.
 };
 
 /// The slot of a group with no rows.
 enum class Seed { Zero, One, AllOnes, Least, Greatest };
 
 /// A fold kind is a monoid. A row is encoded as a slot, and slots are combined
-/// by one law, for an update and for a merge alike.
+/// by one law, for an update and for a merge alike. Powers and moments are
+/// added field by field.
 struct FoldKind {
   /// Plans and state files hold it, so it never changes.
   llvm::StringLiteral name;
@@ -65,6 +68,10 @@ struct FoldKind {
   /// which finalizes to null.
   constexpr bool marksEmpty() const {
     return seed == Seed::Least || seed == Seed::Greatest;
+  }
+  /// Whether `fold.statistic` reads it, in place of `fold.finalize`.
+  constexpr bool givesStatistics() const {
+    return encoding == Encoding::Powers || encoding == Encoding::Moments;
   }
 };
 
@@ -130,6 +137,16 @@ inline constexpr auto kFoldKinds = std::to_array<FoldKind>({
      .sqlNames = "bit_or",
      .takes = TypeClass::Integer,
      .law = Law::Or,
+     .seed = Seed::Zero},
+    {.name = "power_sums",
+     .takes = TypeClass::Exact,
+     .encoding = Encoding::Powers,
+     .law = Law::Add,
+     .seed = Seed::Zero},
+    {.name = "moments",
+     .takes = TypeClass::Float,
+     .encoding = Encoding::Moments,
+     .law = Law::Add,
      .seed = Seed::Zero},
 });
 

@@ -18,6 +18,7 @@ std::vector<ScalarFunction> listTextFunctions();
 std::vector<ScalarFunction> listPatternFunctions();
 std::vector<ScalarFunction> listTimeFunctions();
 std::vector<ScalarFunction> listChoiceFunctions();
+std::vector<ScalarFunction> listSketchFunctions();
 
 } // namespace segfold
 

@@ -41,6 +41,14 @@ std::vector<ColumnType> Subplan::getKeyTypes() const {
   return types;
 }
 
+std::vector<const RuntimeColumn *> Subplan::getSummaries() const {
+  std::vector<const RuntimeColumn *> summaries;
+  for (const Output &output : outputs)
+    if (columns[output.column].summary)
+      summaries.push_back(&columns[output.column]);
+  return summaries;
+}
+
 std::vector<unsigned> Program::getBaseSubplans() const {
   std::vector<unsigned> base;
   for (auto [index, subplan] : llvm::enumerate(subplans))

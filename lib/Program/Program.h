@@ -8,6 +8,8 @@
 #include "Program/RowFilter.h"
 #include "Program/ScalarFunctions.h"
 #include "Program/SlotLayout.h"
+#include "Program/Statistics.h"
+#include "Program/Summaries.h"
 
 #include <map>
 
@@ -27,7 +29,9 @@ struct RuntimeColumn {
     Call,     ///< The function `call` of the operands.
     Label,    ///< The labels of key `index`, or past the keys the set's number.
     Mean,     ///< The sum in slot `index` over the count in `countSlot`.
-    Computed, ///< Output `index` of `stage`.
+    Statistic, ///< The `statistic` of slot `index`.
+    Summary,   ///< The `summary` of the operands. It is only ever an output.
+    Computed,  ///< Output `index` of `stage`.
   };
 
   Kind kind;
@@ -41,6 +45,10 @@ struct RuntimeColumn {
   unsigned stage = 0;
   unsigned index = 0;
   unsigned countSlot = 0;
+  const Statistic *statistic = nullptr;
+  const Summary *summary = nullptr;
+  /// For a quantile.
+  double fraction = 0;
 };
 
 /// A constant that a stage takes as an argument.
@@ -124,6 +132,8 @@ struct Subplan {
   /// Returns the stored columns that it reads of a table, by name and type.
   std::vector<unsigned> getStoredColumns(unsigned domain) const;
   std::vector<ColumnType> getKeyTypes() const;
+  /// Returns the outputs that are summaries.
+  std::vector<const RuntimeColumn *> getSummaries() const;
 
   Phase phase = Phase::Base;
   /// Empty if the plan's own body is its one subplan.

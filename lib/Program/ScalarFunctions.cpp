@@ -33,7 +33,8 @@ llvm::ArrayRef<FunctionTopic> segfold::getFunctionTopics() {
       {"Text", listTextFunctions()},
       {"Patterns", listPatternFunctions()},
       {"Time", listTimeFunctions()},
-      {"Choices and conversions", listChoiceFunctions()}};
+      {"Choices and conversions", listChoiceFunctions()},
+      {"Sketches", listSketchFunctions()}};
   return *topics;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_PROGRAM_SCALARFUNCTIONS_H
 #define SEGFOLD_PROGRAM_SCALARFUNCTIONS_H
 
+#include "Program/FloatParts.h"
 #include "Program/TypeClass.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -31,6 +32,7 @@ public:
   virtual Column select(Column condition, Column ifTrue, Column ifFalse) = 0;
   /// Converts to the call's result type, and gives null where that overflows.
   virtual Column tryCast(Column number) = 0;
+  virtual Column takePart(FloatPart part, Column floats) = 0;
 };
 
 /// An argument that is fixed in the plan.

@@ -15,7 +15,11 @@ struct SlotLayout {
   SlotLayout(const FoldKind &kind, llvm::ArrayRef<Storage> values);
 
   struct Field {
+    /// State files hold it, if the slot has several fields.
+    std::string name = {};
     unsigned offset = 0, bytes = 0;
+    /// For powers and moments: the operands whose product it sums.
+    llvm::SmallVector<unsigned, 2> factors = {};
     /// Whether it is the integer that has a float's order.
     bool isOrderedFloat = false;
     /// Whether its top bit is flipped, and whether all its bits then are.
@@ -25,12 +29,30 @@ struct SlotLayout {
     llvm::APInt getFlips() const;
   };
 
+  /// For powers and moments: returns the field with these factors, which
+  /// ascend.
+  const Field &getSum(llvm::ArrayRef<unsigned> factors) const;
+  /// For moments: returns the field of the value that an operand's mean is
+  /// measured from. It is the first that the slot saw. A mean far from zero
+  /// would otherwise round away the digits in which the values differ.
+  const Field &getOrigin(unsigned operand) const {
+    return fields[fields.size() - operands + operand];
+  }
+
+  unsigned operands;
   unsigned bytes = 8;
   bool isFloat = false;
-  /// One for each operand, or for the count.
+  /// One for each operand, or for the count. Powers have the count, and then
+  /// the sums of x, y, xx, yy and xy. Moments have means in place of the first
+  /// two, multiply deviations from those in the rest, and end with their
+  /// origins.
   llvm::SmallVector<Field, 1> fields;
   /// The bits of an empty group's slot.
   llvm::APInt seed;
+
+private:
+  void addPackedFields(const FoldKind &kind, llvm::ArrayRef<Storage> values);
+  void addSums(const FoldKind &kind, llvm::ArrayRef<Storage> values);
 };
 
 } // namespace segfold

@@ -22,6 +22,8 @@ static ClassMembers getMembers(TypeClass typeClass) {
     return {"an integer", {Int, UInt}};
   case TypeClass::Float:
     return {"a float", {Float}};
+  case TypeClass::Exact:
+    return {"an integer or a decimal", {Int, UInt, Decimal}};
   case TypeClass::Number:
     return {"a number", {Int, UInt, Float, Decimal}};
   case TypeClass::Ordered:

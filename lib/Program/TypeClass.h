@@ -11,6 +11,8 @@ enum class TypeClass {
   Bool,
   Integer,
   Float,
+  /// Integers and decimals.
+  Exact,
   /// Integers, floats and decimals.
   Number,
   /// Numbers, dates, times, timestamps and durations.

@@ -16,6 +16,7 @@ struct Folder {
   Term count(const Term &term);
   Term sum(const Term &term, bool isAverage);
   Term sumDurations(const Term &term, bool isAverage);
+  Term describe(const Statistic &statistic, ArrayRef<Term> arguments);
   Term combine(Kind kind, ArrayRef<Term> arguments);
   std::optional<Term> findFirst(ArrayRef<SortTerm> order);
 
@@ -38,17 +39,21 @@ Term Folder::count(const Term &term) {
   return fold(Kind::Count, {}, kInt64, b.narrow(where, isValid));
 }
 
+Term sql::requireNumber(TermBuilder &b, const Expr &call, const Term &value) {
+  if (!value.type.isNumber())
+    b.mismatch(value, "a number for " + call.text);
+  return value;
+}
+
 Term Folder::sum(const Term &term, bool isAverage) {
-  const ColumnType real{TypeKind::Float, 64};
+  const ColumnType &real = kFloat64;
   if (isAverage && (term.isMoment() || term.is(TypeKind::Time)))
     b.refuse("the average of " + b.describe(term));
   if (term.is(TypeKind::Duration))
     return sumDurations(term, isAverage);
-  Term number = term;
-  if (term.is(TypeKind::Bool) && !isAverage)
-    number = b.convert(term, {TypeKind::Int, 8});
-  if (!number.type.isNumber())
-    b.mismatch(term, "a number for " + call.text);
+  Term number = term.is(TypeKind::Bool) && !isAverage
+                    ? b.convert(term, {TypeKind::Int, 8})
+                    : requireNumber(b, call, term);
 
   ColumnType type = real;
   if (number.isInteger())
@@ -71,6 +76,18 @@ Term Folder::sumDurations(const Term &term, bool isAverage) {
   return b.cast(b.cast(total, kInt64), duration.type);
 }
 
+Term Folder::describe(const Statistic &statistic, ArrayRef<Term> arguments) {
+  bool hasFloats = llvm::any_of(
+      arguments, [](const Term &term) { return term.is(TypeKind::Float); });
+  auto values = llvm::map_to_vector(arguments, [&](const Term &term) {
+    return b.emit(requireNumber(b, call, term),
+                  hasFloats ? kFloat64 : term.type);
+  });
+  Value state = b.create<GroupOp>(hasFloats ? Kind::Moments : Kind::PowerSums,
+                                  values, by, where, nullptr);
+  return Term::of(kFloat64, b.create<StatisticOp>(statistic.name, state));
+}
+
 /// Builds a fold whose result has the type of its first argument.
 Term Folder::combine(Kind kind, ArrayRef<Term> arguments) {
   const FoldKind &info = getFoldKind(kind);
@@ -79,7 +96,7 @@ Term Folder::combine(Kind kind, ArrayRef<Term> arguments) {
     if (value.isNull() && info.takes == TypeClass::Bool)
       value = b.convert(value, {TypeKind::Bool});
     if (!belongsTo(value.type, info.takes))
-      b.mismatch(value, describe(info.takes) + " for " + call.text);
+      b.mismatch(value, segfold::describe(info.takes) + " for " + call.text);
   }
   auto columns = llvm::map_to_vector(
       values, [&](const Term &value) { return b.emit(value); });
@@ -138,12 +155,16 @@ std::optional<Term> Folder::findFirst(ArrayRef<SortTerm> order) {
 
 void sql::checkAggregate(TermBuilder &b, const Aggregate &aggregate) {
   const Expr &call = aggregate.call;
-  size_t expected = call.folds(Encoding::Packed) ? 2 : 1;
+  size_t expected = call.statistic ? call.statistic->operands : 1;
+  if (call.folds(Encoding::Packed) || (call.isQuantile() && call.order.empty()))
+    expected = 2;
   // DuckDB has longer forms of the minima and the maxima.
   if (call.operands.size() > expected && call.fold && call.fold->marksEmpty() &&
       call.fold->law != Law::Add)
     b.refuse(call.text + " with " + Twine(call.operands.size()) + " arguments");
   checkArguments(b, call, call.folds(Encoding::Count) ? 0 : expected, expected);
+  if (call.isDistinct && call.statistic && expected > 1)
+    b.refuse(call.text + " with DISTINCT");
   if (aggregate.arguments.size() > 3)
     b.refuse(call.text + " by more than two values");
   if (call.order.empty() &&
@@ -187,6 +208,12 @@ std::optional<Term> sql::buildAggregate(TermBuilder &b,
     return folder.sum(Term::mask(b.emitCondition(value)), /*isAverage=*/false);
   if (call.function == Function::Avg || call.folds(Encoding::Sum))
     return folder.sum(value, call.function == Function::Avg);
+  if (call.function == Function::Fsum)
+    return b.convert(
+        folder.sum(requireNumber(b, call, value), /*isAverage=*/false),
+        kFloat64);
+  if (call.statistic)
+    return folder.describe(*call.statistic, arguments);
 
   if (!call.fold || call.fold->marksEmpty()) {
     auto isBytes = [](const Term &term) { return term.type.isBytes(); };

@@ -23,7 +23,11 @@ struct Aggregate {
 
 void checkAggregate(TermBuilder &b, const Aggregate &aggregate);
 
-/// Returns nothing if no slot can hold it. It is then a pick.
+/// Returns a number for a sum, an average or a statistic to take.
+Term requireNumber(TermBuilder &b, const Expr &call, const Term &value);
+
+/// Returns nothing if no slot can hold it. It is then a pick. It knows nothing
+/// of DISTINCT, nor of the aggregates that need a summary.
 std::optional<Term> buildAggregate(TermBuilder &b, const Aggregate &aggregate);
 
 /// An aggregate that gives a value of each group's first row in some order.

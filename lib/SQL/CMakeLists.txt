@@ -41,6 +41,8 @@ segfold_add_layer(SegfoldSQL
     Scopes.cpp
     SelectBuilder.cpp
     Selects.cpp
+    SideTables.cpp
+    Sketches.cpp
     SubplanBuilder.cpp
     Subqueries.cpp
     TermBuilder.cpp

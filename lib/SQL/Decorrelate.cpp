@@ -136,7 +136,7 @@ Select &Decorrelator::selectKeys(const Select &table, Expr *value) {
 /// Whether it is sure to be null where its aggregates have no rows.
 static bool isNullIfEmpty(const Expr &value) {
   if (value.isAggregate())
-    return !value.folds(Encoding::Count);
+    return !value.isCount();
   return llvm::is_contained(
              {Expr::Kind::Sign, Expr::Kind::Arithmetic, Expr::Kind::Cast},
              value.kind) &&

@@ -57,7 +57,8 @@ static TableRef rename(TableRef table, std::string alias,
   PARAMETER "a parameter"
   OPEN "'('" CLOSE "')'" COMMA "','" DOT "'.'" SEMICOLON "';'" COLONS "'::'"
   STAR "'*'" SIGN DIVIDE POWER CONCAT AT_TIME_ZONE COMPARE BOOL NULL_ "NULL" NOT_INFIX
-  GROUP_BY "GROUP BY" ORDER_BY "ORDER BY" LEFT_JOIN "LEFT JOIN"
+  GROUP_BY "GROUP BY" ORDER_BY "ORDER BY" WITHIN_GROUP "WITHIN GROUP"
+  LEFT_JOIN "LEFT JOIN"
   RIGHT_JOIN "RIGHT JOIN" CROSS_JOIN "CROSS JOIN"
   NULLS_FIRST "NULLS FIRST" NULLS_LAST "NULLS LAST"
   ALL AND AS ASC BETWEEN CASE CAST DESC ELSE END FILTER FROM HAVING IN INTERVAL
@@ -66,7 +67,7 @@ static TableRef rename(TableRef table, std::string alias,
   ROLLUP CUBE GROUPING_SETS "GROUPING SETS" MATERIALIZED
   UNSUPPORTED
 
-%type <Expr *> expr operand primary callee call type subject otherwise star key
+%type <Expr *> expr operand primary callee quantified plain_call call type subject otherwise star key
   escape length
 %type <std::vector<Expr *>> list arms keys using_list
 %type <std::optional<std::string>> alias
@@ -393,16 +394,27 @@ amount:
 // An unknown function is refused before its arguments, whose syntax may be odd.
 callee: NAME OPEN { $$ = query.makeCall($1); } ;
 
+quantified:
+  callee { $$ = $1; }
+| callee ALL { $$ = $1; }
+| callee DISTINCT { $$ = query.addDistinct($1); }
+;
+
 call:
+  plain_call { $$ = $1; }
+| plain_call WITHIN_GROUP OPEN ORDER_BY orderings CLOSE { $$ = query.addWithinGroup($1, $5); }
+;
+
+plain_call:
   callee CLOSE { $$ = $1; }
 | callee STAR CLOSE { $$ = $1; }
-| callee list CLOSE {
+| quantified list CLOSE {
     $$ = $1;
     for (Expr *argument : std::vector($2))
       query.append($$, argument);
   }
-| callee expr ORDER_BY orderings CLOSE { $$ = query.addOrder(query.append($1, $2), $4); }
-| callee expr FROM expr length CLOSE { $$ = query.addFromArguments($1, "", $2, $4, $5); }
+| quantified expr ORDER_BY orderings CLOSE { $$ = query.addOrder(query.append($1, $2), $4); }
+| quantified expr FROM expr length CLOSE { $$ = query.addFromArguments($1, "", $2, $4, $5); }
 | callee TRIM_SIDE subject FROM expr CLOSE {
     $$ = query.addFromArguments($1, $2.text, $3, $5, nullptr);
   }

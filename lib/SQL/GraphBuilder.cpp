@@ -16,7 +16,7 @@ const JoinOrder &GraphBuilder::getJoinOrder(const Select &select) {
 SubplanBuilder &GraphBuilder::addSubplan(StringRef name, bool mayReadFact,
                                          bool groups, size_t at) {
   query.checkLimit(producers.size() + 1, kMaxSubplans, at,
-                   "subqueries and picks of text to compute");
+                   "subqueries, statistics and picks of text to compute");
   auto subplan =
       std::make_unique<SubplanBuilder>(*this, name, mayReadFact, groups);
   Value table = subplan->op;

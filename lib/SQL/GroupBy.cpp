@@ -125,3 +125,39 @@ Term SelectBuilder::buildGrouping(const Expr &call) {
   }
   return Term::of(kInt64, bits);
 }
+
+/// Returns what tells the SELECT's groups apart: their keys, and their set.
+/// Some keys may be in each set here, and are then hidden in those that the
+/// query leaves them out of.
+std::vector<Term> SelectBuilder::listGroupParts(ArrayRef<Value> inEachSet) {
+  std::vector<Term> parts;
+  for (auto &[column, key] : keys) {
+    Term label = getLabel(key);
+    if (sets.size() > 1 && llvm::is_contained(inEachSet, key.address))
+      label =
+          b.nullUnless(label, b.create<NotOp>(findSetsWithout(key.position)));
+    parts.push_back(label);
+  }
+  if (sets.size() > 1)
+    parts.push_back(
+        Term::of(kInt64, b.create<LabelOp>(b.getColumn(kInt64), by)));
+  return parts;
+}
+
+/// Makes the subplan group the selected rows by more keys, in each set. Returns
+/// the parts of the SELECT's group that each finer one lies in.
+std::vector<Term> SelectBuilder::refine(ArrayRef<Value> moreKeys,
+                                        Value selected) {
+  SetVector<Value> addresses;
+  for (const auto &[column, key] : keys)
+    addresses.insert(key.address);
+  std::vector<KeySet> finer = sets;
+  for (Value key : moreKeys) {
+    addresses.insert(key);
+    for (KeySet &set : finer)
+      set.push_back(llvm::find(addresses, key) - addresses.begin());
+  }
+  owner.result.by = by = buildAddress(addresses.getArrayRef(), finer);
+  owner.result.where = selected;
+  return listGroupParts(moreKeys);
+}

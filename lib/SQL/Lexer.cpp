@@ -175,6 +175,8 @@ std::optional<Lexer::Symbol> Lexer::classifyPhrase(Lexeme &lexeme) {
     return join(GROUPING_SETS);
   if (isAmong(word, "group order") && ahead.word == "by")
     return join(word == "group" ? GROUP_BY : ORDER_BY);
+  if (word == "within" && ahead.word == "group" && last.symbol == CLOSE)
+    return join(WITHIN_GROUP);
   if (word == "nulls" && isAmong(ahead.word, "first last"))
     return join(ahead.word == "first" ? NULLS_FIRST : NULLS_LAST);
   if (word == "at" && ahead.word == "time" && endsValue(last.symbol)) {
@@ -244,7 +246,8 @@ Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
       isAmong(word, "over within glob similar isnull notnull at "
                     "tablesample overlaps ignore respect export_state percent"))
     return word == "percent" && last.symbol != NUMBER ? NAME : UNSUPPORTED;
-  if (word == "distinct" && llvm::is_contained({SELECT, IS, NOT}, last.symbol))
+  if (word == "distinct" &&
+      llvm::is_contained({SELECT, IS, NOT, OPEN}, last.symbol))
     return DISTINCT;
   if (isAmong(word, "for offset") &&
       (followsValue ||

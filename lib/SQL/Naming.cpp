@@ -180,7 +180,7 @@ void Namer::addCall(const Expr &call) {
     write(!call.detail.empty() || isAmong(call.text, "substring trim") ? "main."
                                                                        : "",
           nameIdentifier(call.text));
-  add("(");
+  add(call.isDistinct ? "(DISTINCT " : "(");
   addList(operands);
   addOrder(call.order);
   add(")");

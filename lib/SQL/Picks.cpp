@@ -10,24 +10,6 @@ using namespace segfold;
 using namespace segfold::fold;
 using namespace segfold::sql;
 
-/// Returns a key that tells the SELECT's groups apart. Some of its keys may be
-/// in each set here, and are then hidden in those that the query leaves them
-/// out of.
-Term SelectBuilder::identifyGroups(ArrayRef<Value> alsoInEachSet) {
-  std::vector<Term> parts;
-  for (auto &[column, key] : keys) {
-    Term label = getLabel(key);
-    if (sets.size() > 1 && llvm::is_contained(alsoInEachSet, key.address))
-      label =
-          b.nullUnless(label, b.create<NotOp>(findSetsWithout(key.position)));
-    parts.push_back(label);
-  }
-  if (sets.size() > 1)
-    parts.push_back(
-        Term::of(kInt64, b.create<LabelOp>(b.getColumn(kInt64), by)));
-  return b.call("tuple_with_nulls", parts);
-}
-
 /// Its columns are the value and, if it has several groups, their key.
 void SelectBuilder::addPick(const Expr &call) {
   auto [order, selected] = describePick(b, evaluateArguments(call));
@@ -41,29 +23,18 @@ void SelectBuilder::addPick(const Expr &call) {
            !term.hasNullsFirst && order.size() > 1;
   };
 
-  SetVector<Value> addresses;
-  for (const auto &[column, key] : keys)
-    addresses.insert(key.address);
   SmallVector<Value> candidates;
-  std::vector<KeySet> finer = sets;
-  for (const SortTerm &term : order) {
-    if (isFolded(term))
-      continue;
-    addresses.insert(
-        candidates.emplace_back(b.create<KeyOp>(b.emit(term.value))));
-    for (KeySet &set : finer)
-      set.push_back(llvm::find(addresses, candidates.back()) -
-                    addresses.begin());
-  }
+  for (const SortTerm &term : order)
+    if (!isFolded(term))
+      candidates.push_back(b.create<KeyOp>(b.emit(term.value)));
   bool hasOneGroup = !by;
-  owner.result.by = by = buildAddress(addresses.getArrayRef(), finer);
-  owner.result.where = selected;
+  std::vector<Term> parts = refine(candidates, selected);
 
   Term group;
   if (hasOneGroup) {
     owner.result.limit = b.ops.getI64IntegerAttr(1);
   } else {
-    group = identifyGroups(candidates);
+    group = identifyGroups(parts);
     owner.result.addOrder(group.column);
     owner.result.isDistinct = true;
   }
@@ -92,7 +63,7 @@ Term SelectBuilder::linkToPick(const Expr &call) {
   SelectBuilder(graph, pick, select).addPick(call);
   Value table = host.addTable(pick), link;
   if (by) {
-    Value group = bringToLast(identifyGroups()).column;
+    Value group = bringToLast(identifyGroups(listGroupParts())).column;
     link = host.b.create<LinkOp>(group, host.read(pick, table, 1).column);
   } else {
     link = host.linkToOnlyRow(pick, table);

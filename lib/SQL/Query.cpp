@@ -150,20 +150,32 @@ Expr *Query::makeColumn(const std::vector<Token> &path) {
 
 Expr *Query::makeCall(const Token &name) {
   std::string lower = StringRef(name.text).lower();
-  auto function = llvm::StringSwitch<std::optional<Function>>(lower)
-                      .Cases("avg", "mean", Function::Avg)
-                      .Cases("count_if", "countif", Function::CountIf)
-                      .Case("any_value", Function::AnyValue)
-                      .Case("first", Function::First)
-                      .Case("last", Function::Last)
-                      .Cases("grouping", "grouping_id", Function::Grouping)
-                      .Default(std::nullopt);
+  auto function =
+      llvm::StringSwitch<std::optional<Function>>(lower)
+          .Cases("avg", "mean", Function::Avg)
+          .Cases("count_if", "countif", Function::CountIf)
+          .Case("any_value", Function::AnyValue)
+          .Case("first", Function::First)
+          .Case("last", Function::Last)
+          .Cases("fsum", "kahan_sum", "sumkahan", Function::Fsum)
+          .Case("approx_count_distinct", Function::ApproxCountDistinct)
+          .Case("approx_quantile", Function::ApproxQuantile)
+          .Case("median", Function::Median)
+          .Cases("quantile_cont", "percentile_cont", Function::QuantileCont)
+          .Cases("quantile_disc", "percentile_disc", "quantile",
+                 Function::QuantileDisc)
+          .Case("mode", Function::Mode)
+          .Cases("grouping", "grouping_id", Function::Grouping)
+          .Default(std::nullopt);
   Expr *call = make(Expr::Kind::Call, {lower, name.at});
   for (const FoldKind &kind : kFoldKinds)
     if (isAmong(lower, kind.sqlNames)) {
       function = Function::Fold;
       call->fold = &kind;
     }
+  call->statistic = findStatistic(lower);
+  if (call->statistic)
+    function = Function::Statistic;
   call->scalar = findSqlFunction(lower);
   if (!function && !call->scalar)
     refuse(name.at, "the function '" + name.text + "'");
@@ -209,13 +221,40 @@ Expr *Query::addFromArguments(Expr *call, StringRef side, Expr *first,
 }
 
 Expr *Query::addOrder(Expr *call, std::vector<Ordering> order) {
-  if (!llvm::is_contained({Function::AnyValue, Function::First, Function::Last},
+  // The one argument of a quantile is then its fraction.
+  if (!(call->isQuantile() && order.size() == 1) &&
+      !llvm::is_contained({Function::AnyValue, Function::First, Function::Last},
                           call->function))
     refuse(order[0].value->at, "ORDER BY in a call of " + call->text);
   checkLimit(order.size(), kMaxKeys, call->at, "sort keys in a call");
   for (const Ordering &ordering : order)
     nest(call, ordering.value->depth);
   call->order = std::move(order);
+  return call;
+}
+
+Expr *Query::addWithinGroup(Expr *call, std::vector<Ordering> order) {
+  bool isMode = call->function == Function::Mode;
+  if ((!isMode && !call->isQuantile()) || order.size() != 1 ||
+      !call->order.empty() || call->operands.size() != (isMode ? 0 : 1))
+    fail(ErrorCode::InvalidPlan, call->at,
+         "expected WITHIN GROUP to order by one value, after mode() or a "
+         "percentile of one fraction");
+  if (!isMode) {
+    if (StringRef name = call->text; name.consume_front("percentile"))
+      call->text = ("quantile" + name).str();
+    return addOrder(call, std::move(order));
+  }
+  if (order[0].isDescending.value_or(false))
+    refuse(call->at, "mode() in descending order");
+  return append(call, order[0].value);
+}
+
+Expr *Query::addDistinct(Expr *call) {
+  if (!call->isAggregate())
+    fail(ErrorCode::InvalidPlan, call->at,
+         "expected an aggregate around DISTINCT, got '" + call->text + "'");
+  call->isDistinct = true;
   return call;
 }
 

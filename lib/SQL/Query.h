@@ -5,6 +5,7 @@
 
 #include "Program/FoldKinds.h"
 #include "Program/ScalarFunctions.h"
+#include "Program/Statistics.h"
 #include "segfold/Error.h"
 #include "segfold/Parameters.h"
 
@@ -46,6 +47,15 @@ enum class Function {
   AnyValue,
   First,
   Last,
+  /// One from the table of statistics.
+  Statistic,
+  Fsum,
+  ApproxCountDistinct,
+  ApproxQuantile,
+  Median,
+  QuantileCont,
+  QuantileDisc,
+  Mode,
   /// These are no aggregates.
   Grouping,
   /// One from the table of scalar functions.
@@ -112,6 +122,16 @@ struct Expr {
   bool folds(Encoding encoding) const {
     return fold && fold->encoding == encoding;
   }
+  /// Whether it is an aggregate that takes a fraction.
+  bool isQuantile() const {
+    return function == Function::ApproxQuantile ||
+           function == Function::QuantileCont ||
+           function == Function::QuantileDisc;
+  }
+  /// Whether it is an aggregate that gives 0 for no rows.
+  bool isCount() const {
+    return folds(Encoding::Count) || function == Function::ApproxCountDistinct;
+  }
 
   Kind kind;
   size_t at = 0;
@@ -120,6 +140,8 @@ struct Expr {
   Function function = Function::Scalar;
   /// For `Function::Fold`.
   const FoldKind *fold = nullptr;
+  /// For `Function::Statistic`.
+  const Statistic *statistic = nullptr;
   /// For `Function::Scalar`.
   const ScalarFunction *scalar = nullptr;
   Expr *filter = nullptr;
@@ -128,6 +150,8 @@ struct Expr {
   const Select *select = nullptr;
   /// Set for `IS NOT`, `NOT IN` and `NOT LIKE`.
   bool isNegated = false;
+  /// Set for `DISTINCT` within an aggregate.
+  bool isDistinct = false;
   /// Set for `TRY_CAST`.
   bool isTry = false;
   unsigned depth = 1;
@@ -226,6 +250,8 @@ public:
   Expr *addFromArguments(Expr *call, llvm::StringRef side, Expr *first,
                          Expr *from, Expr *length);
   Expr *addOrder(Expr *call, std::vector<Ordering> order);
+  Expr *addWithinGroup(Expr *call, std::vector<Ordering> order);
+  Expr *addDistinct(Expr *call);
   /// One that is spelt as an earlier one of its SELECT shares that one's
   /// `select`.
   Expr *makeSubquery(Expr::Kind kind, const Token &first, const Select *select,

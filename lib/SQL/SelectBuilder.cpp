@@ -67,14 +67,18 @@ Term SelectBuilder::evaluateRows(const Expr &expr, StringRef clause) {
 Aggregate SelectBuilder::evaluateArguments(const Expr &call) {
   Aggregate aggregate{.call = call, .by = by, .where = where};
   for (const Expr *operand : call.operands) {
-    bool isPair = call.folds(Encoding::Packed) &&
-                  !aggregate.arguments.empty() &&
-                  operand->kind == Expr::Kind::Tuple;
-    if (isPair)
-      for (const Expr *part : operand->operands)
-        aggregate.arguments.push_back(evaluateRows(*part, "another"));
-    else
+    bool isPair = call.folds(Encoding::Packed) && !aggregate.arguments.empty();
+    if (operand->kind != Expr::Kind::Tuple || (!isPair && !call.isCount())) {
       aggregate.arguments.push_back(evaluateRows(*operand, "another"));
+      continue;
+    }
+    std::vector<Term> parts;
+    for (const Expr *part : operand->operands)
+      parts.push_back(evaluateRows(*part, "another"));
+    if (isPair)
+      llvm::append_range(aggregate.arguments, parts);
+    else
+      aggregate.arguments.push_back(b.call("tuple_with_nulls", parts));
   }
   for (const Ordering &ordering : call.order)
     aggregate.order.push_back({evaluateRows(*ordering.value, "another"),
@@ -93,7 +97,10 @@ Term SelectBuilder::compute(const Expr &expr, Domain domain) {
     if (std::optional<Term> label = findLabel(expr))
       return *label;
   if (expr.isAggregate()) {
-    std::optional<Term> folded = buildAggregate(b, evaluateArguments(expr));
+    Aggregate aggregate = evaluateArguments(expr);
+    if (needsSideTable(aggregate))
+      return linkToSideTable(aggregate);
+    std::optional<Term> folded = buildAggregate(b, aggregate);
     return folded ? *folded : linkToPick(expr);
   }
   if (expr.function == Function::Grouping)

@@ -6,8 +6,11 @@
 #include "SQL/Aggregates.h"
 #include "SQL/GroupingSets.h"
 #include "SQL/JoinOrder.h"
+#include "SQL/Sketches.h"
 #include "SQL/SubplanBuilder.h"
 #include "llvm/ADT/MapVector.h"
+
+#include <map>
 
 namespace segfold::sql {
 
@@ -55,6 +58,17 @@ private:
     mlir::Value isRolledUp = nullptr;
   };
 
+  /// A subplan that has some aggregates for each group that has any value.
+  struct SideTable {
+    SubplanBuilder *subplan = nullptr;
+    /// As `listGroupParts`, over its own groups.
+    std::vector<Term> parts;
+    /// Those of its summaries, or else the value that it folds.
+    std::vector<Term> operands;
+    /// In `late`.
+    mlir::Value table, link;
+  };
+
   // SelectBuilder.cpp
   Term evaluate(const Expr &expr, Domain domain);
   Term compute(const Expr &expr, Domain domain);
@@ -83,11 +97,29 @@ private:
   std::optional<Term> findLabel(const Expr &expr);
   mlir::Value findSetsWithout(unsigned key);
   Term buildGrouping(const Expr &call);
+  std::vector<Term> listGroupParts(llvm::ArrayRef<mlir::Value> inEachSet = {});
+  Term identifyGroups(llvm::ArrayRef<Term> parts) {
+    return b.call("tuple_with_nulls", parts);
+  }
+  std::vector<Term> refine(llvm::ArrayRef<mlir::Value> moreKeys,
+                           mlir::Value selected);
 
   // Picks.cpp
   Term linkToPick(const Expr &call);
   void addPick(const Expr &call);
-  Term identifyGroups(llvm::ArrayRef<mlir::Value> alsoInEachSet = {});
+
+  // SideTables.cpp
+  static bool needsSideTable(const Aggregate &aggregate);
+  Term linkToSideTable(const Aggregate &aggregate);
+  Term readSideTable(const Aggregate &aggregate, std::optional<Sketch> sketch,
+                     llvm::function_ref<Term(SideTable &)> compute);
+  SideTable &getSideTable(const Aggregate &aggregate,
+                          std::optional<Sketch> sketch);
+  void foldRows(SideTable &side, const Expr &call, Sketch sketch);
+  SubplanBuilder &getDistinctValues(const Aggregate &aggregate);
+  static void foldDistinctValues(SideTable &side, SubplanBuilder &values,
+                                 const Expr &call,
+                                 std::optional<Sketch> sketch);
 
   // Subqueries.cpp
   Term buildSubquery(const Expr &expr, Domain domain);
@@ -116,6 +148,12 @@ private:
   const Expr *synonym = nullptr;
   std::vector<KeySet> sets;
   mlir::Value by;
+  /// By the aggregated value and the filter.
+  llvm::DenseMap<std::pair<mlir::Value, mlir::Value>, SubplanBuilder *>
+      distinctValues;
+  /// By those, by whether it takes distinct values, and by its sketch.
+  std::map<std::tuple<void *, void *, bool, std::optional<Sketch>>, SideTable>
+      sideTables;
 };
 
 } // namespace segfold::sql

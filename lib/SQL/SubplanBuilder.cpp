@@ -105,7 +105,8 @@ void SubplanBuilder::finish() {
       result.isDistinct);
   eraseDeadOps(*op.getBody());
   // Without keys the one group always exists, but a grouping needs some fold.
-  if (!result.by && !op.getOps<FinalizeOp>().empty()) {
+  if (!result.by &&
+      (!op.getOps<FinalizeOp>().empty() || !op.getOps<StatisticOp>().empty())) {
     end.getGroupsMutable().clear();
     eraseDeadOps(*op.getBody());
   }

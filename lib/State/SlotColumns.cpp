@@ -12,9 +12,12 @@ using namespace segfold;
 
 using Field = SlotLayout::Field;
 /// A field's value in words, least significant first.
-using Words = std::array<int64_t, 4>;
+using Words = std::array<int64_t, 5>;
 
-static std::shared_ptr<arrow::DataType> getFieldType(const ColumnType &type) {
+static std::shared_ptr<arrow::DataType> getFieldType(const Field &field,
+                                                     const ColumnType &type) {
+  if (type.isBytes())
+    return arrow::fixed_size_binary(static_cast<int>(field.bytes));
   if (type.precision > 38)
     return arrow::decimal256(static_cast<int>(type.precision),
                              static_cast<int>(type.scale));
@@ -23,12 +26,10 @@ static std::shared_ptr<arrow::DataType> getFieldType(const ColumnType &type) {
 
 std::shared_ptr<arrow::DataType> segfold::getSlotColumnType(const Slot &slot) {
   if (slot.types.size() == 1)
-    return getFieldType(slot.types[0]);
+    return getFieldType(slot.layout.fields[0], slot.types[0]);
   arrow::FieldVector fields;
-  for (const ColumnType &type : slot.types)
-    fields.push_back(arrow::field(
-        fields.empty() ? "payload" : "order" + std::to_string(fields.size()),
-        getFieldType(type)));
+  for (auto [field, type] : llvm::zip_equal(slot.layout.fields, slot.types))
+    fields.push_back(arrow::field(field.name, getFieldType(field, type)));
   return arrow::struct_(fields);
 }
 
@@ -53,7 +54,7 @@ static int64_t flipNegatives(int64_t bits) {
 static Data exportField(const Field &field, const ColumnType &fieldType,
                         const uint8_t *slots, size_t stride, int64_t count,
                         const BufferPtr &validity, arrow::MemoryPool *pool) {
-  std::shared_ptr<arrow::DataType> type = getFieldType(fieldType);
+  std::shared_ptr<arrow::DataType> type = getFieldType(field, fieldType);
   llvm::APInt flips = field.getFlips();
   int width = type->byte_width();
   BufferPtr values =

@@ -28,8 +28,8 @@ def describe_machine() -> str:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("tools/dev bench", description=__doc__)
-    suites = "grid, shapes, sparse, h2o, tpch, groups, files, stars, urls, skipping"
-    suites += ", text, cold, store, compiling, threads, serial, spill, memory"
+    suites = "grid, shapes, sparse, h2o, tpch, groups, statistics, fsum, files, stars, urls"
+    suites += ", skipping, text, cold, store, compiling, threads, serial, spill, memory"
     parser.add_argument("suite", nargs="*", help=f"{suites}; default all")
     parser.add_argument("--cell", default="", metavar="REGEX", help="only cells that this finds")
     parser.add_argument("--threads", type=int, default=1, help="for every system; default 1")

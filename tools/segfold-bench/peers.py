@@ -12,13 +12,14 @@ import expressions
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import spreads
 import stars
 import urls
 from datasets import Tables
 from queries import Query
 from timing import Run, timed
 
-BY_SQL = expressions.BY_SQL | stars.BY_SQL | urls.BY_SQL
+BY_SQL = expressions.BY_SQL | spreads.BY_SQL | stars.BY_SQL | urls.BY_SQL
 
 # A system that holds its tables. It gives its ways to run a query.
 type Loaded = Callable[[Query], dict[str, Run]]

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import queries
 import scaling
 import segfold
+import spreads
 import stars
 import urls
 from holding import SEGMENTS, Bench
@@ -78,6 +79,15 @@ def refresh(bench: Bench) -> Job:
     return Job({"segfold": ours, "a full fold": timed(lambda: plan.run(tables, threads=threads))})
 
 
+def exact_sum(query: Query, bench: Bench) -> Job:
+    held = bench.hold(query.data)
+    runs = {
+        name: held.run(dataclasses.replace(query, sql=query.sql.format(function)), bench.threads)
+        for name, function in (("segfold", "fsum"), ("segfold, sum", "sum"))
+    }
+    return Job(runs, is_warm=True)
+
+
 def threads(query: Query, scale: float | None, bench: Bench) -> Job:
     held, many = bench.hold(query.data, scale), max(bench.threads, 2)
     runs = {f"segfold, {many} threads": held.run(query, many)}
@@ -128,6 +138,8 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
             ("Parquet", partial(on_files, query, "pyarrow")),
         )
     },
+    "statistics": {query.name: partial(warm, query) for query in spreads.QUERIES},
+    "fsum": {query.name: partial(exact_sum, query) for query in spreads.SUMS},
     "stars": _list_files(stars.QUERIES, ("pyarrow", "DuckDB")),
     "urls": _list_files(urls.QUERIES, ("pyarrow",)),
     "skipping": _list_files([queries.ONE_SYMBOL], ("store",))

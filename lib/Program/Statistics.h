@@ -1,0 +1,36 @@
+// The statistics that power sums and moments give.
+
+#ifndef SEGFOLD_PROGRAM_STATISTICS_H
+#define SEGFOLD_PROGRAM_STATISTICS_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <array>
+#include <optional>
+
+namespace segfold {
+
+/// Of at least one row, with one operand or two.
+struct Deviations {
+  double count = 0;
+  std::array<double, 2> means = {};
+  /// The sums of the squared deviations from those, and of their products.
+  std::array<double, 2> squares = {};
+  double products = 0;
+};
+
+struct Statistic {
+  /// Plans and state files hold it, so it never changes.
+  llvm::StringLiteral name;
+  /// Its other names in SQL, with spaces between them.
+  llvm::StringLiteral synonyms = "";
+  unsigned operands;
+  std::optional<double> (*compute)(const Deviations &);
+};
+
+/// Returns the statistic with this name or synonym, or null.
+const Statistic *findStatistic(llvm::StringRef name);
+
+} // namespace segfold
+
+#endif // SEGFOLD_PROGRAM_STATISTICS_H
