@@ -60,11 +60,11 @@ Value FloatBits::getLimb(bool isHigh) {
   mantissa = e.select(isBelow(kInfinityBits), mantissa, 0);
   Value start = e.mul(getFiniteBand(), kBandExponents);
   Value shift = e.sub(e.add(exponent, kBandBias), start);
-  Value limb =
-      isHigh ? e.lshr(mantissa,
-                      e.sub(e.get(bits.getType(), kFloatLimbBits), shift))
-             : e.bitAnd(e.shl(mantissa, shift),
-                        (int64_t{1} << kFloatLimbBits) - 1);
+  Value limb = isHigh
+                   ? e.lshr(mantissa,
+                            e.sub(e.get(bits.getType(), kFloatLimbBits), shift))
+                   : e.bitAnd(e.shl(mantissa, shift),
+                              (int64_t{1} << kFloatLimbBits) - 1);
   Value signs = e.ashr(bits, 63);
   return e.sub(e.bitXor(limb, signs), signs);
 }

@@ -75,7 +75,8 @@ def Fold_RunOp : Fold_Op<"run", [Lowered, TableOnly, AttrSizedOperandSegments,
   let summary = "Lowered: runs a stage over a table's rows, or over the groups";
   let description = [{
     A scan has the folds' address, and the grouping's `identity`. Only the rows
-    of `where` need groups. `literals` has a number for each of the stage's.
+    of `where` need groups. `ranked` is the position of a key, if the result only
+    takes quantiles of it. `literals` has a number for each of the stage's.
 
     ```mlir
     %worst = fold.run @worst.stage.0(%delay) over %flights by %origin
@@ -86,7 +87,7 @@ def Fold_RunOp : Fold_Op<"run", [Lowered, TableOnly, AttrSizedOperandSegments,
       Variadic<AnyTypeOf<[Fold_Column, Fold_StateType]>>:$inputs,
       Optional<Fold_TableType>:$over, Optional<Fold_AddressType>:$by,
       Optional<Fold_MaskType>:$where, OptionalAttr<StrAttr>:$identity,
-      OptionalAttr<ArrayAttr>:$literals);
+      OptionalAttr<I32Attr>:$ranked, OptionalAttr<ArrayAttr>:$literals);
   let results = (outs Variadic<AnyTypeOf<[Fold_FixedColumn, Fold_StateType]>>:$outputs);
   let assemblyFormat = [{
     $stage `(` $inputs `)` (`over` $over^)? (`by` $by^)? (`where` $where^)?

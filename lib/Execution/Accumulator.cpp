@@ -41,7 +41,10 @@ Accumulator::Accumulator(const ScanTarget &target,
       pickSieve(PickSieve::create(*target.execution)),
       expandSelection(target.execution->level, pool),
       byRow(*target.execution, grouping.scan, forecast),
-      byRun(*target.execution, grouping.scan, forecast) {}
+      byRun(*target.execution, grouping.scan, forecast) {
+  if (QuantileSieve::canServe(*target.execution))
+    quantileSieve.emplace(*target.execution, target.record, sharers, forecast);
+}
 
 /// Returns the codes into a dictionary, with null in place of its null label.
 static ValuesPtr nullifyCodes(const ValuesPtr &codes, const Values &dictionary,
@@ -90,8 +93,8 @@ ColumnList Accumulator::getKeys() {
   return keys;
 }
 
-GroupParts Accumulator::gather(const ScanTarget &target,
-                               llvm::ArrayRef<Accumulator *> all) {
+GroupParts Accumulator::gatherFolded(const ScanTarget &target,
+                                     llvm::ArrayRef<Accumulator *> all) {
   Workspace &workspace = target.execution->workspace;
   if (all.empty())
     return mergeGroups({}, target.execution->subplan.getKeyTypes(),
@@ -112,6 +115,28 @@ GroupParts Accumulator::gather(const ScanTarget &target,
     });
   };
   return parts;
+}
+
+GroupParts Accumulator::gather(const ScanTarget &target,
+                               llvm::ArrayRef<Accumulator *> all) {
+  std::vector<Accumulator *> folding;
+  std::vector<QuantileSieve *> sieves;
+  for (Accumulator *own : all) {
+    if (own->groups)
+      folding.push_back(own);
+    if (own->quantileSieve && own->quantileSieve->hasRows())
+      sieves.push_back(&*own->quantileSieve);
+  }
+  if (sieves.empty())
+    return gatherFolded(target, folding);
+  if (folding.empty() &&
+      llvm::none_of(sieves, std::mem_fn(&QuantileSieve::hasStopped)))
+    return QuantileSieve::selectGroups(sieves);
+  std::vector<GroupParts> parts = {gatherFolded(target, folding)};
+  for (QuantileSieve *sieve : sieves)
+    parts.push_back(sieve->takeAllGroups());
+  return mergeGroups(parts, target.execution->subplan.getKeyTypes(),
+                     target.record, target.execution->workspace);
 }
 
 /// Labels that only unselected rows have would cost time and memory.
@@ -151,6 +176,8 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
   forecast.rowsAhead = rowsAhead;
   evaluator.setBatch(batch, places);
   rows = sift(rows);
+  if (quantileSieve && quantileSieve->take(evaluator, rows))
+    return;
   ColumnList keys = getKeys();
   if (rows.lo == rows.hi)
     return;
@@ -180,6 +207,10 @@ void Accumulator::fold(const Batch &batch, Extent rows, uint64_t rowsAhead) {
 std::string Accumulator::describeStrategy() const {
   if (grouping.keys.empty())
     return "";
+  if (!groups)
+    return quantileSieve->hasRows()
+               ? "list each group's values, and select among them"
+               : "";
   if (foldedRuns)
     return "fold each run of equal keys at once";
   return groups->hashesRows()

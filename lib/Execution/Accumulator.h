@@ -4,6 +4,7 @@
 #define SEGFOLD_EXECUTION_ACCUMULATOR_H
 
 #include "Execution/PickSieve.h"
+#include "Execution/QuantileSieve.h"
 #include "Execution/Scan.h"
 
 namespace segfold {
@@ -25,6 +26,9 @@ public:
                            llvm::ArrayRef<Accumulator *> all);
 
 private:
+  /// As `gather`, for the rows that no `QuantileSieve` took.
+  static GroupParts gatherFolded(const ScanTarget &target,
+                                 llvm::ArrayRef<Accumulator *> all);
   /// Drops the rows that need not be folded, where that is quicker than folding
   /// them. Returns the extent of the rest.
   Extent sift(Extent rows);
@@ -49,6 +53,7 @@ private:
   Evaluator evaluator;
   LinkSieve linkSieve;
   std::unique_ptr<PickSieve> pickSieve;
+  std::optional<QuantileSieve> quantileSieve;
   Expander expandSelection;
   Column selection;
   /// The scan, with keys and without.

@@ -12,6 +12,8 @@ segfold_add_layer(SegfoldExecution
     LinkIndex.cpp
     LinkSieve.cpp
     PickSieve.cpp
+    QuantileSieve.cpp
+    RankedGroups.cpp
     ReadTable.cpp
     ResultBuilder.cpp
     Scan.cpp

@@ -5,7 +5,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Columns/Digest.h"
 #include "Execution/Context.h"
-#include "Execution/Evaluator.h"
+#include "Execution/QuantileSieve.h"
 #include "Formats/BatchFilter.h"
 #include "Sorting/Sort.h"
 
@@ -37,9 +37,14 @@ std::vector<ColumnRequest> Execution::getRequests(unsigned domain) const {
     for (unsigned key : subplan.grouping->keys)
       while (subplan.columns[key].kind == RuntimeColumn::Kind::Gather)
         isKey[key = subplan.columns[key].operands[0]] = true;
+  // Its values may only be listed, which needs no codes.
+  if (QuantileSieve::canServe(*this))
+    isOnlyKey[subplan.grouping->keys[*subplan.grouping->rankedKey]] = false;
   for (const Stage &stage : subplan.stages)
-    for (unsigned input : stage.inputs)
-      isOnlyKey[input] = false;
+    for (auto [input, need] :
+         llvm::zip_equal(stage.inputs, stage.signature.inputs))
+      if (need != Need::Validity)
+        isOnlyKey[input] = false;
   for (const RuntimeColumn &column : subplan.columns)
     for (unsigned operand :
          llvm::ArrayRef(column.operands)

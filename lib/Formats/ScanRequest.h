@@ -18,7 +18,8 @@ struct ColumnRequest {
   bool wantsCodes = false;
   /// Whether the type is a store's, which the user may never have chosen.
   bool isForStore = false;
-  /// Whether the plan groups by it, and whether it does nothing else with it.
+  /// Whether the plan groups by it, and whether it needs its values for nothing
+  /// else.
   bool isKey = false, isOnlyKey = false;
 };
 

@@ -15,8 +15,8 @@ constexpr int kRegisterBits = 13;
 constexpr int kRegisters = 1 << kRegisterBits;
 constexpr int kGreatestRank = 65 - kRegisterBits;
 
-/// Takes the number of registers with each greatest rank. That of 0 is for those
-/// which no value chose.
+/// Takes the number of registers with each greatest rank. That of 0 is for
+/// those which no value chose.
 double estimateDistinctCount(const std::array<int, kGreatestRank + 1> &counts);
 
 } // namespace segfold

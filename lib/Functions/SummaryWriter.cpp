@@ -100,6 +100,12 @@ static __int128 blendStored(__int128 from, __int128 to, double share,
 
 static Scalar interpolate(const Scalar &from, const Scalar &to, double share,
                           const ColumnType &type, const RuntimeColumn &result) {
+  // DuckDB takes the gap between two of these as one of them.
+  if (float gap = static_cast<float>(to.real) - static_cast<float>(from.real);
+      type == ColumnType{ColumnType::Kind::Float, 32} && std::isfinite(gap)) {
+    double way = gap * share;
+    return {.real = from.real + way};
+  }
   if (type.kind == ColumnType::Kind::Float)
     return {.real = blend(from.real, to.real, share)};
   if (result.type.kind == ColumnType::Kind::Float)
@@ -227,10 +233,11 @@ void SummaryWriter::add(ReadSummaryRows read) {
     value.stored = bits == 32
                        ? std::bit_cast<int32_t>(static_cast<float>(value.real))
                        : std::bit_cast<int64_t>(value.real);
-  bytes.append(column.type.isBytes()
-                   ? value.text
-                   : std::string_view(
-                         reinterpret_cast<const char *>(&value.stored), bits / 8));
+  bytes.append(
+      column.type.isBytes()
+          ? value.text
+          : std::string_view(reinterpret_cast<const char *>(&value.stored),
+                             bits / 8));
   offsets[++written] = bytes.endText();
 }
 

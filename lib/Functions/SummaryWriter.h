@@ -8,7 +8,8 @@
 
 namespace segfold {
 
-/// Some of the rows that one value summarizes, in the order of the first operand.
+/// Some of the rows that one value summarizes, in the order of the first
+/// operand.
 struct SummaryRows {
   llvm::ArrayRef<Operand> operands;
   int64_t first, end;

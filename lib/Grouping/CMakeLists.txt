@@ -12,5 +12,6 @@ segfold_add_layer(SegfoldGrouping
     RollUp.cpp
     TableReader.cpp
     TupleSet.cpp
+    WordList.cpp
   USES SegfoldColumns SegfoldProgram
   HEADERS Arrow)

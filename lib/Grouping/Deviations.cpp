@@ -93,13 +93,12 @@ double DeviationReader::readProduct(const Product &product,
   std::optional<int64_t> sum = loadSmall(slot, *product.sum),
                          first = loadSmall(slot, *product.first),
                          second = loadSmall(slot, *product.second);
-  double scaled =
-      sum && first && second
-          ? static_cast<double>(__int128{count} * *sum -
-                                __int128{*first} * *second)
-          : roundToDouble(loadWide(slot, *product.sum) * count -
-                          loadWide(slot, *product.first) *
-                              loadWide(slot, *product.second));
+  double scaled = sum && first && second
+                      ? static_cast<double>(__int128{count} * *sum -
+                                            __int128{*first} * *second)
+                      : roundToDouble(loadWide(slot, *product.sum) * count -
+                                      loadWide(slot, *product.first) *
+                                          loadWide(slot, *product.second));
   return scaled / (static_cast<double>(count) * product.units);
 }
 

@@ -95,6 +95,7 @@ void SubplanReader::readGrouping(RunOp run, StageOp scan) {
   Grouping &grouping = subplan.grouping.emplace();
   grouping.scan = subplan.stages.size();
   grouping.identity = *run.getIdentity();
+  grouping.rankedKey = run.getRanked();
   keys = getPairedAddresses(run.getBy());
   for (Value key : keys)
     grouping.keys.push_back(numbers.at(key.getDefiningOp<KeyOp>().getInput()));

@@ -215,7 +215,8 @@ RunOp StageOutliner::finish(Location loc, ValueRange outputs) {
   ArrayAttr literals = hoistLiterals(stage);
   return static_cast<OpBuilder &>(stager.b).create<RunOp>(
       loc, yield->getOperandTypes(), stage.getSymName(), operands, domain,
-      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr, literals);
+      /*by=*/nullptr, /*where=*/nullptr, /*identity=*/nullptr,
+      /*ranked=*/nullptr, literals);
 }
 
 //===----------------------------------------------------------------------===//
@@ -304,6 +305,32 @@ Value Stager::buildAddress() {
   return by;
 }
 
+/// See `Grouping::rankedKey`.
+static std::optional<unsigned> findRankedKey(const NormalGrouping &grouping,
+                                             ResultOp result) {
+  if (grouping.folds.size() != 1 || !grouping.sets.empty() ||
+      result.getHaving())
+    return std::nullopt;
+  LabelOp ranked;
+  DenseSet<unsigned> others;
+  for (Value column : result.getColumns()) {
+    if (auto summary = column.getDefiningOp<SummaryOp>()) {
+      ranked = summary.getInputs()[0].getDefiningOp<LabelOp>();
+      if (!ranked || !summary.getFraction() ||
+          !summary.getInputs()[1].getDefiningOp<FinalizeOp>())
+        return std::nullopt;
+    } else if (auto label = column.getDefiningOp<LabelOp>()) {
+      others.insert(grouping.findKey(label));
+    } else if (!column.getDefiningOp<ConstantOp>()) {
+      return std::nullopt;
+    }
+  }
+  if (!ranked || others.contains(grouping.findKey(ranked)) ||
+      others.size() + 1 != grouping.keys.size())
+    return std::nullopt;
+  return grouping.findKey(ranked);
+}
+
 void Stager::stageScan(unsigned number) {
   Value table = body.getArgument(0);
   StageOutliner scan(*this, number, table);
@@ -325,6 +352,7 @@ void Stager::stageScan(unsigned number) {
   if (selection)
     run.getWhereMutable().assign(selection);
   run.setIdentity(grouping.identity);
+  run.setRanked(findRankedKey(grouping, cast<ResultOp>(body.getTerminator())));
   states.map(grouping.getStates(), run.getResults());
 }
 

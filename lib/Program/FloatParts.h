@@ -10,8 +10,9 @@ namespace segfold {
 
 enum class FloatPart : uint32_t { Band, High, Low, Bucket };
 
-/// A finite `double` is `(high * 2^kFloatLimbBits + low) * 2^getBandExponent(band)`,
-/// where both limbs have its sign. Sums of limbs are exact.
+/// A finite `double` is `(high * 2^kFloatLimbBits + low) *
+/// 2^getBandExponent(band)`, where both limbs have its sign. Sums of limbs are
+/// exact.
 constexpr int kFloatLimbBits = 46;
 /// A band has this many exponents, which with a mantissa fill the two limbs.
 constexpr int kBandExponents = 2 * kFloatLimbBits - 52;

@@ -106,6 +106,9 @@ struct Grouping {
   std::optional<unsigned> selection;
   /// The keys of each set to which the groups roll up, if they do.
   std::vector<std::vector<unsigned>> sets;
+  /// One of the keys, if the result only takes quantiles of it by all the
+  /// others. The one slot is then the count that they are weighted by.
+  std::optional<unsigned> rankedKey;
 };
 
 /// Where a subplan stands in the graph.

@@ -23,7 +23,8 @@ std::vector<ScalarFunction> segfold::listSketchFunctions() {
           "float_band", "its band of 40 exponents, from 0 to 63"),
       makePartFunction<FloatPart::High>(
           "float_high", "the upper 46 bits of its multiple of the band's unit"),
-      makePartFunction<FloatPart::Low>("float_low", "the lower 46 bits of that"),
+      makePartFunction<FloatPart::Low>("float_low",
+                                       "the lower 46 bits of that"),
       makePartFunction<FloatPart::Bucket>(
           "float_bucket", "a number that only values within 0.8% of it share"),
       {.name = "hash_register",

@@ -30,8 +30,8 @@ ColumnType Summary::getResultType(const ColumnType &first) const {
   if (belongsTo(first, TypeClass::Integer))
     return kFloat64;
   // What lies between two days or two seconds needs a finer unit.
-  ColumnType fine = first == kDate ? ColumnType{ColumnType::Kind::Timestamp}
-                                   : first;
+  ColumnType fine =
+      first == kDate ? ColumnType{ColumnType::Kind::Timestamp} : first;
   if (fine.hasTimeUnit())
     fine.scale = std::max(fine.scale, 6U);
   return fine;

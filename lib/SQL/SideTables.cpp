@@ -1,6 +1,6 @@
 // Translates the aggregates that need finer groups than their SELECT's: those
-// with DISTINCT, and those with a sketch. A side table has a row for each of the
-// SELECT's groups that has any value, and those groups link to it.
+// with DISTINCT, and those with a sketch. A side table has a row for each of
+// the SELECT's groups that has any value, and those groups link to it.
 
 #include "Dialect/FoldStates.h"
 #include "SQL/GraphBuilder.h"
@@ -17,8 +17,8 @@ static bool dropsRepeats(const Expr &call) {
     return call.isDistinct &&
            (call.fold->law == Law::Add || call.fold->law == Law::Xor);
   return call.isDistinct &&
-         !llvm::is_contained({Function::AnyValue, Function::First, Function::Last,
-                              Function::ApproxCountDistinct},
+         !llvm::is_contained({Function::AnyValue, Function::First,
+                              Function::Last, Function::ApproxCountDistinct},
                              call.function);
 }
 
@@ -29,7 +29,8 @@ bool SelectBuilder::needsSideTable(const Aggregate &aggregate) {
 }
 
 /// Returns the subplan that has a row for each distinct value in each group.
-/// Its columns are the parts of the group, and then that value.
+/// Its columns are the parts of the group, and then that value, which is never
+/// null.
 SubplanBuilder &SelectBuilder::getDistinctValues(const Aggregate &aggregate) {
   const Expr &call = aggregate.call;
   SubplanBuilder *&values =
@@ -42,10 +43,11 @@ SubplanBuilder &SelectBuilder::getDistinctValues(const Aggregate &aggregate) {
   Aggregate own = fine.evaluateArguments(call);
   const Term &value = getAggregatedValue(own);
   Value column = fine.b.emit(value), key = fine.b.create<KeyOp>(column);
-  for (const Term &part : fine.refine(key, own.where))
+  Value selected = fine.b.narrow(own.where, buildIsValid(fine.b, value));
+  for (const Term &part : fine.refine(key, selected))
     values->addColumn("key", part);
-  values->addColumn(
-      "value", Term::of(value.type, fine.b.create<LabelOp>(column.getType(), key)));
+  values->addColumn("value", Term::of(value.type, fine.b.create<LabelOp>(
+                                                      column.getType(), key)));
   graph.close(*values);
   return *values;
 }
@@ -78,12 +80,12 @@ void SelectBuilder::foldDistinctValues(SideTable &side, SubplanBuilder &values,
 void SelectBuilder::foldRows(SideTable &side, const Expr &call, Sketch sketch) {
   SelectBuilder fine(graph, *side.subplan, select);
   Aggregate own = fine.evaluateArguments(call);
-  side.operands = foldSketch(
-      fine.b, sketch, call, getAggregatedValue(own), own.where,
-      [&](Value column) {
-        side.parts = fine.refine(fine.b.create<KeyOp>(column), own.where);
-        return fine.by;
-      });
+  side.operands = foldSketch(fine.b, sketch, call, getAggregatedValue(own),
+                             own.where, [&](Value column) {
+                               side.parts = fine.refine(
+                                   fine.b.create<KeyOp>(column), own.where);
+                               return fine.by;
+                             });
 }
 
 SelectBuilder::SideTable &
@@ -132,11 +134,12 @@ Term SelectBuilder::linkToSideTable(const Aggregate &aggregate) {
   const Expr &call = aggregate.call;
   auto fold = [&](const Expr &folded) {
     return readSideTable(aggregate, std::nullopt, [&](SideTable &side) {
-      Term value = side.operands[0];
-      value.source = aggregate.arguments[0].source;
-      return *buildAggregate(
-          side.subplan->b,
-          {.call = folded, .arguments = {value}, .by = side.subplan->result.by});
+      Aggregate again{.call = folded, .by = side.subplan->result.by};
+      // A count need not read the values.
+      if (!folded.isCount())
+        again.arguments.emplace_back(side.operands[0]).source =
+            aggregate.arguments[0].source;
+      return *buildAggregate(side.subplan->b, again);
     });
   };
   std::optional<Sketch> sketch = findSketch(aggregate);

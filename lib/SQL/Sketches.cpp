@@ -40,8 +40,8 @@ std::vector<Term> sql::foldSketch(TermBuilder &b, Sketch sketch,
   auto groupBy = [&](const Term &key) {
     Value column = b.emit(key);
     by = refine(column);
-    return Term::of(key.type,
-                    b.create<LabelOp>(column.getType(), b.create<KeyOp>(column)));
+    return Term::of(
+        key.type, b.create<LabelOp>(column.getType(), b.create<KeyOp>(column)));
   };
   auto fold = [&](Kind kind, ValueRange values, const ColumnType &type) {
     Value state = b.create<GroupOp>(kind, values, by, where, nullptr);
@@ -60,9 +60,10 @@ std::vector<Term> sql::foldSketch(TermBuilder &b, Sketch sketch,
     if (!value.type.isNumber() && !value.is(TypeKind::Duration))
       b.mismatch(value, "a number or a duration for " + call.text +
                             " (quantile_disc takes any type)");
-    groupBy(b.call("float_bucket",
-                   b.convert(value.type.isNumber() ? value : b.cast(value, kInt64),
-                             kFloat64)));
+    groupBy(
+        b.call("float_bucket",
+               b.convert(value.type.isNumber() ? value : b.cast(value, kInt64),
+                         kFloat64)));
     return {fold(Kind::Min, b.emit(value), value.type), count()};
   case Sketch::Registers: {
     Value both = b.emit(b.call("hash_register", value), kInt64);
@@ -134,11 +135,11 @@ Term sql::buildSummary(TermBuilder &b, const Aggregate &aggregate,
   if (summary.isQuantile())
     fraction = b.ops.getF64FloatAttr(readFraction(b, aggregate));
   ColumnType type = summary.getResultType(operands[0].type);
-  return Term::of(
-      type, b.create<SummaryOp>(
-                b.getColumn(type), summary.name,
-                llvm::map_to_vector(operands, std::mem_fn(&Term::column)),
-                fraction));
+  return Term::of(type,
+                  b.create<SummaryOp>(
+                      b.getColumn(type), summary.name,
+                      llvm::map_to_vector(operands, std::mem_fn(&Term::column)),
+                      fraction));
 }
 
 Term sql::restoreType(TermBuilder &b, const Aggregate &aggregate,

@@ -1,4 +1,4 @@
 segfold_add_layer(SegfoldSorting
-  SOURCES Sort.cpp SortChunks.cpp SortWords.cpp
+  SOURCES OrderedWords.cpp RankSelector.cpp Sort.cpp SortChunks.cpp SortWords.cpp
   USES SegfoldColumns SegfoldProgram
   HEADERS Arrow)

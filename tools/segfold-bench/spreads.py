@@ -33,12 +33,12 @@ H2O, VISITS = Data(datasets.h2o, 10_000_000), Data(make_visits, 10_000_000)
 
 def _fold(keys: list[str], *folds: pl.Expr) -> Plan:
     named = [fold.alias(f"r{index}") for index, fold in enumerate(folds)]
-    return lambda frames: frames["t"].group_by(keys).agg(named) if keys else frames["t"].select(named)
+    return lambda frames: (
+        frames["t"].group_by(keys).agg(named) if keys else frames["t"].select(named)
+    )
 
 
-def _cell(
-    name: str, data: Data, keys: list[str], folds: dict[str, pl.Expr]
-) -> tuple[Query, Plan]:
+def _cell(name: str, data: Data, keys: list[str], folds: dict[str, pl.Expr]) -> tuple[Query, Plan]:
     outputs = keys + [f"{fold} AS r{index}" for index, fold in enumerate(folds)]
     clause = f" GROUP BY {', '.join(keys)}" if keys else ""
     query = Query(name, data, f"SELECT {', '.join(outputs)} FROM t{clause}", len(keys))
@@ -52,7 +52,9 @@ _CELLS = [
         ["id4", "id5"],
         {"median(v3)": col("v3").median(), "stddev(v3)": col("v3").std()},
     ),
-    _cell("db-benchmark 9", H2O, ["id2", "id4"], {"pow(corr(v1, v2), 2)": pl.corr("v1", "v2") ** 2}),
+    _cell(
+        "db-benchmark 9", H2O, ["id2", "id4"], {"pow(corr(v1, v2), 2)": pl.corr("v1", "v2") ** 2}
+    ),
     *(
         _cell(f"{name}, {scope}", VISITS, keys, folds)
         for name, folds in {

@@ -47,6 +47,17 @@ def _list_files(
     }
 
 
+def _list_forms(chosen: list[Query]) -> dict[str, Callable[[Bench], Job]]:
+    return {
+        f"{query.name}, {form}": job
+        for query in chosen
+        for form, job in (
+            ("in memory", partial(warm, query)),
+            ("Parquet", partial(on_files, query, "pyarrow")),
+        )
+    }
+
+
 def compact(bench: Bench) -> Job:
     filled, out, db = bench.store, bench.folder / "out.parquet", peers.connect(bench.threads)
     db.execute(f"SET memory_limit = '512MiB'; SET temp_directory = '{bench.folder}/spill'")
@@ -130,15 +141,8 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
     "files": _list_files(
         [*WARM["h2o"], *WARM["tpch"], queries.BY_SYMBOL, queries.BY_MINUTE, queries.BARS]
     ),
-    "groups": {
-        f"{query.name}, {form}": job
-        for query in queries.MANY_GROUPS
-        for form, job in (
-            ("in memory", partial(warm, query)),
-            ("Parquet", partial(on_files, query, "pyarrow")),
-        )
-    },
-    "statistics": {query.name: partial(warm, query) for query in spreads.QUERIES},
+    "groups": _list_forms(queries.MANY_GROUPS),
+    "statistics": _list_forms(spreads.QUERIES),
     "fsum": {query.name: partial(exact_sum, query) for query in spreads.SUMS},
     "stars": _list_files(stars.QUERIES, ("pyarrow", "DuckDB")),
     "urls": _list_files(urls.QUERIES, ("pyarrow",)),
