@@ -77,6 +77,10 @@ static void printForPlans(const ScalarFunction &function) {
 int main() {
   outs() << kIntroduction;
   for (const auto &[title, functions] : getFunctionTopics()) {
+    if (llvm::all_of(functions, [](const ScalarFunction &function) {
+          return function.sqlNames.empty();
+        }))
+      continue;
     outs() << "\n## " << title
            << "\n\n| Function | Gives | Also called |\n| --- | --- | --- |\n";
     for (const ScalarFunction &function : functions)

@@ -10,6 +10,7 @@ segfold_add_layer(SegfoldExecution
     Finalize.cpp
     KeyProbe.cpp
     LinkIndex.cpp
+    LinkShares.cpp
     LinkSieve.cpp
     PickSieve.cpp
     QuantileSieve.cpp

@@ -6,6 +6,7 @@
 #include "Execution/Context.h"
 #include "Execution/Explain.h"
 #include "Execution/Finalize.h"
+#include "Grouping/Gather.h"
 #include "Grouping/RollUp.h"
 #include "Tables/ColumnChecks.h"
 #include "Tables/HeldSource.h"
@@ -39,7 +40,8 @@ void Call::report(std::string_view phase) {
 
 Call::Call(const AnalyzedPlan &plan, Workspace &workspace)
     : plan(plan), program(plan.program), workspace(workspace),
-      options(workspace.options) {
+      options(workspace.options),
+      resultBytes(program.tables.size() + program.subplans.size()) {
   auto compile = [this](const Stage &stage, const Shape &shape,
                         const Workload &work) {
     return timeCompiling([&] {
@@ -105,7 +107,10 @@ static Snapshot viewAsTable(const std::shared_ptr<arrow::Table> &rows) {
 }
 
 void Call::setResult(unsigned subplan, HeldTable result) {
-  tables[program.tables.size() + subplan] = viewResult(std::move(result));
+  size_t table = program.tables.size() + subplan;
+  for (const HeldChunk &chunk : result.chunks)
+    resultBytes[table] += chunk.getBytes();
+  tables[table] = viewResult(std::move(result));
 }
 
 std::vector<Snapshot> Call::getTablesOf(unsigned subplan) const {
@@ -168,12 +173,28 @@ HeldTable Call::finalizeSubplan(unsigned subplan, GroupParts groups) {
 
 HeldTable Call::runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own) {
   Execution &execution = executions[subplan];
-  execution.loadJoinedTables(own);
+  std::vector<uint64_t> bytes;
+  for (unsigned table : execution.subplan.tables)
+    bytes.push_back(resultBytes[table]);
+  TableShares shares = divideLinkedTables(execution, own, bytes);
   if (!execution.subplan.grouping)
-    return project(execution, own[0]);
+    return project(execution, std::move(shares));
+
   ScanTarget target{&execution, getRecordType(subplan)};
-  return finalizeSubplan(subplan,
-                         std::move(scanTable(target, own[0], {}).groups[0]));
+  auto scan = [&](llvm::ArrayRef<Snapshot> share) {
+    execution.loadJoinedTables(share);
+    return std::move(scanTable(target, share[0], {}).groups[0]);
+  };
+  if (shares.size() == 1)
+    return finalizeSubplan(subplan, scan(own));
+  std::vector<GroupParts> parts;
+  for (std::vector<Snapshot> &share : shares)
+    parts.push_back(GroupParts::view(holdGroups(scan(std::exchange(share, {})),
+                                                target.record.bytes, workspace),
+                                     execution.pool));
+  return finalizeSubplan(subplan, mergeGroups(std::exchange(parts, {}),
+                                              execution.subplan.getKeyTypes(),
+                                              target.record, workspace));
 }
 
 /// Whether threads could change which values a joined subplan gives.
@@ -302,10 +323,20 @@ HeldTable Call::finalize(std::vector<GroupParts> groups,
     return finalizeSubplan(
         subplan, std::move(groups[llvm::find(bases, subplan) - bases.begin()]));
   };
+  std::vector<size_t> lastReaders(tables.size());
+  for (auto [index, subplan] : llvm::enumerate(program.subplans))
+    for (unsigned table : subplan.tables)
+      lastReaders[table] = index;
   for (auto [index, subplan] :
-       llvm::enumerate(llvm::drop_end(program.subplans)))
-    if (subplan.phase != Phase::Joined)
-      setResult(index, run(index));
+       llvm::enumerate(llvm::drop_end(program.subplans))) {
+    if (subplan.phase == Phase::Joined)
+      continue;
+    setResult(index, run(index));
+    // A result may be far larger than what is made from it.
+    if (subplan.phase == Phase::Later &&
+        lastReaders[subplan.tables[0]] == index)
+      tables[subplan.tables[0]] = {};
+  }
   HeldTable result = run(program.subplans.size() - 1);
   report("finalize");
   return result;

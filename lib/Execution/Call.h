@@ -73,6 +73,8 @@ private:
   std::deque<Execution> executions;
   /// The plan's tables, and then the subplans' results.
   std::vector<Snapshot> tables;
+  /// For each of those: its size, if it is a result that has been made.
+  std::vector<uint64_t> resultBytes;
 
   Clock::time_point start = Clock::now();
   const std::thread::id caller = std::this_thread::get_id();

@@ -118,6 +118,7 @@ void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
                       .isSingleRow = isSingleRow},
                      key.type, workspace, from);
   };
+  prepared[link] = {};
   BufferPtr linkable = findLinkableRows(link);
   if (linkable && target.type.isCountable() && key.type.isCountable())
     prepared[link].passingKeys =
@@ -144,6 +145,7 @@ void Execution::prepareLink(unsigned link, llvm::ArrayRef<Snapshot> tables) {
 }
 
 void Execution::loadJoinedTables(llvm::ArrayRef<Snapshot> tables) {
+  reservations.clear();
   // Links lead only to later tables, so those come first.
   for (auto domain = static_cast<unsigned>(tables.size()); domain--;) {
     std::vector<unsigned> own;

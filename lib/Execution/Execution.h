@@ -41,6 +41,7 @@ struct Execution {
 
   /// Reads the used columns of the joined tables, and derives all that the
   /// subplan needs of them. `tables` has an entry for each of the subplan's.
+  /// They replace any that were loaded before.
   void loadJoinedTables(llvm::ArrayRef<Snapshot> tables);
 
   /// Reads all rows of the columns that `getRequests` gives.

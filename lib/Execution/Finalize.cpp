@@ -29,18 +29,22 @@ HeldTable segfold::finalize(const Execution &execution, GroupParts groups) {
   return result.finish();
 }
 
-HeldTable segfold::project(const Execution &execution, const Snapshot &table) {
+HeldTable segfold::project(Execution &execution, TableShares shares) {
   ResultBuilder result(execution);
-  std::vector<std::unique_ptr<Evaluator>> evaluators(
-      execution.workspace.threads);
-  readTable(table, execution.getScanRequest(), execution.workspace,
-            [&](size_t piece, unsigned worker, const Batch &batch) {
-              if (!evaluators[worker])
-                evaluators[worker] = std::make_unique<Evaluator>(execution, 0);
-              evaluators[worker]->setBatch(batch);
-              if (!execution.subplan.tables[0])
-                execution.workspace.addProgress(batch.rows);
-              return result.add(piece, *evaluators[worker]);
-            });
+  for (auto [share, tables] : llvm::enumerate(shares)) {
+    execution.loadJoinedTables(tables);
+    std::vector<std::unique_ptr<Evaluator>> evaluators(
+        execution.workspace.threads);
+    auto add = [&](size_t piece, unsigned worker, const Batch &batch) {
+      if (!evaluators[worker])
+        evaluators[worker] = std::make_unique<Evaluator>(execution, 0);
+      evaluators[worker]->setBatch(batch);
+      if (!execution.subplan.tables[0])
+        execution.workspace.addProgress(batch.rows);
+      return result.add(share << 32 | piece, *evaluators[worker]);
+    };
+    readTable(tables[0], execution.getScanRequest(), execution.workspace, add);
+    tables.clear();
+  }
   return result.finish();
 }

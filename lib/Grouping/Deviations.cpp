@@ -2,6 +2,7 @@
 
 #include "Grouping/Deviations.h"
 
+#include "segfold/Error.h"
 #include "llvm/ADT/APFloat.h"
 
 #include <arrow/api.h>
@@ -123,6 +124,17 @@ Deviations DeviationReader::read(const uint8_t *slot) const {
   return all;
 }
 
+/// An infinite value leaves sums that are infinite or NaN, by the order of the
+/// rows. Where all values are finite, such a sum has overflowed.
+static void checkFinite(Deviations &all, const RuntimeColumn &column) {
+  for (auto [mean, squares] : llvm::zip(all.means, all.squares))
+    if (!std::isfinite(mean))
+      squares = all.products = NAN;
+    else if (!std::isfinite(squares))
+      throw Error(ErrorCode::Overflow,
+                  describeFailure(column.description, {kDoesNotFit}));
+}
+
 Data segfold::computeStatistics(const Grouping &grouping,
                                 const RuntimeColumn &column,
                                 const Groups &groups, arrow::MemoryPool *pool) {
@@ -133,8 +145,10 @@ Data segfold::computeStatistics(const Grouping &grouping,
     Deviations all = reader.read(groups.records->data() +
                                  group * grouping.recordBytes + slot.offset);
     std::optional<double> value;
-    if (all.count > 0)
+    if (all.count > 0) {
+      checkFinite(all, column);
       value = column.statistic->compute(all);
+    }
     // CPUs differ in the sign that they give NaN.
     values[group] = value && std::isnan(*value) ? NAN : value.value_or(0);
     return value.has_value();

@@ -37,7 +37,7 @@ StringRef Lexer::nameUnsupportedForm() const {
     return "a * inside an expression";
   if (follows({GROUP_BY, ORDER_BY}) && is({STAR}))
     return "* in place of ALL";
-  if (follows({SELECT, OPEN, COMPARE}) && is({ALL}))
+  if (follows({SELECT, COMPARE}) && is({ALL}))
     return "ALL before a value";
   if (third.symbol == LIMIT && previous.token.text == "%")
     return "a LIMIT in percent";

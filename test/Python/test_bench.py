@@ -20,6 +20,12 @@ MANY = [f"{m}M {kind} keys" for m in (1, 10) for kind in ("integer", "text", "tw
 STARS = ["1.1", "1.2", "2.1", "2.3", "3.1", "3.3", "4.1", "4.3"]
 URLS = ["LIKE", "ILIKE", "regexp_matches", "length", "split_part", "lower, substring"]
 URLS += ["regexp_extract", "regexp_replace", "min"]
+STATISTICS = ["db-benchmark 6", "db-benchmark 9"] + [
+    f"{name}, {values} values, {groups}"
+    for name in ("distinct", "median")
+    for values in ("few", "many")
+    for groups in ("one group", "100 groups")
+]
 MEAN = "geometric mean"
 
 pytestmark = pytest.mark.skipif(not shutil.which("segfold-bench"), reason="built only for x86-64")
@@ -59,6 +65,11 @@ def test_suites_and_chart(tmp_path):
         "h2o": [*H2O, MEAN],
         "groups": [f"{name}, {form}" for name in MANY for form in ("in memory", "Parquet")]
         + [MEAN],
+        "statistics": [
+            f"{name}, {form}" for name in STATISTICS for form in ("in memory", "Parquet")
+        ]
+        + [MEAN],
+        "fsum": ["one group", "100 groups"],
         "tpch": ["Q1", "Q6", "Q12", MEAN],
         "files": [f"{name}, {writer}" for name in ON_FILES for writer in WRITERS] + [MEAN],
         "stars": [f"{name}, {writer}" for name in STARS for writer in WRITERS[:2]] + [MEAN],

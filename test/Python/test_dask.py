@@ -61,3 +61,10 @@ def test_a_tasks_error_keeps_its_code(plan, folder):
     (folder / "7.parquet").write_bytes(b"PAR1")
     with refused("Corrupt", "7.parquet"):
         segfold.dask.fold(plan, {"t": folder, "d": ZONES})
+
+
+def test_statistics(folder):
+    query = """SELECT k, count(DISTINCT v % 99), median(v), approx_count_distinct(v),
+        approx_quantile(v, 0.9), fsum(v / 7), corr(v, v % 9) FROM t GROUP BY k ORDER BY k"""
+    plan = Plan.from_sql(query, {"t": folder})
+    assert segfold.dask.fold(plan, {"t": folder}).finalize() == plan.run({"t": folder})

@@ -117,6 +117,32 @@ def test_order_and_limit(keys, order, options):
 @pytest.mark.parametrize(
     "query",
     [
+        "SELECT quantile_disc(real, 0.9) AS a, median(sparse) AS b, count(DISTINCT long) AS c FROM t",
+        "SELECT few, flag, median(dense) AS a, quantile_disc(long, 0.1) AS b FROM t GROUP BY ALL",
+        "SELECT short, median(v) AS a, count(DISTINCT v) AS b, min(few) AS c FROM t GROUP BY 1",
+        "SELECT rising, median(sparse) AS a FROM t WHERE v > -900 GROUP BY 1",
+        "SELECT few, mode(skewed) AS a, sum(DISTINCT dense) AS b FROM t GROUP BY ROLLUP (few)",
+        "SELECT DISTINCT count(DISTINCT v) AS a FROM t GROUP BY long",
+        # The first rows of each repeat, and then the others do not, or the other way round.
+        "SELECT median(CASE WHEN rising < 60000 THEN 0 ELSE sparse END) AS a FROM t",
+        "SELECT median(CASE WHEN rising > 30000 THEN v ELSE sparse END) AS a FROM t",
+    ],
+    ids=["one group", "few", "many", "sorted", "rollup", "grouped again", "later", "sooner"],
+)
+def test_statistics(query, options, file):
+    assert_as_duckdb(segfold.sql(query, {"t": file}, **options), query)
+
+
+def test_groups_whose_statistics_outgrow_any_joined_table():
+    table = pa.table({"k": text("k" * 200, np.arange(ROWS)), "v": T["v"]})
+    query = "SELECT sum(n) AS n FROM (SELECT count(DISTINCT v) AS n FROM t GROUP BY k)"
+    assert_as_duckdb(segfold.sql(query, {"t": table}, memory="32MiB"), query, t=table)
+
+
+@pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
+@pytest.mark.parametrize(
+    "query",
+    [
         "SELECT few, short, count(*) AS n FROM t GROUP BY CUBE (few, short)",
         f"SELECT n, count(*) AS m, sum(s) AS s FROM ({LONG}) GROUP BY 1",
         f"SELECT long, s + n AS x FROM ({LONG}) WHERE n > 1 ORDER BY x, long",

@@ -13,6 +13,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import random_statistics
 import segfold
 from random_functions import FunctionCase
 from random_graphs import NestedCase, SetsCase
@@ -192,6 +193,13 @@ def test_a_tiny_budget_and_more_threads_than_cores(form, seed, db, tmp_path):
     case = form(seed + (2 << 32))
     options = {"memory": case.rng.choice([1, 100_000]), "threads": 2 * os.cpu_count() + 1}
     compare(case, db, tmp_path, temp_dir=tmp_path, **options)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("form", random_statistics.FORMS)
+def test_random_statistics(form, seed, db, tmp_path):
+    case = random_statistics.FORMS[form](seed + (3 << 32))
+    compare(case, db, tmp_path, **({"memory": 1, "temp_dir": tmp_path} if seed % 4 == 0 else {}))
 
 
 @pytest.mark.parametrize("seed", [21933, 24519], ids=["a retry changes a type", "a far date"])

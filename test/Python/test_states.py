@@ -5,7 +5,7 @@ import itertools
 import pickle
 import shutil
 from datetime import date, datetime, time
-from decimal import Decimal
+from decimal import Context, Decimal
 from pathlib import Path
 
 import numpy as np
@@ -175,7 +175,7 @@ def test_inspect(tmp_path):
 
 
 #
-# The golden files were written by `write_golden` and `write_golden_2`, and are never written again.
+# The golden files were written by the functions `write_golden*`, and are never written again.
 #
 
 GOLDEN_QUERY = """
@@ -240,6 +240,53 @@ def write_golden_2(folder):
     with contextlib.chdir(GOLDEN.parent):
         state = fold(GOLDEN_GRAPH, t=Store("golden/store-1"), d=GOLDEN_ZONES)
     state.save(folder / "2.state")
+
+
+GOLDEN_STATISTICS = """
+    SELECT approx_count_distinct(i), approx_count_distinct(x), approx_count_distinct(wide),
+           approx_count_distinct(name), approx_quantile(x, 0.25), approx_quantile(i, 0.9), fsum(x),
+           count(DISTINCT name), median(i), quantile_disc(name, 0.5), mode(i), var_pop(i),
+           corr(wide, i), covar_pop(x, i)
+    FROM t"""
+
+
+def golden_values():
+    """The text has each length that its hash treats in another way."""
+    steps = range(40)
+    odd = [0.0, 5e-324, -1e-310, 1e100]
+    columns = {
+        "i": [(-3) ** (step % 37) for step in steps],
+        "x": odd + [(-7) ** step / 2 ** (3 * step) * 10 ** (step % 9) for step in steps[4:]],
+        "wide": pa.array([Decimal((-7) ** step).scaleb(-3, Context(40)) for step in steps]),
+        "name": ["é" + "ab" * (step * step // 9) + str(step % 10) for step in steps],
+    }
+    return pa.table(columns)
+
+
+def write_golden_statistics(folder):
+    fold(GOLDEN_STATISTICS, t=golden_values()).save(folder / "2-statistics.state")
+
+
+def test_sketches_and_sums_never_drift(tmp_path):
+    """The same rows must give the same registers, buckets, bands and sums as they did."""
+    write_golden_statistics(tmp_path)
+    parts = []
+    for folder in (GOLDEN, tmp_path):
+        with pa.ipc.open_file(folder / "2-statistics.state") as file:
+            columns = file.read_all().columns
+        parts.append(
+            [sorted(map(str, column.combine_chunks().flatten().to_pylist())) for column in columns]
+        )
+    assert parts[0] == parts[1]
+
+    # In the sketches only two integers meet. The mode is the least of the three that repeat.
+    state, table = State.load(GOLDEN / "2-statistics.state"), golden_values()
+    exact = GOLDEN_STATISTICS.replace("approx_count_distinct(i)", "count(DISTINCT i) - 1")
+    exact = exact.replace("approx_count_distinct(", "count(DISTINCT ")
+    exact = exact.replace("approx_quantile", "quantile_disc").replace("mode(i)", "-3")
+    assert_rows(state.finalize(), duck(exact, {"t": table}))
+    twice = merge([state, fold(GOLDEN_STATISTICS, t=table)]).finalize()
+    assert_rows(twice, duck(exact, {"t": pa.concat_tables([table, table])}))
 
 
 def test_format_1(tmp_path):

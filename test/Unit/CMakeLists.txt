@@ -16,6 +16,7 @@ add_executable(segfold-raw-tests
   Oracle.cpp
   PartitionTest.cpp
   PlanBuilderTest.cpp
+  PowerSumTest.cpp
   PreflightTest.cpp
   StateTest.cpp
   Support.cpp
@@ -45,6 +46,7 @@ add_executable(segfold-runtime-tests
   MachineTest.cpp
   ParquetTest.cpp
   ProgramTest.cpp
+  RankSelectorTest.cpp
   SortTest.cpp)
 target_link_libraries(segfold-runtime-tests PRIVATE SegfoldExecution GTest::gtest_main)
 target_compile_options(segfold-runtime-tests PRIVATE -O0)

@@ -61,7 +61,8 @@ def fingerprint(result: pa.Table, keys: int) -> Fingerprint:
             sums.append(int(values @ (weights | np.uint64(1))))
         else:
             values = pc.cast(column, pa.float64()).fill_null(0).to_numpy()
-            sums.append(float((values * (1 + weights % 1000)).sum()))
+            sums.append(int(np.isnan(values).sum()))
+            sums.append(float(np.nansum(values * (1 + weights % 1000))))
     return sums
 
 
