@@ -87,7 +87,8 @@ static Value mergeMoments(Emitter &e, const SlotLayout &layout, Value lhs,
     const SlotField &origin = layout.getOrigin(operand),
                     &mean = layout.getSum(operand);
     Value other = real(rhs, origin), own = real(lhs, mean);
-    Value kept = merged[&origin] = e.select(hadRows, real(lhs, origin), other);
+    Value kept = e.select(hadRows, real(lhs, origin), other);
+    merged[&origin] = add(kept, sub(other, other));
     Value gap = sub(real(rhs, mean), own);
     gaps.push_back(add(sub(other, kept), gap));
     merged[&mean] = add(own, mul(gaps.back(), share));

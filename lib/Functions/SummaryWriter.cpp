@@ -6,7 +6,6 @@
 #include "Functions/FloatSum.h"
 #include "Functions/HyperLogLog.h"
 #include "Support/Fail.h"
-#include "llvm/ADT/APInt.h"
 
 #include <cmath>
 
@@ -73,51 +72,44 @@ static double blend(double from, double to, double share) {
   return std::isnan(blended) ? NAN : blended;
 }
 
-/// As in DuckDB, a decimal is cut towards zero and a time is rounded.
-static __int128 blendStored(__int128 from, __int128 to, double share,
-                            bool isTime) {
-  constexpr int64_t kWholeInDouble = int64_t{1} << 52;
-  if (std::max({from, -from, to, -to}) < kWholeInDouble) {
-    auto start = static_cast<double>(from), end = static_cast<double>(to);
-    double way = (end - start) * share;
-    return isTime ? std::llround(blend(start, end, share))
-                  : static_cast<int64_t>(start + way);
+/// Each type is rounded as DuckDB does it.
+static __int128 blendStored(__int128 from, __int128 to, uint64_t parts,
+                            const ColumnType &type) {
+  constexpr uint64_t kAll = QuantilePlace::kParts;
+  bool descends = to < from;
+  if (descends) {
+    std::swap(from, to);
+    parts = kAll - parts;
   }
-  // In fixed point, with a word after the point.
-  auto widen = [](__int128 value) {
-    return llvm::APInt(128, {static_cast<uint64_t>(value),
-                             static_cast<uint64_t>(value >> 64)})
-        .sext(256);
-  };
-  llvm::APInt point =
-      (widen(from) << 64) +
-      (widen(to) - widen(from)) * static_cast<uint64_t>(std::ldexp(share, 64));
-  llvm::APInt size = point.abs() + (isTime ? uint64_t{1} << 63 : 0);
-  __int128 whole = __int128{size.extractBitsAsZExtValue(64, 128)} << 64 |
-                   size.extractBitsAsZExtValue(64, 64);
-  return point.isNegative() ? -whole : whole;
+  // In two steps, since the gap may have 128 bits.
+  auto gap = static_cast<unsigned __int128>(to) - from;
+  auto low = gap % kAll * parts;
+  auto below = static_cast<__int128>(from + gap / kAll * parts + low / kAll);
+  auto rest = static_cast<uint64_t>(low % kAll);
+  if (type.kind != ColumnType::Kind::Decimal)
+    return below + (2 * rest + (below >= 0) > kAll);
+  return below + (rest && (type.precision > 18 ? below < 0 : descends));
 }
 
-static Scalar interpolate(const Scalar &from, const Scalar &to, double share,
-                          const ColumnType &type, const RuntimeColumn &result) {
-  // DuckDB takes the gap between two of these as one of them.
+static Scalar interpolate(const Scalar &from, const Scalar &to,
+                          const QuantilePlace &place, const ColumnType &type,
+                          const RuntimeColumn &result) {
+  // These have their own precision in each step, as in DuckDB.
   if (float gap = static_cast<float>(to.real) - static_cast<float>(from.real);
-      type == ColumnType{ColumnType::Kind::Float, 32} && std::isfinite(gap)) {
-    double way = gap * share;
-    return {.real = from.real + way};
-  }
+      type == ColumnType{ColumnType::Kind::Float, 32} && std::isfinite(gap))
+    return {.real = from.real + static_cast<float>(gap * place.share)};
   if (type.kind == ColumnType::Kind::Float)
-    return {.real = blend(from.real, to.real, share)};
+    return {.real = blend(from.real, to.real, place.share)};
   if (result.type.kind == ColumnType::Kind::Float)
     return {.real = blend(static_cast<double>(from.stored),
-                          static_cast<double>(to.stored), share)};
+                          static_cast<double>(to.stored), place.share)};
   if (type.kind == ColumnType::Kind::Decimal)
-    return {blendStored(from.stored, to.stored, share, /*isTime=*/false)};
+    return {blendStored(from.stored, to.stored, place.countParts(), type)};
   int64_t finer = type.kind == ColumnType::Kind::Date ? 86'400 : 1;
   for (unsigned scale = type.scale; scale < result.type.scale; ++scale)
     finer *= 10;
-  __int128 time = blendStored(from.stored * finer, to.stored * finer, share,
-                              /*isTime=*/true);
+  __int128 time = blendStored(from.stored * finer, to.stored * finer,
+                              place.countParts(), type);
   if (time != static_cast<int64_t>(time))
     throw Error(ErrorCode::Overflow,
                 describeFailure(result.description, {kDoesNotFit}));
@@ -145,7 +137,7 @@ static MaybeScalar findQuantile(ReadSummaryRows read, const ColumnType &type,
   });
   if (column.summary->kind == Summary::Kind::QuantileDisc)
     return ends[0];
-  return interpolate(ends[0], ends[1], place.share, type, column);
+  return interpolate(ends[0], ends[1], place, type, column);
 }
 
 /// The least value wins a tie.

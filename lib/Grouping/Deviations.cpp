@@ -13,35 +13,10 @@ using namespace segfold;
 
 using llvm::APInt;
 
-namespace {
-class DeviationReader {
-public:
-  explicit DeviationReader(const Slot &slot);
-
-  Deviations read(const uint8_t *slot) const;
-
-private:
-  using Field = SlotLayout::Field;
-
-  /// The fields that give a sum of products of deviations.
-  struct Product {
-    const Field *sum, *first, *second;
-    /// The stored units in one.
-    double units;
-  };
-
-  double readProduct(const Product &product, const uint8_t *slot) const;
-
-  const SlotLayout &layout;
-  bool isExact;
-  std::array<double, 2> units = {};
-  /// The squares, and then the product of both operands.
-  llvm::SmallVector<Product, 3> products;
-};
-} // namespace
+using SumField = SlotLayout::Field;
 
 template <typename T>
-static T loadField(const uint8_t *slot, const SlotLayout::Field &field) {
+static T loadField(const uint8_t *slot, const SumField &field) {
   T value;
   std::memcpy(&value, slot + field.offset, sizeof(T));
   return value;
@@ -49,7 +24,7 @@ static T loadField(const uint8_t *slot, const SlotLayout::Field &field) {
 
 /// Returns an exact field if it fits a word.
 static std::optional<int64_t> loadSmall(const uint8_t *slot,
-                                        const SlotLayout::Field &field) {
+                                        const SumField &field) {
   auto low = loadField<int64_t>(slot, field);
   for (unsigned byte = 8; byte < field.bytes; byte += 8)
     if (loadField<int64_t>(slot + byte, field) != low >> 63)
@@ -57,11 +32,11 @@ static std::optional<int64_t> loadSmall(const uint8_t *slot,
   return low;
 }
 
-/// Returns it with room for the product of the widest and a count.
-static APInt loadWide(const uint8_t *slot, const SlotLayout::Field &field) {
+/// Returns it with room for the product of any two.
+static APInt loadWide(const uint8_t *slot, const SumField &field) {
   APInt value(8 * field.bytes, 0);
   llvm::LoadIntFromMemory(value, slot + field.offset, field.bytes);
-  return value.sext(448);
+  return value.sext(576);
 }
 
 static double roundToDouble(const APInt &value) {
@@ -71,84 +46,121 @@ static double roundToDouble(const APInt &value) {
   return real.convertToDouble();
 }
 
-DeviationReader::DeviationReader(const Slot &slot)
-    : layout(slot.layout), isExact(slot.kind->encoding == Encoding::Powers) {
-  for (auto [field, type] : llvm::zip_equal(layout.fields, slot.types)) {
-    llvm::ArrayRef<unsigned> factors = field.factors;
-    if (factors.size() == 1)
-      units[factors[0]] =
-          roundToDouble(llvm::APIntOps::pow(APInt(192, 10), type.scale));
-    if (factors.size() == 2)
-      products.push_back({&field, &layout.getSum(factors[0]),
-                          &layout.getSum(factors[1]),
-                          units[factors[0]] * units[factors[1]]});
-  }
+/// Returns `a * b - c * d` of exact fields. It cancels without an error, and is
+/// rounded only then.
+static double subtractProducts(const uint8_t *slot,
+                               std::array<const SumField *, 4> fields) {
+  auto [a, b, c, d] = fields;
+  std::array small = {loadSmall(slot, *a), loadSmall(slot, *b),
+                      loadSmall(slot, *c), loadSmall(slot, *d)};
+  if (!llvm::is_contained(small, std::nullopt))
+    return static_cast<double>(__int128{*small[0]} * *small[1] -
+                               __int128{*small[2]} * *small[3]);
+  return roundToDouble(loadWide(slot, *a) * loadWide(slot, *b) -
+                       loadWide(slot, *c) * loadWide(slot, *d));
 }
 
-/// With integers, `n * sum(xy) - sum(x) * sum(y)` cancels without an error.
-double DeviationReader::readProduct(const Product &product,
-                                    const uint8_t *slot) const {
-  if (!isExact)
-    return loadField<double>(slot, *product.sum);
-  auto count = loadField<int64_t>(slot, layout.fields[0]);
-  std::optional<int64_t> sum = loadSmall(slot, *product.sum),
-                         first = loadSmall(slot, *product.first),
-                         second = loadSmall(slot, *product.second);
-  double scaled = sum && first && second
-                      ? static_cast<double>(__int128{count} * *sum -
-                                            __int128{*first} * *second)
-                      : roundToDouble(loadWide(slot, *product.sum) * count -
-                                      loadWide(slot, *product.first) *
-                                          loadWide(slot, *product.second));
-  return scaled / (static_cast<double>(count) * product.units);
-}
+namespace {
+class DeviationReader {
+public:
+  DeviationReader(const Slot &slot, const RuntimeColumn &column);
 
-Deviations DeviationReader::read(const uint8_t *slot) const {
-  Deviations all{
-      static_cast<double>(loadField<int64_t>(slot, layout.fields[0]))};
+  std::optional<double> compute(const uint8_t *slot) const;
+
+private:
+  std::optional<double> computeFromPowers(const uint8_t *slot,
+                                          Deviations all) const;
+  std::optional<double> computeFromMoments(const uint8_t *slot,
+                                           Deviations all) const;
+
+  const SlotLayout &layout;
+  const RuntimeColumn &column;
+  bool isExact;
+  const SumField *count, *products = nullptr;
+  /// For each operand.
+  std::array<const SumField *, 2> sums = {}, squares = {};
+  /// The stored units in one.
+  std::array<double, 2> units = {};
+};
+} // namespace
+
+DeviationReader::DeviationReader(const Slot &slot, const RuntimeColumn &column)
+    : layout(slot.layout), column(column),
+      isExact(slot.kind->encoding == Encoding::Powers),
+      count(&layout.getSum({})) {
   for (unsigned operand = 0; operand < layout.operands; ++operand) {
-    const Field &first = *products[operand].first;
-    all.squares[operand] = readProduct(products[operand], slot);
-    if (!isExact) {
-      all.means[operand] = loadField<double>(slot, layout.getOrigin(operand)) +
-                           loadField<double>(slot, first);
-      continue;
-    }
-    std::optional<int64_t> sum = loadSmall(slot, first);
-    all.means[operand] = (sum ? static_cast<double>(*sum)
-                              : roundToDouble(loadWide(slot, first))) /
-                         (all.count * units[operand]);
+    sums[operand] = &layout.getSum(operand);
+    squares[operand] = &layout.getSum({operand, operand});
+    units[operand] = roundToDouble(llvm::APIntOps::pow(
+        APInt(192, 10),
+        slot.types[sums[operand] - layout.fields.data()].scale));
   }
   if (layout.operands > 1)
-    all.products = readProduct(products.back(), slot);
-  return all;
+    products = &layout.getSum({0, 1});
 }
 
-/// An infinite value leaves sums that are infinite or NaN, by the order of the
-/// rows. Where all values are finite, such a sum has overflowed.
-static void checkFinite(Deviations &all, const RuntimeColumn &column) {
-  for (auto [mean, squares] : llvm::zip(all.means, all.squares))
-    if (!std::isfinite(mean))
-      squares = all.products = NAN;
-    else if (!std::isfinite(squares))
-      throw Error(ErrorCode::Overflow,
-                  describeFailure(column.description, {kDoesNotFit}));
+std::optional<double> DeviationReader::computeFromPowers(const uint8_t *slot,
+                                                         Deviations all) const {
+  auto center = [&](const SumField *product, unsigned first, unsigned second) {
+    return subtractProducts(slot, {count, product, sums[first], sums[second]}) /
+           (all.count * units[first] * units[second]);
+  };
+  for (unsigned operand = 0; operand < layout.operands; ++operand)
+    all.squares[operand] = center(squares[operand], operand, operand);
+  if (products) {
+    all.products = center(products, 0, 1);
+    all.intercept =
+        subtractProducts(slot, {sums[0], squares[1], sums[1], products}) /
+        (subtractProducts(slot, {count, squares[1], sums[1], sums[1]}) *
+         units[0]);
+  }
+  return column.statistic->compute(all);
+}
+
+std::optional<double>
+DeviationReader::computeFromMoments(const uint8_t *slot, Deviations all) const {
+  bool areFinite = true, hasOverflowed = false;
+  for (unsigned operand = 0; operand < layout.operands; ++operand)
+    areFinite &=
+        std::isfinite(loadField<double>(slot, layout.getOrigin(operand)));
+  // What has no value is NaN, and so is then a statistic that needs it.
+  auto load = [&](const SumField *field) {
+    auto sum = loadField<double>(slot, *field);
+    hasOverflowed |= areFinite && !std::isfinite(sum);
+    return areFinite && std::isfinite(sum) ? sum : NAN;
+  };
+  for (unsigned operand = 0; operand < layout.operands; ++operand)
+    all.squares[operand] = load(squares[operand]);
+  if (products) {
+    auto getMean = [&](unsigned operand) {
+      return load(&layout.getOrigin(operand)) + load(sums[operand]);
+    };
+    all.products = load(products);
+    all.intercept = getMean(0) - all.products / all.squares[1] * getMean(1);
+  }
+  std::optional<double> value = column.statistic->compute(all);
+  if (hasOverflowed && value && std::isnan(*value))
+    throw Error(ErrorCode::Overflow,
+                describeFailure(column.description, {kDoesNotFit}));
+  return value;
+}
+
+std::optional<double> DeviationReader::compute(const uint8_t *slot) const {
+  Deviations all{static_cast<double>(loadField<int64_t>(slot, *count))};
+  if (all.count <= 0)
+    return std::nullopt;
+  return isExact ? computeFromPowers(slot, all) : computeFromMoments(slot, all);
 }
 
 Data segfold::computeStatistics(const Grouping &grouping,
                                 const RuntimeColumn &column,
                                 const Groups &groups, arrow::MemoryPool *pool) {
   const Slot &slot = grouping.slots[column.index];
-  DeviationReader reader(slot);
+  DeviationReader reader(slot, column);
   PooledArray<double> values(groups.count, pool);
   BufferPtr validity = generateBits(groups.count, pool, [&](size_t group) {
-    Deviations all = reader.read(groups.records->data() +
-                                 group * grouping.recordBytes + slot.offset);
-    std::optional<double> value;
-    if (all.count > 0) {
-      checkFinite(all, column);
-      value = column.statistic->compute(all);
-    }
+    std::optional<double> value = reader.compute(
+        groups.records->data() + group * grouping.recordBytes + slot.offset);
     // CPUs differ in the sign that they give NaN.
     values[group] = value && std::isnan(*value) ? NAN : value.value_or(0);
     return value.has_value();

@@ -34,7 +34,8 @@ struct SlotLayout {
   const Field &getSum(llvm::ArrayRef<unsigned> factors) const;
   /// For moments: returns the field of the value that an operand's mean is
   /// measured from. It is the first that the slot saw. A mean far from zero
-  /// would otherwise round away the digits in which the values differ.
+  /// would otherwise round away the digits in which the values differ. It is
+  /// NaN once any value was not finite.
   const Field &getOrigin(unsigned operand) const {
     return fields[fields.size() - operands + operand];
   }

@@ -39,20 +39,16 @@ static MaybeReal getCorrelation(const Deviations &all) {
   double both = first * second;
   double scale = std::isnormal(both) ? std::sqrt(both)
                                      : std::sqrt(first) * std::sqrt(second);
-  return std::clamp(all.products / scale, -1.0, 1.0);
+  return scale == 0 ? NAN : std::clamp(all.products / scale, -1.0, 1.0);
 }
 
 /// A regression explains its first operand by its second.
 static MaybeReal getSlope(const Deviations &all) {
-  return all.products / all.squares[1];
+  return all.squares[1] == 0 ? NAN : all.products / all.squares[1];
 }
 
 static MaybeReal getIntercept(const Deviations &all) {
-  if (all.squares[1] == 0)
-    return std::nullopt;
-  // In a statement of its own, so that no CPU fuses it with the subtraction.
-  double explained = *getSlope(all) * all.means[1];
-  return all.means[0] - explained;
+  return all.squares[1] == 0 ? MaybeReal() : all.intercept;
 }
 
 static MaybeReal getDetermination(const Deviations &all) {

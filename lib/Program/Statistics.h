@@ -13,10 +13,13 @@ namespace segfold {
 /// Of at least one row, with one operand or two.
 struct Deviations {
   double count = 0;
-  std::array<double, 2> means = {};
-  /// The sums of the squared deviations from those, and of their products.
+  /// The sums of the squared deviations from their means, and of the products
+  /// of those.
   std::array<double, 2> squares = {};
   double products = 0;
+  /// Of the line that explains the first operand by the second, if there is
+  /// one.
+  double intercept = 0;
 };
 
 struct Statistic {

@@ -4,6 +4,7 @@
 
 #include "Program/FunctionTable.h"
 
+#include <charconv>
 #include <cmath>
 
 using namespace segfold;
@@ -38,7 +39,8 @@ ColumnType Summary::getResultType(const ColumnType &first) const {
 }
 
 QuantilePlace::QuantilePlace(Summary::Kind kind, double fraction,
-                             uint64_t count) {
+                             uint64_t count)
+    : fraction(fraction), count(count) {
   double part = std::abs(fraction), all = static_cast<double>(count);
   double place = (all - 1) * part;
   if (kind == Summary::Kind::QuantileDisc) {
@@ -56,4 +58,19 @@ QuantilePlace::QuantilePlace(Summary::Kind kind, double fraction,
     if (std::signbit(fraction))
       position = count - 1 - position;
   }
+}
+
+uint64_t QuantilePlace::countParts() const {
+  if (share == 0)
+    return 0;
+  // These are the fewest digits that give the fraction, which is below 1.
+  std::array<char, 400> text = {};
+  std::to_chars(text.data(), &text.back(), std::abs(fraction),
+                std::chars_format::fixed);
+  __int128 parts = 0;
+  for (char digit : llvm::ArrayRef(text).slice(2, 18))
+    parts = 10 * parts + (digit ? digit - '0' : 0);
+  uint64_t passed = fraction < 0 ? count - 1 - positions[0] : positions[0];
+  return static_cast<uint64_t>(std::clamp<__int128>(
+      parts * (count - 1) - __int128{passed} * kParts, 0, kParts));
 }

@@ -162,6 +162,16 @@ void sql::checkAggregate(TermBuilder &b, const Aggregate &aggregate) {
   if (call.operands.size() > expected && call.fold && call.fold->marksEmpty() &&
       call.fold->law != Law::Add)
     b.refuse(call.text + " with " + Twine(call.operands.size()) + " arguments");
+  auto advise = [&](StringRef advice) {
+    b.query.fail(ErrorCode::InvalidPlan, call.at,
+                 "expected " + advice + " for " + call.text);
+  };
+  if (call.operands.size() > 1 && call.isCount() &&
+      (call.isDistinct || !call.fold))
+    advise("one value, or a tuple such as (a, b),");
+  if (call.operands.size() == 1 && call.isQuantile() && call.order.empty())
+    advise("a value and a fraction, or a fraction and WITHIN GROUP (ORDER BY "
+           "..),");
   checkArguments(b, call, call.folds(Encoding::Count) ? 0 : expected, expected);
   if (call.isDistinct && call.statistic && expected > 1)
     b.refuse(call.text + " with DISTINCT");

@@ -110,7 +110,8 @@ Term sql::buildExpression(TermBuilder &b, const Expr &expr,
   case Expr::Kind::Call:
     return buildCall(b, expr, operands);
   case Expr::Kind::Tuple:
-    b.refuse("a tuple, other than the order of arg_min or arg_max,");
+    b.refuse("a tuple, other than in a count or as the order of arg_min or "
+             "arg_max,");
   default:
     Value mask = buildTest(b, expr, adaptUntyped(b, expr, operands));
     bool isNegated = expr.isNegated != (expr.kind == Expr::Kind::IsNull);

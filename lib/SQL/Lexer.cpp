@@ -246,8 +246,7 @@ Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
       isAmong(word, "over within glob similar isnull notnull at "
                     "tablesample overlaps ignore respect export_state percent"))
     return word == "percent" && last.symbol != NUMBER ? NAME : UNSUPPORTED;
-  if (word == "distinct" &&
-      llvm::is_contained({SELECT, IS, NOT, OPEN}, last.symbol))
+  if (word == "distinct")
     return DISTINCT;
   if (isAmong(word, "for offset") &&
       (followsValue ||
@@ -258,7 +257,7 @@ Lexer::Symbol Lexer::classify(Lexeme &lexeme) {
     return word == "for" ? FOR : OFFSET;
   if (word == "using" && ahead.symbol == OPEN)
     return USING;
-  if (isAmong(word, "any array collate column create default describe distinct "
+  if (isAmong(word, "any array collate column create default describe "
                     "except fetch for group intersect into lambda lateral "
                     "offset order pivot qualify some summarize symmetric table "
                     "union unpivot using window with"))

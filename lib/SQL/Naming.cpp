@@ -176,6 +176,8 @@ void Namer::addCall(const Expr &call) {
     add("GROUPING");
   else if (call.text == "extract")
     add("main.date_part");
+  else if (StringRef name = call.text; name.consume_front("percentile"))
+    write("quantile", name);
   else
     write(!call.detail.empty() || isAmong(call.text, "substring trim") ? "main."
                                                                        : "",

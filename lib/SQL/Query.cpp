@@ -148,6 +148,23 @@ Expr *Query::makeColumn(const std::vector<Token> &path) {
   return column;
 }
 
+/// Returns the end of a message, if other systems have that name for an
+/// aggregate.
+static std::string suggestAggregate(StringRef name) {
+  constexpr std::array<std::pair<StringRef, StringRef>, 6> kForeignNames = {{
+      {"std stdev sd", "stddev"},
+      {"var", "variance"},
+      {"percentile", "quantile_cont"},
+      {"approx_percentile percentile_approx", "approx_quantile"},
+      {"approx_distinct uniq", "approx_count_distinct"},
+      {"count_distinct countdistinct nunique n_unique", "count(DISTINCT ..)"},
+  }};
+  for (auto [theirs, ours] : kForeignNames)
+    if (isAmong(name, theirs))
+      return ("; use " + ours).str();
+  return "";
+}
+
 Expr *Query::makeCall(const Token &name) {
   std::string lower = StringRef(name.text).lower();
   auto function =
@@ -178,7 +195,9 @@ Expr *Query::makeCall(const Token &name) {
     function = Function::Statistic;
   call->scalar = findSqlFunction(lower);
   if (!function && !call->scalar)
-    refuse(name.at, "the function '" + name.text + "'");
+    fail(ErrorCode::Unsupported, name.at,
+         "the function '" + name.text + "' is not supported" +
+             suggestAggregate(lower));
   call->function = function.value_or(Function::Scalar);
   getCurrent().hasAggregates |= call->isAggregate();
   if (call->scalar && isAmong(call->scalar->name, "now today"))
@@ -240,11 +259,8 @@ Expr *Query::addWithinGroup(Expr *call, std::vector<Ordering> order) {
     fail(ErrorCode::InvalidPlan, call->at,
          "expected WITHIN GROUP to order by one value, after mode() or a "
          "percentile of one fraction");
-  if (!isMode) {
-    if (StringRef name = call->text; name.consume_front("percentile"))
-      call->text = ("quantile" + name).str();
+  if (!isMode)
     return addOrder(call, std::move(order));
-  }
   if (order[0].isDescending.value_or(false))
     refuse(call->at, "mode() in descending order");
   return append(call, order[0].value);

@@ -4,6 +4,8 @@
 
 #include "SQL/Operators.h"
 
+#include <format>
+
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
@@ -83,26 +85,45 @@ std::vector<Term> sql::foldSketch(TermBuilder &b, Sketch sketch,
   llvm_unreachable("unknown sketch");
 }
 
+/// A quotient of constants, such as `$percent / 100`, is no constant in a plan.
+static std::optional<double> evaluateReal(Value column) {
+  Operation *op = column.getDefiningOp();
+  if (!getElementType(column).isF64())
+    return std::nullopt;
+  if (auto constant = dyn_cast<ConstantOp>(op))
+    return cast<FloatAttr>(constant.getValue()).getValueAsDouble();
+  if (!isa<SubOp, DivOp>(op))
+    return std::nullopt;
+  std::optional<double> lhs = evaluateReal(op->getOperand(0));
+  std::optional<double> rhs = lhs ? evaluateReal(op->getOperand(1)) : lhs;
+  if (!rhs)
+    return std::nullopt;
+  return isa<SubOp>(op) ? *lhs - *rhs : *lhs / *rhs;
+}
+
 /// A negative one counts from the top.
 static double readFraction(TermBuilder &b, const Aggregate &aggregate) {
   const Expr &call = aggregate.call;
   if (call.function == Function::Median)
     return 0.5;
   const Term &given = aggregate.arguments.back();
-  if (given.form == Term::Form::Column)
-    b.refuse("a fraction for " + call.text + " that is not a constant");
+  size_t at = call.operands.back()->at;
+  if (given.isNull() || !given.type.isNumber())
+    b.mismatch(given, "a fraction for " + call.text);
+  std::optional<double> fraction = evaluateReal(b.emit(given, kFloat64));
+  if (!fraction)
+    b.query.refuse(at,
+                   "a fraction for " + call.text + " that is not a constant");
   bool isSigned =
       call.function != Function::ApproxQuantile && aggregate.order.empty();
-  double fraction = NAN;
-  if (given.isConstant() && given.type.isNumber())
-    fraction = b.convert(given, kFloat64).real;
-  if (!(fraction <= 1 && fraction >= (isSigned ? -1 : 0)))
-    b.query.fail(ErrorCode::InvalidPlan, call.operands.back()->at,
-                 "expected a fraction from 0 to 1 for " + call.text + ", got " +
-                     getDefaultName(*call.operands.back()));
+  if (!(*fraction <= 1 && *fraction >= (isSigned ? -1 : 0)))
+    b.query.fail(ErrorCode::InvalidPlan, at,
+                 std::format("expected a fraction from {} to 1 for {}, got {}",
+                             isSigned && *fraction < 0 ? -1 : 0, call.text,
+                             *fraction));
   return !aggregate.order.empty() && aggregate.order[0].isDescending
-             ? -fraction
-             : fraction + 0.0;
+             ? -*fraction
+             : *fraction + 0.0;
 }
 
 static StringRef chooseSummary(TermBuilder &b, const Aggregate &aggregate) {

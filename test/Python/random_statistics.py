@@ -50,6 +50,9 @@ class Statistics:
         rng, is_exact = self.rng, self.chance(0.5)
         value = self.any_value(KINDS) if is_exact else self.modest(where)
         name, fraction = "disc" if is_exact else "cont", rng.choice(FRACTIONS)
+        if value.kind == "decimal" and not is_exact:
+            # DuckDB may be a unit off where a float does not hold the fraction.
+            fraction = rng.choice(["0.125", "0.5", "0.75"])
         kind = "float" if value.kind == "int" and not is_exact else value.kind
         forms = [f"quantile_{name}({{0}}, {fraction}){{1}}"] * 2
         forms += [f"quantile_{name}({rng.choice(['DISTINCT ', ''])}{{0}}, -0.25){{1}}"]

@@ -105,7 +105,7 @@ WIDE = pa.decimal128(38, 0)
         ([-0.0, 0.0, -5e-324, 7.0], None, (0.0, 0.0, 0.0)),
         ([HUGE, HUGE, -1.0, INF], None, (HUGE, HUGE, HUGE)),
         ([-1.5, -0.25], pa.float32(), (-0.875, -1.5, -1.5)),
-        ([Decimal("-0.01"), Decimal("-0.04")], None, (Decimal("-0.02"), *[Decimal("-0.04")] * 2)),
+        ([Decimal("-0.01"), Decimal("-0.04")], None, (Decimal("-0.03"), *[Decimal("-0.04")] * 2)),
         ([1 - 10**38, 10**38 - 7], WIDE, (Decimal(-3), *[Decimal(1 - 10**38)] * 2)),
         (
             [date(2024, 1, 2), date(2024, 1, 1)],
@@ -137,9 +137,23 @@ def test_a_fraction_is_its_decimal_number():
     assert one(quantiles, range(100, 0, -1)) == (1, *range(1, 101))
 
 
-def test_a_fraction_may_be_a_parameter():
-    query = "SELECT quantile_disc(x, $p) FROM t"
-    assert rows(segfold.sql(query, {"t": pa.table({"x": [1, 2, 3]})}, params={"p": 0.9})) == [(3,)]
+def test_a_fraction_may_be_computed_from_a_parameter():
+    query = "SELECT quantile_disc(x, $p / 100), quantile_disc(x, 1 - 1 / 2) FROM t"
+    table = pa.table({"x": [1, 2, 3]})
+    assert rows(segfold.sql(query, {"t": table}, params={"p": 90})) == [(3, 2)]
+
+
+@pytest.mark.parametrize("type", [pa.decimal128(18, 2), pa.decimal128(38, 18)], ids=str)
+def test_decimals_between_two_values_are_exact(type):
+    quantiles = "quantile_cont(x, 0.7), quantile_cont(x, -0.3), quantile_cont(x, 2 / 3)"
+    assert one(quantiles, [0, 0, 0, 100], type) == (10, 10, 0)
+
+
+@pytest.mark.parametrize("type", ["DECIMAL(9, 2)", "DECIMAL(30, 2)", "FLOAT"])
+def test_what_lies_between_is_rounded_as_in_duckdb(type):
+    quantiles = [f"quantile_cont(x::{type}, {q})" for q in (0.5, 0.375, -0.25)]
+    table = pa.table({"k": np.arange(200) // 2, "x": RANDOM.normal(size=200).round(2)})
+    check(f"SELECT k, {', '.join(quantiles)} FROM t GROUP BY k", {"t": table})
 
 
 #
@@ -188,13 +202,23 @@ def test_too_few_rows_and_constants(type):
 
 @pytest.mark.parametrize("odd", [INF, NAN])
 def test_the_variance_of_what_is_not_finite_is_nan(odd):
-    assert str(one("var_pop(x), corr(x, x)", [1.0, odd, 2.0])) == "(nan, nan)"
+    assert str(one("var_pop(x), corr(x, x), regr_r2(1, x)", [1.0, odd, 2.0])) == "(nan, nan, nan)"
 
 
-def test_squares_that_no_float_holds():
-    assert one("stddev(x)", [1e300, 1e300]) == (0,)
+@pytest.mark.parametrize("size", [1e200, 1e308])
+def test_squares_that_no_float_holds(size):
+    assert one("stddev(x)", [size, size]) == (0,)
     with refused("Overflow", "overflow in stddev_samp(x)"):
-        one("stddev(x)", [1e200, -1e200])
+        one("stddev(x)", [size, -size])
+
+
+def test_squares_beyond_floats_give_no_false_answer():
+    assert one("covar_pop(x, sign(x))", [1e200, -1e200]) == (1e200,)
+    assert str(one("corr(sign(x), x), regr_slope(sign(x), x)", [1e-170, -2e-170])) == "(nan, nan)"
+
+
+def test_an_intercept_does_not_cancel():
+    assert one("regr_intercept(x + 5, x)", [10**18 + 1, 10**18 + 2, 10**18 + 4]) == (5,)
 
 
 #
@@ -255,12 +279,18 @@ def test_fsum_of_other_numbers():
     ("aggregate", "code", "naming"),
     [
         ("quantile_cont(x, 50)", "InvalidPlan", "fraction from 0 to 1 for quantile_cont, got 50"),
-        ("quantile_disc(x, NULL)", "InvalidPlan", "got NULL"),
+        ("quantile_disc(x, NULL)", "TypeMismatch", "got NULL"),
+        (
+            "percentile_disc(-1) WITHIN GROUP (ORDER BY x)",
+            "InvalidPlan",
+            "0 to 1 for percentile_disc",
+        ),
+        ("stdev(x)", "Unsupported", "use stddev"),
         ("approx_quantile(x, -0.5)", "InvalidPlan", "from 0 to 1"),
         ("quantile_cont(x, x)", "Unsupported", "not a constant"),
-        ("quantile_cont(x)", "InvalidPlan", "2 arguments"),
+        ("quantile_cont(x)", "InvalidPlan", "a value and a fraction"),
         ("corr(x)", "InvalidPlan", "2 arguments"),
-        ("count(DISTINCT k, j)", "InvalidPlan", "1 argument"),
+        ("count(DISTINCT k, j)", "InvalidPlan", "a tuple such as (a, b)"),
         ("quantile_cont(name, 0.5)", "TypeMismatch", "'name' of type text"),
         ("approx_quantile(DATE '2024-01-01' + 1, 0.5)", "TypeMismatch", "quantile_disc takes"),
         ("stddev(name)", "TypeMismatch", "a number for stddev"),
