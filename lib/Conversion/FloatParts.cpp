@@ -22,51 +22,46 @@ struct FloatBits {
   Value getLimb(bool isHigh);
   Value getBucket();
 
-  /// Subnormal numbers have that of the least normal one.
-  Value getExponent() { return e.max(e.lshr(magnitude, kFractionBits), 1); }
-  Value getFiniteBand();
   /// These compare as signed, which more CPUs can do in vectors.
   Value isBelow(int64_t bound) {
     return e.compare(Emitter::Compare::slt, magnitude, bound);
   }
-  Value isNumber() { return isBelow(kInfinityBits + 1); }
 
   Emitter &e;
   Value real, bits, magnitude;
 };
 } // namespace
 
-/// Divides by a product, which is exact for all the exponents.
-Value FloatBits::getFiniteBand() {
-  constexpr int kShift = 16;
-  return e.lshr(e.mul(e.add(getExponent(), kBandBias),
-                      (1 << kShift) / kBandExponents + 1),
-                kShift);
-}
-
 Value FloatBits::getBand() {
   static_assert(kMinusInfinityBand == kInfinityBand + 1);
-  Value finite = getFiniteBand();
-  finite = e.select(e.differs(magnitude, 0), finite, kUsualBand);
-  Value other = e.add(e.lshr(bits, 63), kInfinityBand);
-  other = e.select(isNumber(), other, kNaNBand);
-  return e.select(isBelow(kInfinityBits), finite, other);
+  constexpr int64_t kExponents = 0x7FF;
+  // Vectors divide fastest in 16 bits.
+  Value top = e.resize(e.lshr(bits, kFractionBits), 16, false);
+  Value exponent = e.bitAnd(top, kExponents);
+  Value finite =
+      e.binary<arith::DivUIOp>(e.add(exponent, kBandBias), kBandExponents);
+  Value hasNoFraction = e.equal(e.bitAnd(bits, kLeastNormal - 1), 0);
+  Value isZero = e.bitAnd(hasNoFraction, e.equal(exponent, 0));
+  finite = e.select(e.bitNot(isZero), finite, kUsualBand);
+  Value other = e.add(e.lshr(top, 11), kInfinityBand);
+  other = e.select(hasNoFraction, other, kNaNBand);
+  return e.resize(e.select(e.differs(exponent, kExponents), finite, other), 64,
+                  false);
 }
 
 Value FloatBits::getLimb(bool isHigh) {
-  Value exponent = getExponent();
-  // This leaves a normal number its leading 1.
+  // Subnormal numbers have the exponent of the least normal one. Taking it off
+  // so leaves all others their leading 1.
+  Value exponent = e.max(e.lshr(magnitude, kFractionBits), 1);
   Value mantissa = e.sub(magnitude, e.shl(e.sub(exponent, 1), kFractionBits));
-  mantissa = e.select(isBelow(kInfinityBits), mantissa, 0);
-  Value start = e.mul(getFiniteBand(), kBandExponents);
-  Value shift = e.sub(e.add(exponent, kBandBias), start);
-  Value limb = isHigh
-                   ? e.lshr(mantissa,
-                            e.sub(e.get(bits.getType(), kFloatLimbBits), shift))
-                   : e.bitAnd(e.shl(mantissa, shift),
-                              (int64_t{1} << kFloatLimbBits) - 1);
   Value signs = e.ashr(bits, 63);
-  return e.sub(e.bitXor(limb, signs), signs);
+  mantissa = e.sub(e.bitXor(mantissa, signs), signs);
+  Value shift = e.add(e.resize(exponent, 16, false), kBandBias);
+  shift = e.resize(e.binary<arith::RemUIOp>(shift, kBandExponents), 64, false);
+  if (isHigh)
+    return e.ashr(mantissa,
+                  e.sub(e.get(bits.getType(), kFloatLimbBits), shift));
+  return e.bitAnd(e.shl(mantissa, shift), (int64_t{1} << kFloatLimbBits) - 1);
 }
 
 /// The numbers count outwards from 1.0, with the signs in turn. Usual values
@@ -83,7 +78,7 @@ Value FloatBits::getBucket() {
   Value moved = e.add(number, 2);
   number = e.select(e.compare(Emitter::Compare::slt, step, 0), number, moved);
   number = e.select(e.differs(magnitude, 0), number, 0);
-  return e.select(isNumber(), number, 1);
+  return e.select(isBelow(kInfinityBits + 1), number, 1);
 }
 
 Value fold::emitFloatPart(Emitter &e, FloatPart part, Value real) {

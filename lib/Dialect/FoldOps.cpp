@@ -273,9 +273,10 @@ Interval fold::getRangeOf(Part part) {
   };
   if (part == Part::Band)
     return between(0, kNaNBand);
-  int64_t bound =
-      part == Part::Bucket ? kBucketBound : int64_t{1} << kFloatLimbBits;
-  return between(1 - bound, bound - 1);
+  if (part == Part::Bucket)
+    return between(-kBucketBound, kBucketBound - 1);
+  int64_t end = int64_t{1} << kFloatLimbBits;
+  return between(part == Part::High ? -end : 0, end - 1);
 }
 
 LogicalResult DecodeOp::verify() {

@@ -220,7 +220,8 @@ void Collector::reviewTable() {
   isLarge |= reduces ? entries > 2 * freeEntries && 16 * added > rows
                      : entries > freeEntries;
   // An array needs no hashing, and the table becomes one as its keys fill in.
-  denseCodes = table->countDenseCodes(std::min(kCachedEntries, entries / 8));
+  // A key whose labels have come four times each has shown nearly all of them.
+  denseCodes = table->countDenseCodes(std::min(kCachedEntries, entries / 4));
   bool awaitsArray = denseCodes <= countAffordableCodes(savingsAhead);
   if (!mustGo && (!isLarge || awaitsArray || isLimited()))
     return;

@@ -10,9 +10,9 @@ namespace segfold {
 
 enum class FloatPart : uint32_t { Band, High, Low, Bucket };
 
-/// A finite `double` is `(high * 2^kFloatLimbBits + low) *
-/// 2^getBandExponent(band)`, where both limbs have its sign. Sums of limbs are
-/// exact.
+/// A finite `double` is a multiple of 2 to the power of
+/// `getBandExponent(band)`. The low limb has so many bits of that multiple, and
+/// the high limb the rest and the sign. Sums of limbs are exact.
 constexpr int kFloatLimbBits = 46;
 /// A band has this many exponents, which with a mantissa fill the two limbs.
 constexpr int kBandExponents = 2 * kFloatLimbBits - 52;
@@ -20,7 +20,7 @@ constexpr int kBandExponents = 2 * kFloatLimbBits - 52;
 constexpr int kBandBias = 33;
 /// That band, which zero also takes.
 constexpr int kUsualBand = 26;
-/// The limbs of these are 0.
+/// The limbs of these mean nothing.
 constexpr int kInfinityBand = 61, kMinusInfinityBand = 62, kNaNBand = 63;
 
 constexpr int getBandExponent(int band) {

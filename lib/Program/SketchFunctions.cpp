@@ -22,9 +22,10 @@ std::vector<ScalarFunction> segfold::listSketchFunctions() {
       makePartFunction<FloatPart::Band>(
           "float_band", "its band of 40 exponents, from 0 to 63"),
       makePartFunction<FloatPart::High>(
-          "float_high", "the upper 46 bits of its multiple of the band's unit"),
+          "float_high",
+          "its multiple of the band's unit, over 2^46 and rounded down"),
       makePartFunction<FloatPart::Low>("float_low",
-                                       "the lower 46 bits of that"),
+                                       "the remainder of that division"),
       makePartFunction<FloatPart::Bucket>(
           "float_bucket", "a number that only values within 0.8% of it share"),
       {.name = "hash_register",

@@ -71,8 +71,10 @@ std::vector<Term> sql::foldSketch(TermBuilder &b, Sketch sketch,
     Value both = b.emit(b.call("hash_register", value), kInt64);
     Value ranks = b.emitInteger(64, kInt64);
     Term number = Term::of(kInt64, b.create<DivOp>(both, ranks));
+    Term rank = b.cast(Term::of(kInt64, b.create<RemOp>(both, ranks)),
+                       {TypeKind::Int, 8});
     return {groupBy(b.cast(number, {TypeKind::Int, 16})),
-            fold(Kind::Max, b.create<RemOp>(both, ranks), kInt64)};
+            fold(Kind::Max, rank.column, rank.type)};
   }
   case Sketch::Bands: {
     auto addLimbs = [&](StringRef name) {

@@ -69,7 +69,7 @@ def test_suites_and_chart(tmp_path):
             f"{name}, {form}" for name in STATISTICS for form in ("in memory", "Parquet")
         ]
         + [MEAN],
-        "fsum": ["one group", "100 groups"],
+        "fsum": ["one group", "100 groups", "100,000 groups", MEAN],
         "tpch": ["Q1", "Q6", "Q12", MEAN],
         "files": [f"{name}, {writer}" for name in ON_FILES for writer in WRITERS] + [MEAN],
         "stars": [f"{name}, {writer}" for name in STARS for writer in WRITERS[:2]] + [MEAN],

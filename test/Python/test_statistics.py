@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import segfold
-from support import ask, assert_rows, check, cli, duck, refused, rows
+from support import DOCS, ask, assert_rows, check, cli, duck, refused, rows
 from test_random_files import CPUS
 
 RANDOM = np.random.default_rng(18)
@@ -331,6 +331,16 @@ def test_a_plan_by_hand_may_repeat_values():
     assert summarize('"mode"(%a, %b)', table) == [(7, 1), (None, None)]
     assert summarize('"quantile_disc"(%a, %b) at 0.4', table) == [(5, 1), (None, None)]
     assert summarize('"approx_count_distinct"(%a, %b)', table) == [(2, 1), (0, None)]
+
+
+def test_a_plan_by_hand_needs_no_other_column():
+    """Its one run of rows spans several chunks."""
+    text = (DOCS / "examples" / "median.mlir").read_text()
+    plan = segfold.Plan(text.replace('"sym" = %syms : !fold.lane<!fold.text>,', ""))
+    sizes = RANDOM.permutation(200_000)
+    trades = pa.table({"sym": pa.array(sizes % 2).cast(pa.string()), "size": sizes})
+    assert rows(plan.run({"trades": trades})) == [(99_999.5,)]
+    assert rows(plan.run({"trades": trades[:0]})) == []
 
 
 def test_a_plan_by_hand_has_its_operands_checked():

@@ -86,6 +86,27 @@ TEST(ThreadTest, ThreadsShareOneTextFileAndOneJoinedFile) {
   std::filesystem::remove_all(folder);
 }
 
+TEST(ThreadTest, ThreadsListSelectSummarizeAndLinkStatistics) {
+  Tables tables = makeTables();
+  // Each group's third value is 2 above its first.
+  for (std::string rows : {"4", "262144"})
+    for (uint64_t memory : {0, 8 << 20}) {
+      std::string query =
+          "SELECT max(third - lowest), max(n) FROM ("
+          "SELECT min(v) AS lowest, count(DISTINCT v % 4) AS n, "
+          "quantile_disc(v, 3 / " +
+          rows +
+          ") AS third "
+          "FROM t GROUP BY v // " +
+          rows + ")";
+      auto result = runSql(query, tables, {.threads = 5, .memory = memory});
+      for (auto [column, want] : {std::pair(0, 2), std::pair(1, 4)})
+        EXPECT_EQ(
+            *result->column(column)->chunk(0)->data()->GetValues<int64_t>(1),
+            want);
+    }
+}
+
 TEST(ThreadTest, ThreadsCodeJoinMergeSortAndSpillManyGroups) {
   for (uint64_t memory : {0, 8 << 20}) {
     RunOptions options{.threads = 5, .memory = memory};

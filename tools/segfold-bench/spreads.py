@@ -73,4 +73,5 @@ BY_SQL = {query.sql: plan for query, plan in _CELLS}
 SUMS = [
     Query("one group", VISITS, "SELECT {}(seconds) AS r0 FROM t", 0),
     Query("100 groups", VISITS, "SELECT site, {}(seconds) AS r0 FROM t GROUP BY site"),
+    Query("100,000 groups", H2O, "SELECT id6, {}(v3) AS r0 FROM t GROUP BY id6"),
 ]
