@@ -99,7 +99,5 @@ class Statistics:
         return replace(ours, theirs=theirs.theirs)
 
 
-FORMS = {
-    name: type(name, (Statistics, form), {})
-    for name, form in dict(flat=Case, nested=NestedCase, sets=SetsCase, joins=JoinCase).items()
-}
+BASES = {"flat": Case, "nested": NestedCase, "sets": SetsCase, "joins": JoinCase}
+FORMS = {name: type(name, (Statistics, base), {}) for name, base in BASES.items()}

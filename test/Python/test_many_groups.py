@@ -117,7 +117,7 @@ def test_order_and_limit(keys, order, options):
 @pytest.mark.parametrize(
     "query",
     [
-        "SELECT quantile_disc(real, 0.9) AS a, median(sparse) AS b, count(DISTINCT long) AS c FROM t",
+        "SELECT quantile(real, 0.9) AS a, median(sparse) AS b, count(DISTINCT long) AS c FROM t",
         "SELECT few, flag, median(dense) AS a, quantile_disc(long, 0.1) AS b FROM t GROUP BY ALL",
         "SELECT short, median(v) AS a, count(DISTINCT v) AS b, min(few) AS c FROM t GROUP BY 1",
         "SELECT rising, median(sparse) AS a FROM t WHERE v > -900 GROUP BY 1",

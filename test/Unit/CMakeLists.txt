@@ -46,7 +46,7 @@ add_executable(segfold-runtime-tests
   MachineTest.cpp
   ParquetTest.cpp
   ProgramTest.cpp
-  RankSelectorTest.cpp
+  SelectionTest.cpp
   SortTest.cpp)
 target_link_libraries(segfold-runtime-tests PRIVATE SegfoldExecution GTest::gtest_main)
 target_compile_options(segfold-runtime-tests PRIVATE -O0)

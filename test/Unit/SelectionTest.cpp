@@ -1,7 +1,7 @@
 // Tests selecting ranks from merged lists, beside a sort.
 
-#include "Sorting/RankSelector.h"
 #include "Grouping/WordList.h"
+#include "Sorting/RankSelector.h"
 
 #include <gtest/gtest.h>
 
@@ -45,7 +45,7 @@ static void checkRanks(uint64_t count, const MakeWord &make) {
   }
 }
 
-TEST(RankSelectorTest, AnyOrderAndAnyRepeats) {
+TEST(SelectionTest, AnyOrderAndAnyRepeats) {
   std::mt19937_64 random(18);
   const std::vector<MakeWord> shapes = {
       [&](uint64_t) { return random(); },
