@@ -46,6 +46,7 @@ static double estimateGroups(llvm::ArrayRef<Column> keys, RowNumbers rows,
   PooledArray<uint64_t> hashes =
       hashRows(keys, rows.take_front(kSampleRows), pool);
   llvm::DenseMap<uint64_t, unsigned> counts(2 * hashes.size());
+  // The map keeps the greatest keys for itself.
   for (uint64_t hash : hashes)
     ++counts[hash / 2];
   auto countSeen = [&](unsigned times) {
@@ -109,23 +110,18 @@ void QuantileSieve::append(llvm::ArrayRef<Column> keys, const Values &batch) {
   PooledArray<uint64_t> words = toOrderedWords(
       batch, execution.subplan.columns[values].type, execution.pool);
   const uint8_t *validity = batch.getValidity();
-  auto appendAll = [&, &blocks = *arena](auto getList) {
-    for (size_t row = 0, end = words.size(); row < end; ++row)
-      if (isSet(validity, static_cast<int64_t>(row)))
-        getList(row).append(words[row], blocks);
-      else
-        getList(row).appendNull();
-  };
-  if (keys.empty()) {
-    auto &only = *static_cast<WordList *>(lists->getRecords());
-    return appendAll([&](size_t) -> WordList & { return only; });
-  }
+  if (keys.empty() && !validity)
+    return static_cast<WordList *>(lists->getRecords())->append(words, *arena);
   std::vector<uint32_t> numbers =
-      lists->getNumbers(lists->findOrCreateGroups(keys, nullptr));
-  appendAll([all = static_cast<WordList *>(lists->getRecords()),
-             number = numbers.data()](size_t row) -> WordList & {
-    return all[number[row]];
-  });
+      keys.empty()
+          ? std::vector<uint32_t>(words.size())
+          : lists->getNumbers(lists->findOrCreateGroups(keys, nullptr));
+  auto *all = static_cast<WordList *>(lists->getRecords());
+  for (auto [row, number, word] : llvm::enumerate(numbers, words))
+    if (isSet(validity, static_cast<int64_t>(row)))
+      all[number].append(word, *arena);
+    else
+      all[number].appendNull();
 }
 
 void QuantileSieve::giveUp() {

@@ -37,6 +37,17 @@ void WordList::grow(BlockArena &arena) {
   end = next + size;
 }
 
+void WordList::append(llvm::ArrayRef<uint64_t> words, BlockArena &arena) {
+  while (!words.empty()) {
+    if (next == end)
+      grow(arena);
+    llvm::ArrayRef fitting = words.take_front(end - next);
+    next = llvm::copy(fitting, next);
+    rows += fitting.size();
+    words = words.drop_front(fitting.size());
+  }
+}
+
 void WordList::listBlocks(
     llvm::SmallVectorImpl<llvm::ArrayRef<uint64_t>> &blocks) const {
   for (const Block *block = last; block; block = block->previous)

@@ -32,6 +32,7 @@ public:
     *next++ = word;
     ++rows;
   }
+  void append(llvm::ArrayRef<uint64_t> words, BlockArena &arena);
   void appendNull() { ++rows; }
 
   /// Those of nulls too.
