@@ -15,16 +15,20 @@ PooledArray<uint64_t> segfold::hashRows(llvm::ArrayRef<Column> keys,
   llvm::fill(hashes, 0xE703'7ED1'A0B4'28DB);
   for (const Column &key : keys) {
     Positions positions(key, rows, pool);
-    visitLabels(*key.values->data,
-                [&, to = hashes.data(), from = positions.numbers,
-                 allValid = !positions.mayHaveNulls](auto read) {
-                  for (size_t i = 0; i < from.size(); ++i) {
-                    uint64_t word = allValid || positions.isValid(i)
-                                        ? getWord(read(from[i]))
-                                        : kNullWord;
-                    to[i] = mixWords(to[i] ^ word, 0) * 0x9E37'79B9'7F4A'7C15;
-                  }
-                });
+    visitLabels(
+        *key.values->data, [&, to = hashes.data(), from = positions.numbers,
+                            allValid = !positions.mayHaveNulls](auto read) {
+          auto mixAll = [to, from, read](auto isValid) {
+            for (size_t i = 0; i < from.size(); ++i) {
+              uint64_t word = isValid(i) ? getWord(read(from[i])) : kNullWord;
+              to[i] = mixWords(to[i] ^ word, 0) * 0x9E37'79B9'7F4A'7C15;
+            }
+          };
+          if (allValid)
+            mixAll([](size_t) { return true; });
+          else
+            mixAll([&](size_t i) { return positions.isValid(i); });
+        });
   }
   return hashes;
 }
