@@ -13,11 +13,10 @@ using llvm::APInt;
 
 void FloatSum::add(int band, __int128 high, __int128 low) {
   if (band < kInfinityBand)
-    finite.push_back({band, high, low});
-  else if (band == kNaNBand || other)
-    other = NAN;
-  else
-    other = band == kInfinityBand ? INFINITY : -INFINITY;
+    return finite.push_back({band, high, low});
+  double infinity = band == kInfinityBand ? INFINITY : -INFINITY;
+  other =
+      band == kNaNBand || other.value_or(infinity) != infinity ? NAN : infinity;
 }
 
 /// Scaling the result never rounds again: a sum that is subnormal is a multiple

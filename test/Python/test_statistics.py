@@ -334,6 +334,25 @@ def test_a_plan_by_hand_may_repeat_values():
     assert summarize('"approx_count_distinct"(%a, %b)', table) == [(2, 1), (0, None)]
 
 
+@pytest.mark.parametrize(
+    ("values", "want"),
+    [([INF, 1.0, INF], INF), ([-INF, -INF], -INF), ([INF, -INF, -INF], NAN), ([0.5, 0.25], 0.75)],
+)
+def test_a_plan_by_hand_may_repeat_bands(values, want):
+    real, lane = "!fold.lane<f64>", "!fold.lane<si64>"
+    parts = "".join(
+        f'%{part} = fold.call "float_{part}"(%x) : ({real}) -> {lane}\n'
+        for part in ("band", "high", "low")
+    )
+    text = f"""fold.plan @p(%t: !fold.table) {{
+      %x = fold.column %t["x"] : {real}
+      {parts}
+      %r = fold.summary "fsum"(%band, %high, %low) : ({lane}, {lane}, {lane}) -> {real}
+      fold.result "r" = %r : {real}
+    }}"""
+    assert str(rows(segfold.Plan(text).run({"t": pa.table({"x": values})}))) == str([(want,)])
+
+
 def test_a_plan_by_hand_needs_no_other_column():
     """Its one run of rows spans several chunks."""
     text = (DOCS / "examples" / "median.mlir").read_text()
