@@ -3,7 +3,6 @@
 #include "Conversion/Partials.h"
 
 #include "Conversion/Slots.h"
-#include "Conversion/StatisticSlots.h"
 
 using namespace mlir;
 using namespace segfold;

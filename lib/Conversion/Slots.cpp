@@ -55,6 +55,21 @@ static Value flipField(Emitter &e, const SlotLayout::Field &field, Value bits) {
   return e.bitXor(bits, e.constant(bits.getType(), field.getFlips()));
 }
 
+Value fold::joinFields(Emitter &e, const SlotLayout &layout,
+                       function_ref<Value(const SlotLayout::Field &)> get) {
+  if (layout.fields.size() == 1)
+    return get(layout.fields[0]);
+  Value slot = e.get(e.getIntegerType(8 * layout.bytes), 0);
+  for (const SlotLayout::Field &field : layout.fields) {
+    Value bits = get(field);
+    if (bits.getType().isF64())
+      bits = e.bitcast(bits, e.getI64Type());
+    slot = e.bitOr(slot, e.shl(e.resize(bits, 8 * layout.bytes, false),
+                               8 * int64_t{field.offset}));
+  }
+  return slot;
+}
+
 static Value packPayload(Emitter &e, StateType state, ValueRange values) {
   SlotLayout layout = getSlotLayout(state);
   return joinFields(e, layout, [&](const SlotLayout::Field &field) {

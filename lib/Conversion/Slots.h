@@ -21,6 +21,11 @@ mlir::Value encodeOrdered(Emitter &e, mlir::Value value, mlir::Type element,
 /// Returns a float as an `f64`.
 mlir::Value widenFloat(Emitter &e, mlir::Value value);
 
+/// Returns a slot with an integer, or an `f64`, for each of its fields.
+mlir::Value
+joinFields(Emitter &e, const SlotLayout &layout,
+           llvm::function_ref<mlir::Value(const SlotLayout::Field &)> get);
+
 /// Returns the slot of a group whose one row has these values.
 mlir::Value encodeRow(Emitter &e, StateType state, mlir::ValueRange values);
 

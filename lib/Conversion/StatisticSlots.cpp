@@ -15,21 +15,6 @@ static Value extractField(Emitter &e, Value slot, const SlotField &field) {
                   false);
 }
 
-Value fold::joinFields(Emitter &e, const SlotLayout &layout,
-                       function_ref<Value(const SlotField &)> get) {
-  if (layout.fields.size() == 1)
-    return get(layout.fields[0]);
-  Value slot = e.get(e.getIntegerType(8 * layout.bytes), 0);
-  for (const SlotField &field : layout.fields) {
-    Value bits = get(field);
-    if (bits.getType().isF64())
-      bits = e.bitcast(bits, e.getI64Type());
-    slot = e.bitOr(slot, e.shl(e.resize(bits, 8 * layout.bytes, false),
-                               8 * int64_t{field.offset}));
-  }
-  return slot;
-}
-
 static Value encodePowers(Emitter &e, StateType state, ValueRange values) {
   ArrayRef<Type> elements = state.getElements();
   return joinFields(e, getSlotLayout(state), [&](const SlotField &field) {

@@ -8,11 +8,6 @@
 
 namespace segfold::fold {
 
-/// Returns a slot with an integer, or an `f64`, for each of its fields.
-mlir::Value
-joinFields(Emitter &e, const SlotLayout &layout,
-           llvm::function_ref<mlir::Value(const SlotLayout::Field &)> get);
-
 /// As `encodeRow` and `mergeSlots`, for scalars.
 mlir::Value encodeStatistics(Emitter &e, StateType state,
                              mlir::ValueRange values);

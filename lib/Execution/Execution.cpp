@@ -5,6 +5,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Columns/Digest.h"
 #include "Execution/Context.h"
+#include "Execution/Evaluator.h"
 #include "Execution/QuantileSieve.h"
 #include "Formats/BatchFilter.h"
 #include "Sorting/Sort.h"

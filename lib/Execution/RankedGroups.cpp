@@ -50,9 +50,8 @@ void RankedWriter::flush() {
   arrow::MemoryPool *pool = execution.pool;
   PooledArray<uint32_t> codes(owners.size(), pool);
   llvm::copy(owners, codes.begin());
-  Groups groups{std::ssize(owners), lists.labels, arrow::Buffer::Wrap(counts)};
-  for (Column &key : groups.labels)
-    key.codes.insert(key.codes.begin(), viewAsCodes(codes, pool));
+  Groups groups{.labels = lists.labels, .records = arrow::Buffer::Wrap(counts)};
+  groups.pickLabels(codes, pool);
   Data values = fromOrderedWords(
       words,
       generateBits(groups.count, pool,

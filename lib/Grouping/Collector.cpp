@@ -64,14 +64,6 @@ Partitions Collector::takePartitions() {
 // Batches
 //===----------------------------------------------------------------------===//
 
-/// Leaves the labels only these of their rows.
-static void pickLabels(Groups &groups, const PooledArray<uint32_t> &rows,
-                       arrow::MemoryPool *pool) {
-  groups.count = static_cast<int64_t>(rows.size());
-  for (Column &key : groups.labels)
-    key.codes.insert(key.codes.begin(), viewAsCodes(rows, pool));
-}
-
 bool Collector::leavesGroupsBehind(const Column &key) {
   Range range = key.values->getRange();
   if (range.isEmpty())
@@ -130,7 +122,7 @@ Collector::findOrCreateGroups(llvm::ArrayRef<Column> keys,
   PooledArray<uint32_t> listed = listRows(rows, selected, pool);
   if (listed.size() == static_cast<size_t>(rows))
     return GroupTable::Addressing::of({viewAsCodes(listed, pool)});
-  pickLabels(passing, listed, pool);
+  passing.pickLabels(listed, pool);
   // Few rows may be selected, so only their numbers are cleared and set.
   if (numbers.size() != static_cast<size_t>(rows)) {
     numbers = {static_cast<size_t>(rows), pool};
@@ -162,7 +154,7 @@ void Collector::finishBatch() {
       record.listGroups(groups.records->data(), groups.count, pool);
   if (live.size() != static_cast<size_t>(groups.count)) {
     groups.records = record.take(groups.records->data(), live, pool);
-    pickLabels(groups, live, pool);
+    groups.pickLabels(live, pool);
   }
   partitioner->add(groups);
   reviewPassing();

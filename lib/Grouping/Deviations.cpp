@@ -102,17 +102,18 @@ DeviationReader::DeviationReader(const Slot &slot, const RuntimeColumn &column)
 std::optional<double> DeviationReader::computeFromPowers(const uint8_t *slot,
                                                          Deviations all) const {
   auto center = [&](const SumField *product, unsigned first, unsigned second) {
-    return subtractProducts(slot, {count, product, sums[first], sums[second]}) /
-           (all.count * units[first] * units[second]);
+    return subtractProducts(slot, {count, product, sums[first], sums[second]});
   };
-  for (unsigned operand = 0; operand < layout.operands; ++operand)
-    all.squares[operand] = center(squares[operand], operand, operand);
+  std::array<double, 2> spreads = {};
+  for (unsigned i = 0; i < layout.operands; ++i) {
+    spreads[i] = center(squares[i], i, i);
+    all.squares[i] = spreads[i] / (all.count * units[i] * units[i]);
+  }
   if (products) {
-    all.products = center(products, 0, 1);
+    all.products = center(products, 0, 1) / (all.count * units[0] * units[1]);
     all.intercept =
         subtractProducts(slot, {sums[0], squares[1], sums[1], products}) /
-        (subtractProducts(slot, {count, squares[1], sums[1], sums[1]}) *
-         units[0]);
+        (spreads[1] * units[0]);
   }
   return column.statistic->compute(all);
 }

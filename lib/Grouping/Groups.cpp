@@ -41,6 +41,13 @@ Chunk Groups::copy(unsigned recordBytes, arrow::MemoryPool *pool) const {
   return chunk;
 }
 
+void Groups::pickLabels(const PooledArray<uint32_t> &rows,
+                        arrow::MemoryPool *pool) {
+  count = static_cast<int64_t>(rows.size());
+  for (Column &key : labels)
+    key.codes.insert(key.codes.begin(), viewAsCodes(rows, pool));
+}
+
 void Groups::forEachSlice(
     unsigned recordBytes, const Workspace &workspace,
     llvm::function_ref<void(const Groups &)> consume) const {

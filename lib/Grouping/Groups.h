@@ -18,6 +18,8 @@ struct Groups {
   std::vector<Column> getColumns(unsigned recordBytes,
                                  arrow::MemoryPool *pool) const;
   Chunk copy(unsigned recordBytes, arrow::MemoryPool *pool) const;
+  /// Leaves the labels only these of their rows. The records stay as they are.
+  void pickLabels(const PooledArray<uint32_t> &rows, arrow::MemoryPool *pool);
   /// Gives them in slices whose copies fit a thread's memory.
   void forEachSlice(unsigned recordBytes, const Workspace &workspace,
                     llvm::function_ref<void(const Groups &)> consume) const;

@@ -16,7 +16,7 @@ struct Folder {
   Term count(const Term &term);
   Term sum(const Term &term, bool isAverage);
   Term sumDurations(const Term &term, bool isAverage);
-  Term describe(const Statistic &statistic, ArrayRef<Term> arguments);
+  Term takeStatistic(const Statistic &statistic, ArrayRef<Term> arguments);
   Term combine(Kind kind, ArrayRef<Term> arguments);
   std::optional<Term> findFirst(ArrayRef<SortTerm> order);
 
@@ -26,10 +26,15 @@ struct Folder {
 };
 } // namespace
 
+Term sql::buildFold(TermBuilder &b, Kind kind, ValueRange values,
+                    const ColumnType &type, Value by, Value where) {
+  Value state = b.create<GroupOp>(kind, values, by, where, nullptr);
+  return Term::of(type, b.create<FinalizeOp>(b.getColumn(type), state));
+}
+
 Term Folder::fold(Kind kind, ValueRange values, const ColumnType &type,
                   Value filter) {
-  Value state = b.create<GroupOp>(kind, values, by, filter, nullptr);
-  return Term::of(type, b.create<FinalizeOp>(b.getColumn(type), state));
+  return buildFold(b, kind, values, type, by, filter);
 }
 
 Term Folder::count(const Term &term) {
@@ -39,14 +44,13 @@ Term Folder::count(const Term &term) {
   return fold(Kind::Count, {}, kInt64, b.narrow(where, isValid));
 }
 
-Term sql::requireNumber(TermBuilder &b, const Expr &call, const Term &value) {
+static Term requireNumber(TermBuilder &b, const Expr &call, const Term &value) {
   if (!value.type.isNumber())
     b.mismatch(value, "a number for " + call.text);
   return value;
 }
 
 Term Folder::sum(const Term &term, bool isAverage) {
-  const ColumnType &real = kFloat64;
   if (isAverage && (term.isMoment() || term.is(TypeKind::Time)))
     b.refuse("the average of " + b.describe(term));
   if (term.is(TypeKind::Duration))
@@ -55,7 +59,7 @@ Term Folder::sum(const Term &term, bool isAverage) {
                     ? b.convert(term, {TypeKind::Int, 8})
                     : requireNumber(b, call, term);
 
-  ColumnType type = real;
+  ColumnType type = kFloat64;
   if (number.isInteger())
     type = {TypeKind::Int, number.type.bits <= 32 && !isAverage ? 64U : 128U};
   else if (number.is(TypeKind::Decimal))
@@ -63,8 +67,9 @@ Term Folder::sum(const Term &term, bool isAverage) {
   Term total = fold(Kind::SumSym, b.emit(number), type, where);
   if (!isAverage)
     return total;
-  Value dividend = b.emit(total, real);
-  return Term::of(real, b.create<DivOp>(dividend, b.emit(count(term), real)));
+  Value dividend = b.emit(total, kFloat64);
+  return Term::of(kFloat64,
+                  b.create<DivOp>(dividend, b.emit(count(term), kFloat64)));
 }
 
 Term Folder::sumDurations(const Term &term, bool isAverage) {
@@ -76,7 +81,8 @@ Term Folder::sumDurations(const Term &term, bool isAverage) {
   return b.cast(b.cast(total, kInt64), duration.type);
 }
 
-Term Folder::describe(const Statistic &statistic, ArrayRef<Term> arguments) {
+Term Folder::takeStatistic(const Statistic &statistic,
+                           ArrayRef<Term> arguments) {
   bool hasFloats = llvm::any_of(
       arguments, [](const Term &term) { return term.is(TypeKind::Float); });
   auto values = llvm::map_to_vector(arguments, [&](const Term &term) {
@@ -96,7 +102,7 @@ Term Folder::combine(Kind kind, ArrayRef<Term> arguments) {
     if (value.isNull() && info.takes == TypeClass::Bool)
       value = b.convert(value, {TypeKind::Bool});
     if (!belongsTo(value.type, info.takes))
-      b.mismatch(value, segfold::describe(info.takes) + " for " + call.text);
+      b.mismatch(value, describe(info.takes) + " for " + call.text);
   }
   auto columns = llvm::map_to_vector(
       values, [&](const Term &value) { return b.emit(value); });
@@ -223,7 +229,7 @@ std::optional<Term> sql::buildAggregate(TermBuilder &b,
         folder.sum(requireNumber(b, call, value), /*isAverage=*/false),
         kFloat64);
   if (call.statistic)
-    return folder.describe(*call.statistic, arguments);
+    return folder.takeStatistic(*call.statistic, arguments);
 
   if (!call.fold || call.fold->marksEmpty()) {
     auto isBytes = [](const Term &term) { return term.type.isBytes(); };

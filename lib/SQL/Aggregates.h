@@ -23,8 +23,9 @@ struct Aggregate {
 
 void checkAggregate(TermBuilder &b, const Aggregate &aggregate);
 
-/// Returns a number for a sum, an average or a statistic to take.
-Term requireNumber(TermBuilder &b, const Expr &call, const Term &value);
+/// Folds the rows of `where` by `by`, and finalizes that to `type`.
+Term buildFold(TermBuilder &b, fold::Kind kind, mlir::ValueRange values,
+               const ColumnType &type, mlir::Value by, mlir::Value where);
 
 /// Returns nothing if no slot can hold it. It is then a pick. It knows nothing
 /// of DISTINCT, nor of the aggregates that need a summary.

@@ -42,10 +42,9 @@ void SelectBuilder::addPick(const Expr &call) {
     Value column = b.emit(term.value);
     Value best =
         isFolded(term)
-            ? b.create<FinalizeOp>(
-                  column.getType(),
-                  b.create<GroupOp>(term.isDescending ? Kind::Max : Kind::Min,
-                                    column, by, selected, nullptr))
+            ? buildFold(b, term.isDescending ? Kind::Max : Kind::Min, column,
+                        term.value.type, by, selected)
+                  .column
             : b.create<LabelOp>(column.getType(), b.create<KeyOp>(column));
     owner.result.addOrder(best, term.isDescending, term.hasNullsFirst);
   }

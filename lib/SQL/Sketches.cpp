@@ -46,8 +46,7 @@ std::vector<Term> sql::foldSketch(TermBuilder &b, Sketch sketch,
         key.type, b.create<LabelOp>(column.getType(), b.create<KeyOp>(column)));
   };
   auto fold = [&](Kind kind, ValueRange values, const ColumnType &type) {
-    Value state = b.create<GroupOp>(kind, values, by, where, nullptr);
-    return Term::of(type, b.create<FinalizeOp>(b.getColumn(type), state));
+    return buildFold(b, kind, values, type, by, where);
   };
   auto count = [&] { return fold(Kind::Count, {}, kInt64); };
 
