@@ -58,6 +58,8 @@ typedef struct segfold_run_options {
   uint64_t memory;
   /* Where those files go. NULL means $TMPDIR, or else /tmp. */
   const char *temp_folder;
+  /* As `segfold_table_union_by_name`, for tables that a query names by path. */
+  bool union_by_name;
 } segfold_run_options;
 
 /* -------------------------------- Tables --------------------------------- */
@@ -95,6 +97,12 @@ segfold_table_from_stream(struct ArrowArrayStream *stream, const char *id,
 SEGFOLD_EXPORT segfold_error *
 segfold_table_from_paths(const char *const *paths, size_t count,
                          const segfold_csv_options *csv, segfold_table **table);
+/* Likewise, for a table that has the columns of all its files. One that a file
+ * lacks is null in its rows. */
+SEGFOLD_EXPORT segfold_error *
+segfold_table_union_by_name(const char *const *paths, size_t count,
+                            const segfold_csv_options *csv,
+                            segfold_table **table);
 SEGFOLD_EXPORT void segfold_table_free(segfold_table *table);
 
 typedef struct segfold_named_table {
@@ -166,6 +174,19 @@ segfold_plan_refresh(const segfold_plan *plan, const segfold_state *old,
                      const segfold_named_table *tables, size_t table_count,
                      const segfold_run_options *options, segfold_state **state);
 
+/* What becomes of the rows of a source that has vanished. As
+ * `segfold::Missing`. */
+typedef enum segfold_missing {
+  SEGFOLD_MISSING_REFUSE,
+  SEGFOLD_MISSING_KEEP,
+  SEGFOLD_MISSING_FORGET
+} segfold_missing;
+
+SEGFOLD_EXPORT segfold_error *segfold_plan_refresh_missing(
+    const segfold_plan *plan, const segfold_state *old, segfold_missing missing,
+    const segfold_named_table *tables, size_t table_count,
+    const segfold_run_options *options, segfold_state **state);
+
 /* Runs a query once. Unlike a plan from it, this most often reads a CSV or JSON
  * file only once, and it answers EXPLAIN. */
 SEGFOLD_EXPORT segfold_error *
@@ -188,6 +209,13 @@ SEGFOLD_EXPORT segfold_error *
 segfold_state_finalize(const segfold_state *state,
                        const segfold_run_options *options,
                        struct ArrowArrayStream *result);
+/* Answers another query from the state. `tables` are for further joins. */
+SEGFOLD_EXPORT segfold_error *
+segfold_state_sql(const segfold_state *state, const char *query,
+                  const segfold_parameter *parameters, size_t parameter_count,
+                  const segfold_named_table *tables, size_t table_count,
+                  const segfold_run_options *options,
+                  struct ArrowArrayStream *result);
 SEGFOLD_EXPORT void segfold_state_free(segfold_state *state);
 
 /* Gives the fact rows that it covers, and those that were read to make it. */
@@ -215,6 +243,11 @@ typedef struct segfold_append_options {
   /* Writes a segment for each value of a column, or each first character. */
   const char *split_by;
   const char *split_by_first_char;
+  /* More columns to split by: a segment is written for each combination. */
+  const char *const *split_by_columns;
+  size_t split_by_column_count;
+  /* Adds the columns that the store lacks. */
+  bool add_columns;
 } segfold_append_options;
 
 typedef enum segfold_compact_method {
@@ -251,6 +284,18 @@ segfold_store_compact(const char *store, const segfold_compact_options *compact,
 /* Gives the segments that wait for a compaction, and their rows. */
 SEGFOLD_EXPORT segfold_error *
 segfold_store_pending(const char *store, uint64_t *segments, uint64_t *rows);
+
+/* A view is a query with no joins, whose one table is the store. */
+SEGFOLD_EXPORT segfold_error *
+segfold_store_add_view(const char *store, const char *name, const char *query,
+                       const segfold_run_options *options);
+SEGFOLD_EXPORT segfold_error *
+segfold_store_drop_view(const char *store, const char *name,
+                        const segfold_run_options *options);
+/* Calls `visit` for each view. Its texts last until it returns. */
+SEGFOLD_EXPORT segfold_error *segfold_store_views(
+    const char *store,
+    void (*visit)(void *user, const char *name, const char *query), void *user);
 
 #ifdef __cplusplus
 }

@@ -12,6 +12,17 @@ namespace segfold {
 
 struct AnalyzedPlan;
 
+/// What a refresh does with the rows of a source that has vanished.
+enum class Missing {
+  /// It throws `NotFound`.
+  Refuse,
+  /// They stay in the state. A change that needs all rows to be read again then
+  /// throws `NotFound`.
+  Keep,
+  /// The other sources are folded again.
+  Forget,
+};
+
 /// A table plan. It is immutable: copies share it, and any number of threads
 /// may use it at once. It is compiled when it first runs, and its code is
 /// cached. Failures throw `Error`.
@@ -51,6 +62,9 @@ public:
   /// the result says why. Throws `NotFound` if a covered source has vanished.
   State refresh(const std::optional<State> &state, const Tables &tables,
                 const RunOptions &options = {}) const;
+  /// Likewise, with a choice for such a source.
+  State refresh(const std::optional<State> &state, const Tables &tables,
+                const RunOptions &options, Missing missing) const;
 
   /// Internal: a host can neither make nor see one.
   struct SEGFOLD_HIDDEN Impl;

@@ -18,9 +18,9 @@ class MemoryPool;
 
 namespace segfold {
 
-/// Apart from `csv` none of these changes an answer, except that sums of floats
-/// may round differently on other threads or CPUs. A call borrows its options,
-/// and uses no callback after it returns.
+/// Apart from `csv` and `unionByName` none of these changes an answer, except
+/// that sums of floats may round differently on other threads or CPUs. A call
+/// borrows its options, and uses no callback after it returns.
 struct RunOptions {
   /// The most threads, the caller's among them. 0 means one for each core
   /// that the process may use.
@@ -65,6 +65,9 @@ struct RunOptions {
   /// Where those files go. It is made if it is missing. Empty means `$TMPDIR`,
   /// or else `/tmp`.
   std::filesystem::path tempFolder;
+
+  /// As in `TableOptions`, for the tables that are named by their paths.
+  bool unionByName = false;
 };
 
 } // namespace segfold

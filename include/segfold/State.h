@@ -4,7 +4,9 @@
 #define SEGFOLD_STATE_H
 
 #include "segfold/Error.h"
+#include "segfold/Parameters.h"
 #include "segfold/RunOptions.h"
+#include "segfold/Table.h"
 
 #include <filesystem>
 #include <memory>
@@ -31,6 +33,14 @@ public:
 
   /// Returns the plan's result. Throws `Overflow` if a total does not fit.
   std::shared_ptr<arrow::Table> finalize(const RunOptions &options = {}) const;
+
+  /// Answers another query over the same tables, from its groups. `tables` are
+  /// for further joins. Throws `PlanMismatch`, and says which key, filter or
+  /// fold it lacks, unless the answer is exact.
+  std::shared_ptr<arrow::Table> sql(std::string_view query,
+                                    const Tables &tables = {},
+                                    const RunOptions &options = {},
+                                    const Parameters &parameters = {}) const;
 
   /// Returns the fact rows that it covers, before any filter.
   uint64_t getRows() const;

@@ -39,6 +39,12 @@ struct AppendOptions {
   std::optional<std::string> id;
   /// Writes a segment for each value of a column, or each first character.
   std::optional<std::string> splitBy, splitByFirstChar;
+  /// More columns to split by: a segment is written for each combination. A
+  /// name that no column has may list several, with commas.
+  std::vector<std::string> splitByColumns = {};
+  /// Adds the columns that the store lacks. They are null in older rows, and in
+  /// later appends that lack them.
+  bool addsColumns = false;
 };
 
 struct CompactOptions {
@@ -76,6 +82,8 @@ struct StoreSummary {
   uint64_t partitionRows = 0;
   /// In append order.
   std::vector<Segment> pending;
+  /// The query of each view, by its name.
+  std::map<std::string, std::string> views = {};
 };
 
 /// Only a path. Any number of threads and processes may use a store at once,
@@ -91,11 +99,20 @@ public:
                               const AppendOptions &options = {},
                               const RunOptions &run = {}) const;
 
-  /// Merges the pending segments into the partition. Throws `Busy` while
-  /// another compaction runs. Progress counts each row twice: when it is
-  /// sorted, and when it is written.
+  /// Merges the pending segments into the partition, and folds them into each
+  /// view. Throws `Busy` while another compaction runs. Progress counts each
+  /// row twice: when it is sorted, and when it is written.
   CompactReport compact(const CompactOptions &options = {},
                         const RunOptions &run = {}) const;
+
+  /// Adds a view: a query with no joins, whose state the store keeps. Its one
+  /// table is the store, whatever its name. Compactions keep it current, and
+  /// any query that it can serve uses it. Adding it again changes nothing.
+  /// Throws `Busy` while a compaction runs.
+  void addView(const std::string &name, const std::string &query,
+               const RunOptions &run = {}) const;
+  /// Throws `NotFound` if there is no such view, and `Busy` as above.
+  void dropView(const std::string &name, const RunOptions &run = {}) const;
 
   /// Reads only metadata. Throws `NotFound` if the path is no store.
   StoreSummary inspect(const RunOptions &run = {}) const;

@@ -28,6 +28,9 @@ struct TableOptions {
   /// uses they take up to four bytes for each row, or eight for a decimal.
   bool keepsColumns = true;
   CsvOptions csv;
+  /// For files and stores: the table has the columns of them all, and one that
+  /// a file lacks is null in its rows.
+  bool unionByName = false;
 };
 
 /// Rows in memory or in files. Copies share them, and any number of threads may

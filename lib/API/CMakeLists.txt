@@ -1,4 +1,4 @@
 segfold_add_layer(SegfoldAPI
-  SOURCES Plan.cpp Sql.cpp State.cpp Store.cpp Translator.cpp
+  SOURCES Ask.cpp Plan.cpp Sql.cpp State.cpp Store.cpp Translator.cpp Views.cpp
   USES SegfoldSQL SegfoldState
   HEADERS Arrow)

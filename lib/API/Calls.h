@@ -16,10 +16,17 @@ HeldTable runPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
 State foldPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
                std::optional<Extent> extent);
 State refreshPlan(const Plan &plan, const std::optional<State> &state,
-                  const Tables &tables, Workspace &workspace);
+                  const Tables &tables, Workspace &workspace, Missing missing);
+/// Returns the tables without those paths of the state's fact table that have
+/// nothing left to read. A refresh that allows missing sources does so itself.
+Tables dropVanishedPaths(const State &state, const Tables &tables,
+                         const RunOptions &options);
 
 State mergeStates(std::span<const State> states, Workspace &workspace);
 HeldTable finalizeState(const State &state, Workspace &workspace);
+HeldTable askState(const State &state, std::string_view query,
+                   const Tables &tables, Workspace &workspace,
+                   const Parameters &parameters);
 void saveState(const State &state, const std::filesystem::path &path,
                Workspace &workspace);
 State loadState(const std::filesystem::path &path, Workspace &workspace);

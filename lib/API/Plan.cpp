@@ -4,8 +4,10 @@
 
 #include "API/Calls.h"
 #include "API/PlanImpl.h"
+#include "API/Views.h"
 #include "Execution/Context.h"
 #include "State/StateImpl.h"
+#include "Support/Names.h"
 
 using namespace segfold;
 
@@ -20,8 +22,8 @@ std::string Plan::emit(EmitStage stage, const std::string &cpu) const {
 
 HeldTable segfold::runPlan(const Plan &plan, const Tables &tables,
                            Workspace &workspace, std::optional<Extent> extent) {
-  Call call(*Plan::Impl::of(plan), workspace);
-  return call.finalize(call.fold(tables, extent).groups);
+  return foldResult(*Plan::Impl::of(plan), tables, workspace,
+                    {.extent = extent, .updateViews = updateViews});
 }
 
 std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
@@ -34,7 +36,7 @@ std::shared_ptr<arrow::Table> Plan::run(const Tables &tables,
 State segfold::foldPlan(const Plan &plan, const Tables &tables,
                         Workspace &workspace, std::optional<Extent> extent) {
   return State(std::make_shared<State::Impl>(
-      foldState(Plan::Impl::of(plan), tables, workspace, extent)));
+      foldState(Plan::Impl::of(plan), tables, workspace, {.extent = extent})));
 }
 
 State Plan::fold(const Tables &tables, const RunOptions &options,
@@ -44,17 +46,34 @@ State Plan::fold(const Tables &tables, const RunOptions &options,
 }
 
 State segfold::refreshPlan(const Plan &plan, const std::optional<State> &state,
-                           const Tables &tables, Workspace &workspace) {
+                           const Tables &tables, Workspace &workspace,
+                           Missing missing) {
   if (!state)
     return foldPlan(plan, tables, workspace, std::nullopt);
-  return State(std::make_shared<State::Impl>(refreshState(
-      Plan::Impl::of(plan), State::Impl::of(*state), tables, workspace)));
+  return State(std::make_shared<State::Impl>(
+      refreshState(Plan::Impl::of(plan), State::Impl::of(*state), tables,
+                   workspace, missing)));
+}
+
+Tables segfold::dropVanishedPaths(const State &state, const Tables &tables,
+                                  const RunOptions &options) {
+  const State::Impl &impl = State::Impl::of(state);
+  const std::string &fact = impl.plan->program.tables[0];
+  // The query may have another name for it now.
+  if (!isPathName(fact) && !tables.contains(fact))
+    return tables;
+  return dropVanishedPaths(impl, fact, tables, options);
 }
 
 State Plan::refresh(const std::optional<State> &state, const Tables &tables,
                     const RunOptions &options) const {
+  return refresh(state, tables, options, Missing::Refuse);
+}
+
+State Plan::refresh(const std::optional<State> &state, const Tables &tables,
+                    const RunOptions &options, Missing missing) const {
   Workspace workspace(options);
-  return refreshPlan(*this, state, tables, workspace);
+  return refreshPlan(*this, state, tables, workspace, missing);
 }
 
 const std::vector<std::string> &Plan::getTableNames() const {

@@ -6,7 +6,7 @@
 #include "API/PlanImpl.h"
 #include "API/Translator.h"
 #include "Columns/ArrowErrors.h"
-#include "Execution/Call.h"
+#include "State/StateImpl.h"
 #include "Support/TypeNames.h"
 
 #include <arrow/api.h>
@@ -116,10 +116,10 @@ segfold::useSql(std::string_view text, const Tables &tables,
     if (!query.explainAt)
       return use(plan, translator.tables);
     Workspace workspace(options);
-    explanation = makeTextTable(
-        {{"plan",
-          Call(*Plan::Impl::of(plan), workspace).explain(translator.tables)}},
-        options);
+    explanation =
+        makeTextTable({{"plan", explainFold(*Plan::Impl::of(plan),
+                                            translator.tables, workspace)}},
+                      options);
   };
   try {
     useWithTypes(translator,

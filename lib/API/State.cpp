@@ -2,7 +2,8 @@
 
 #include "API/Calls.h"
 #include "Columns/ArrowErrors.h"
-#include "State/StateImpl.h"
+#include "Columns/OutputAdapter.h"
+#include "State/ReadState.h"
 #include "Support/FileSystem.h"
 
 #include <arrow/io/api.h>
@@ -41,6 +42,15 @@ std::shared_ptr<arrow::Table> State::finalize(const RunOptions &options) const {
   return finalizeState(*this, workspace).loadWhole(workspace);
 }
 
+std::shared_ptr<arrow::Table> State::sql(std::string_view query,
+                                         const Tables &tables,
+                                         const RunOptions &options,
+                                         const Parameters &parameters) const {
+  Workspace workspace(options);
+  return askState(*this, query, tables, workspace, parameters)
+      .loadWhole(workspace);
+}
+
 uint64_t State::getRows() const { return impl->coverage.countRows(); }
 
 uint64_t State::getRowsScanned() const { return impl->rowsScanned; }
@@ -64,21 +74,24 @@ static auto runOnThisThread(Work work) {
 std::string State::serialize() const {
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
-  runOnThisThread([&](Workspace &own) { writeState(*impl, stream, own); });
+  OutputAdapter output(stream);
+  runOnThisThread([&](Workspace &own) { writeState(*impl, output, own); });
   return bytes;
 }
 
 State State::deserialize(std::string_view bytes) {
   return State(std::make_shared<Impl>(runOnThisThread([&](Workspace &own) {
-    return readState(arrow::io::BufferReader::FromString(std::string(bytes)),
-                     "the state", own);
+    return StateReader(arrow::io::BufferReader::FromString(std::string(bytes)),
+                       "the state")
+        .read(own);
   })));
 }
 
 void segfold::saveState(const State &state, const std::filesystem::path &path,
                         Workspace &workspace) {
   FileSystem::getReal().replace(path, [&](llvm::raw_ostream &stream) {
-    writeState(State::Impl::of(state), stream, workspace);
+    OutputAdapter output(stream);
+    writeState(State::Impl::of(state), output, workspace);
   });
 }
 
@@ -93,9 +106,10 @@ State segfold::loadState(const std::filesystem::path &path,
     fail(ErrorCode::InvalidArgument, "expected a state, but {0} is a folder",
          name);
   return State(std::make_shared<State::Impl>(
-      readState(check(arrow::io::ReadableFile::Open(path),
-                      "cannot read " + name, ErrorCode::Io),
-                name, workspace)));
+      StateReader(check(arrow::io::ReadableFile::Open(path),
+                        "cannot read " + name, ErrorCode::Io),
+                  name)
+          .read(workspace)));
 }
 
 State State::load(const std::filesystem::path &path) {

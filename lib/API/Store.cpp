@@ -2,6 +2,7 @@
 
 #include "segfold/Store.h"
 
+#include "API/Views.h"
 #include "Store/Compact.h"
 #include "Tables/AppendTable.h"
 
@@ -19,13 +20,23 @@ std::vector<Segment> Store::append(const Table &rows,
 
 CompactReport Store::compact(const CompactOptions &options,
                              const RunOptions &run) const {
-  return compactStore(Directory(FileSystem::getReal(), path, run), options);
+  return compactStore(Directory(FileSystem::getReal(), path, run), options,
+                      updateViews);
+}
+
+void Store::addView(const std::string &name, const std::string &query,
+                    const RunOptions &run) const {
+  segfold::addView(Directory(FileSystem::getReal(), path, run), name, query);
+}
+
+void Store::dropView(const std::string &name, const RunOptions &run) const {
+  segfold::dropView(Directory(FileSystem::getReal(), path, run), name);
 }
 
 StoreSummary Store::inspect(const RunOptions &run) const {
   Directory store(FileSystem::getReal(), path, run);
   Contents contents = store.read();
-  StoreSummary summary;
+  StoreSummary summary{.views = contents.schema.views};
   for (auto [name, type] :
        llvm::zip_equal(contents.schema.names, contents.schema.types))
     summary.columns.emplace_back(name, type.str());

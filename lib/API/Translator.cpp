@@ -12,6 +12,7 @@
 #include "Planning/AnalyzedPlan.h"
 #include "Support/Cache.h"
 #include "Support/Cancellation.h"
+#include "Support/Names.h"
 #include "Support/TextDigest.h"
 
 #include <arrow/api.h>
@@ -60,6 +61,10 @@ Translator::Translator(const sql::Query &query, const Tables &given,
   }
 }
 
+bool Translator::isState(size_t table) const {
+  return stateTable && isSameTable(*stateTable, names.at(table));
+}
+
 bool Translator::hasInferredTypes() const {
   return llvm::any_of(llvm::make_second_range(tables), [](const Table &table) {
     return llvm::any_of(Table::Impl::takeSnapshot(table).sources,
@@ -85,7 +90,11 @@ sql::Catalog Translator::readCatalog(bool mayGuess) const {
     Source::SchemaRequest request{wanted, poll, &options, mayGuess};
     std::shared_ptr<arrow::Schema> stored = snapshot.getSchema(request);
     sql::Schema &schema = catalog.schemas[reference->number];
+    schema.advise = std::bind_front(&Snapshot::adviseOnColumn, snapshot);
     importFields(*stored, /*areInStructs=*/false, schema);
+    if (isState(reference->number))
+      for (sql::Schema::Type &type : schema.types)
+        type.isLacking = !type.usable;
     if (!listStructFields(*stored).empty())
       importFields(*snapshot.getStructFields(request), /*areInStructs=*/true,
                    schema);
@@ -96,6 +105,8 @@ sql::Catalog Translator::readCatalog(bool mayGuess) const {
 bool Translator::answer(const sql::Question &question, Probing probing) const {
   if (question.kind == sql::Question::Kind::HasFailed)
     return probing == Probing::Again;
+  if (stateTable)
+    return isState(question.table);
   auto look = [&](size_t number) {
     return Table::Impl::takeSnapshot(tables.at(names.at(number)));
   };

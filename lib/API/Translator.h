@@ -35,8 +35,12 @@ public:
 
   /// Those that the query reads, by its names for them, and pinned.
   Tables tables;
+  /// If it is set, that table only describes a state's. It is then the fact
+  /// table wherever it can be, and a column of it with no type is lacking.
+  std::optional<std::string> stateTable;
 
 private:
+  bool isState(size_t table) const;
   bool answer(const sql::Question &question, Probing probing) const;
 
   const sql::Query &query;

@@ -146,11 +146,25 @@ segfold_error *segfold_plan_refresh(const segfold_plan *plan,
                                     size_t table_count,
                                     const segfold_run_options *options,
                                     segfold_state **state) {
+  return segfold_plan_refresh_missing(plan, old, SEGFOLD_MISSING_REFUSE, tables,
+                                      table_count, options, state);
+}
+
+static_assert(SEGFOLD_MISSING_FORGET == static_cast<int>(Missing::Forget));
+
+segfold_error *segfold_plan_refresh_missing(
+    const segfold_plan *plan, const segfold_state *old, segfold_missing missing,
+    const segfold_named_table *tables, size_t table_count,
+    const segfold_run_options *options, segfold_state **state) {
   return create(state, [&] {
+    if (static_cast<unsigned>(missing) > SEGFOLD_MISSING_FORGET)
+      fail(ErrorCode::InvalidArgument,
+           "expected a choice for missing sources, got {0}",
+           static_cast<int>(missing));
     RunOptions run = getRunOptions(options);
-    State fresh =
-        getPlan(plan).refresh(old ? std::optional(old->value) : std::nullopt,
-                              getTables(tables, table_count), run);
+    State fresh = getPlan(plan).refresh(
+        old ? std::optional(old->value) : std::nullopt,
+        getTables(tables, table_count), run, static_cast<Missing>(missing));
     if (run.log)
       for (const std::string &reason : fresh.getRefolded())
         run.log("read every row again: " + reason);
@@ -179,6 +193,20 @@ segfold_error *segfold_state_finalize(const segfold_state *state,
                                       ArrowArrayStream *result) {
   return exportRows(
       result, [&] { return getState(state).finalize(getRunOptions(options)); });
+}
+
+segfold_error *segfold_state_sql(const segfold_state *state, const char *query,
+                                 const segfold_parameter *parameters,
+                                 size_t parameter_count,
+                                 const segfold_named_table *tables,
+                                 size_t table_count,
+                                 const segfold_run_options *options,
+                                 ArrowArrayStream *result) {
+  return exportRows(result, [&] {
+    return getState(state).sql(
+        require(query, "the query"), getTables(tables, table_count),
+        getRunOptions(options), getParameters(parameters, parameter_count));
+  });
 }
 
 void segfold_state_free(segfold_state *state) { delete state; }

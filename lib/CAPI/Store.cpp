@@ -15,6 +15,17 @@ static Store getStore(const char *path) {
   return Store(require(path, "the store"));
 }
 
+static AppendOptions getAppendOptions(const segfold_append_options &given) {
+  AppendOptions options{.id = orNone(given.id),
+                        .splitBy = orNone(given.split_by),
+                        .splitByFirstChar = orNone(given.split_by_first_char),
+                        .addsColumns = given.add_columns};
+  for (const char *column : require(given.split_by_columns,
+                                    given.split_by_column_count, "the columns"))
+    options.splitByColumns.emplace_back(require(column, "a column"));
+  return options;
+}
+
 static CompactOptions getCompactOptions(const segfold_compact_options &given) {
   if (static_cast<unsigned>(given.method) > SEGFOLD_BY_COLUMN)
     fail(ErrorCode::InvalidArgument, "expected a method of compaction, got {0}",
@@ -41,11 +52,8 @@ segfold_error *segfold_store_append(const char *store,
                                     const segfold_append_options *append,
                                     const segfold_run_options *options) {
   return guard([&] {
-    AppendOptions how;
-    if (append)
-      how = {orNone(append->id), orNone(append->split_by),
-             orNone(append->split_by_first_char)};
-    getStore(store).append(require(rows, "the rows")->value, how,
+    getStore(store).append(require(rows, "the rows")->value,
+                           append ? getAppendOptions(*append) : AppendOptions(),
                            getRunOptions(options));
   });
 }
@@ -75,5 +83,35 @@ segfold_error *segfold_store_pending(const char *store, uint64_t *segments,
       count += segment.rows;
     giveCount(segments, pending.size());
     giveCount(rows, count);
+  });
+}
+
+segfold_error *segfold_store_add_view(const char *store, const char *name,
+                                      const char *query,
+                                      const segfold_run_options *options) {
+  return guard([&] {
+    getStore(store).addView(require(name, "the name"),
+                            require(query, "the query"),
+                            getRunOptions(options));
+  });
+}
+
+segfold_error *segfold_store_drop_view(const char *store, const char *name,
+                                       const segfold_run_options *options) {
+  return guard([&] {
+    getStore(store).dropView(require(name, "the name"), getRunOptions(options));
+  });
+}
+
+segfold_error *segfold_store_views(const char *store,
+                                   void (*visit)(void *user, const char *name,
+                                                 const char *query),
+                                   void *user) {
+  return guard([&] {
+    if (!visit)
+      fail(ErrorCode::InvalidArgument,
+           "expected a function, got a null pointer");
+    for (const auto &[name, query] : getStore(store).inspect().views)
+      visit(user, name.c_str(), query.c_str());
   });
 }

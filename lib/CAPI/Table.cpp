@@ -33,6 +33,7 @@ RunOptions capi::getRunOptions(const segfold_run_options *given) {
     options.groupMemory = given->group_memory;
   options.memory = given->memory;
   options.tempFolder = orEmpty(given->temp_folder);
+  options.unionByName = given->union_by_name;
   if (given->cancellation)
     options.cancellation = given->cancellation->value.get_token();
   if (given->progress)
@@ -76,14 +77,28 @@ segfold_error *segfold_table_from_stream(ArrowArrayStream *stream,
   });
 }
 
+static Table namePaths(const char *const *paths, size_t count,
+                       const segfold_csv_options *csv, TableOptions options) {
+  std::vector<std::filesystem::path> list;
+  for (const char *path : require(paths, count, "the paths"))
+    list.emplace_back(require(path, "a path"));
+  if (csv)
+    options.csv = getCsvOptions(*csv);
+  return Table(list, options);
+}
+
 segfold_error *segfold_table_from_paths(const char *const *paths, size_t count,
                                         const segfold_csv_options *csv,
                                         segfold_table **table) {
+  return create(table, [&] { return namePaths(paths, count, csv, {}); });
+}
+
+segfold_error *segfold_table_union_by_name(const char *const *paths,
+                                           size_t count,
+                                           const segfold_csv_options *csv,
+                                           segfold_table **table) {
   return create(table, [&] {
-    std::vector<std::filesystem::path> list;
-    for (const char *path : require(paths, count, "the paths"))
-      list.emplace_back(require(path, "a path"));
-    return Table(list, {.csv = csv ? getCsvOptions(*csv) : CsvOptions()});
+    return namePaths(paths, count, csv, {.unionByName = true});
   });
 }
 

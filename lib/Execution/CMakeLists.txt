@@ -2,6 +2,7 @@ segfold_add_layer(SegfoldExecution
   SOURCES
     Accumulator.cpp
     Call.cpp
+    CallOnStates.cpp
     Context.cpp
     Dispatcher.cpp
     Evaluator.cpp
@@ -16,6 +17,7 @@ segfold_add_layer(SegfoldExecution
     QuantileSieve.cpp
     RankedGroups.cpp
     ReadTable.cpp
+    Regroup.cpp
     ResultBuilder.cpp
     Scan.cpp
     ShapeChooser.cpp

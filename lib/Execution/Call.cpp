@@ -4,7 +4,6 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Execution/Context.h"
-#include "Execution/Explain.h"
 #include "Execution/Finalize.h"
 #include "Grouping/Gather.h"
 #include "Grouping/RollUp.h"
@@ -40,10 +39,10 @@ void Call::report(std::string_view phase) {
 
 Call::Call(const AnalyzedPlan &plan, Workspace &workspace)
     : plan(plan), program(plan.program), workspace(workspace),
-      options(workspace.options),
+      options(workspace.options), isNeeded(program.subplans.size(), true),
       resultBytes(program.tables.size() + program.subplans.size()) {
-  auto compile = [this](const Stage &stage, const Shape &shape,
-                        const Workload &work) {
+  compile = [this](const Stage &stage, const Shape &shape,
+                   const Workload &work) {
     return timeCompiling([&] {
       return getTableCompiler().compileStage(stage, shape, work, options);
     });
@@ -75,10 +74,12 @@ RecordType Call::getRecordType(unsigned subplan) {
 std::vector<Snapshot> Call::findTables(const Tables &named) {
   std::vector<std::vector<ColumnRequest>> requests(program.tables.size());
   std::vector<bool> isUsed(program.tables.size());
-  for (const Execution &execution : executions)
-    for (auto [domain, table] : llvm::enumerate(execution.subplan.tables))
-      if (table < program.tables.size()) {
-        llvm::append_range(requests[table], execution.getRequests(domain));
+  for (auto [index, subplan] : llvm::enumerate(program.subplans))
+    for (auto [domain, table] : llvm::enumerate(subplan.tables))
+      if (table < program.tables.size() && isNeeded[index] &&
+          (domain || !findAnswer(index))) {
+        llvm::append_range(requests[table],
+                           getReader(index).getRequests(domain));
         isUsed[table] = isUsed[table] || !domain || !requests[table].empty();
       }
 
@@ -172,6 +173,8 @@ HeldTable Call::finalizeSubplan(unsigned subplan, GroupParts groups) {
 }
 
 HeldTable Call::runSubplan(unsigned subplan, llvm::ArrayRef<Snapshot> own) {
+  if (findAnswer(subplan))
+    return finalizeSubplan(subplan, mergeWithStates(subplan, {}));
   Execution &execution = executions[subplan];
   std::vector<uint64_t> bytes;
   for (unsigned table : execution.subplan.tables)
@@ -215,7 +218,7 @@ void Call::runJoinedSubplans() {
                                isSerial ? 1 : workspace.threads);
   for (auto [index, subplan] :
        llvm::enumerate(llvm::drop_end(program.subplans)))
-    if (subplan.phase == Phase::Joined)
+    if (subplan.phase == Phase::Joined && isNeeded[index])
       setResult(index, runSubplan(index, getTablesOf(index)));
 }
 
@@ -243,19 +246,22 @@ std::vector<ScanTarget> Call::prepareScan(std::vector<Snapshot> found) {
   runJoinedSubplans();
   std::vector<ScanTarget> targets;
   for (unsigned base : program.getBaseSubplans()) {
+    if (findAnswer(base))
+      continue;
     executions[base].loadJoinedTables(getTablesOf(base));
     targets.push_back({&executions[base], getRecordType(base)});
   }
   return targets;
 }
 
-std::vector<std::string> Call::explain(const Tables &named) {
-  std::vector<ScanTarget> targets = prepareScan(findTables(named));
+std::vector<std::string> Call::explain(std::vector<Snapshot> found,
+                                       llvm::ArrayRef<ViewUse> views) {
+  std::vector<ScanTarget> targets = prepareScan(std::move(found));
   for (const Execution &execution : executions)
     if (targets.empty() && !execution.subplan.tables[0] &&
         !execution.subplan.grouping)
       targets.push_back({&execution});
-  return explainProgram(program, previewScan(targets, tables[0]));
+  return explainProgram(program, previewScan(targets, tables[0]), views);
 }
 
 Folded Call::fold(const Tables &named, std::optional<Extent> extent,
@@ -286,7 +292,17 @@ Folded Call::fold(const Tables &named, std::optional<Extent> extent,
   } else {
     entry = timeCompiling(
         [&] { return getTableCompiler().compileEntry(plan, options); });
-    segfold_rt_context{program, options, find, foldRows}.run(entry->run);
+    segfold_rt_context{program, options, find, updateViews, foldRows}.run(
+        entry->run);
+  }
+  if (!states.empty()) {
+    std::vector<GroupParts> scanned = std::exchange(folded.groups, {});
+    for (auto [index, base] : llvm::enumerate(program.getBaseSubplans())) {
+      std::vector<GroupParts> inputs;
+      if (!scanned.empty())
+        inputs.push_back(std::move(scanned[index]));
+      folded.groups.push_back(mergeWithStates(base, std::move(inputs)));
+    }
   }
   report("fold");
   if (options.skipped)

@@ -2,7 +2,6 @@
 
 #include "Execution/Context.h"
 
-#include "Store/Compact.h"
 #include "Support/Fail.h"
 #include "Tables/TableImpl.h"
 
@@ -56,7 +55,7 @@ int32_t segfold_rt_merge_segments(segfold_rt_context *context, int32_t index) {
            context->program.tables[table]);
     for (const std::filesystem::path &store : stores)
       compactStore(Directory(FileSystem::getReal(), store, context->options),
-                   {partedBy});
+                   {partedBy}, context->updateViews);
   });
 }
 

@@ -4,6 +4,7 @@
 #define SEGFOLD_EXECUTION_CONTEXT_H
 
 #include "JIT/TableCompiler.h"
+#include "Store/Compact.h"
 #include "segfold/RunOptions.h"
 #include "segfold/Table.h"
 
@@ -15,6 +16,7 @@ struct segfold_rt_context {
   const segfold::RunOptions &options;
   /// Finds one of the plan's tables.
   llvm::function_ref<segfold::Table(unsigned)> findTable;
+  const segfold::UpdateViews &updateViews;
   /// Is called after any compaction. Sources that were open before it would
   /// keep it from cleaning up.
   llvm::function_ref<void(segfold_rt_seed_fn, segfold_rt_merge_fn)> fold;

@@ -70,9 +70,13 @@ static void explainSubplan(const Subplan &subplan, const std::string *strategy,
     lines.push_back("  summarize as " + summary->description);
 }
 
-std::vector<std::string> segfold::explainProgram(const Program &program,
-                                                 const ScanPreview &preview) {
+std::vector<std::string>
+segfold::explainProgram(const Program &program, const ScanPreview &preview,
+                        llvm::ArrayRef<ViewUse> views) {
   std::vector<std::string> lines;
+  for (const auto &[name, stores, rows] : views)
+    lines.push_back(formatv("use the view '{0}' for {1} of {2}", name,
+                            countOf(rows, "row"), countOf(stores, "store")));
   explainScan(program.tables[0], preview, lines);
   std::vector<unsigned> bases = program.getBaseSubplans();
   for (auto [index, subplan] : llvm::enumerate(program.subplans)) {

@@ -25,6 +25,7 @@ segfold_add_layer(SegfoldFormats
     Text/CsvValues.cpp
     Text/TextBlocks.cpp
     Text/TextColumn.cpp
+    Text/TextGrowth.cpp
     Text/TextReader.cpp
     Text/TextSource.cpp
     Text/TextTypes.cpp

@@ -3,7 +3,10 @@
 #include "Formats/FileSource.h"
 
 #include "Columns/ArrowErrors.h"
+#include "Support/TextDigest.h"
+#include "llvm/Support/xxhash.h"
 
+#include <arrow/buffer.h>
 #include <arrow/io/file.h>
 #include <sys/stat.h>
 
@@ -37,16 +40,60 @@ static SourceIdentity identify(const fs::path &path, std::string_view reading) {
 FileSource::FileSource(const fs::path &path, std::string reading)
     : Source(identify(path, reading)), reading(std::move(reading)) {}
 
+/// Returns what follows so many words of a version. The first four are the
+/// file's size, its inode, and the times of its last write and its last change.
+static llvm::StringRef dropWords(llvm::StringRef version, int words) {
+  while (words--)
+    version = version.split(' ').second;
+  return version;
+}
+
+llvm::StringRef FileSource::getReading(llvm::StringRef version) {
+  return dropWords(version, 4);
+}
+
 uint64_t FileSource::countBytes() const {
-  std::error_code error;
-  uint64_t bytes = fs::file_size(identity.id, error);
-  return error ? 0 : bytes;
+  return std::stoull(identity.version);
+}
+
+bool FileSource::hasChanged() const {
+  return identify(identity.id, reading).version != identity.version;
 }
 
 void FileSource::checkUnchanged() const {
-  if (identify(identity.id, reading).version != identity.version)
+  if (hasChanged())
     fail(ErrorCode::VersionMismatch, "{0} changed while it was being read",
          identity.name);
+}
+
+BufferPtr FileSource::readBytes(arrow::io::RandomAccessFile &file,
+                                uint64_t first, uint64_t count) const {
+  return check(file.ReadAt(static_cast<int64_t>(first),
+                           static_cast<int64_t>(count),
+                           /*allow_short_read=*/true),
+               "cannot read " + identity.name, ErrorCode::Io);
+}
+
+/// Hashing it all would cost more than a scan of a few columns does. States
+/// hold these, so they never change.
+Fingerprint FileSource::takeFingerprint(Poll) {
+  constexpr uint64_t kSamples = 16, kSampleBytes = 8 << 10,
+                     kTailBytes = kSamples * kSampleBytes;
+  if (fingerprint)
+    return *fingerprint;
+  llvm::StringRef version = identity.version;
+  std::string parts = version.drop_back(dropWords(version, 3).size()).str();
+  auto file = openFile(arrow::default_memory_pool());
+  auto add = [&](uint64_t first, uint64_t count) {
+    parts += std::to_string(llvm::xxh3_64bits(
+        llvm::StringRef(std::string_view(*readBytes(*file, first, count)))));
+  };
+  uint64_t size = countBytes(),
+           tail = size > 2 * kTailBytes ? size - kTailBytes : 0;
+  for (uint64_t sample = 0; tail && sample < kSamples; ++sample)
+    add(tail / kSamples * sample, kSampleBytes);
+  add(tail, size - tail);
+  return fingerprint.emplace(size, getDigest(parts));
 }
 
 std::shared_ptr<arrow::io::RandomAccessFile>

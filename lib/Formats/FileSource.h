@@ -20,12 +20,26 @@ public:
   explicit FileSource(const std::filesystem::path &path,
                       std::string reading = {});
 
+  /// Returns the part of a file's version that says how it is read.
+  static llvm::StringRef getReading(llvm::StringRef version);
+
   uint64_t countBytes() const override;
   void checkUnchanged() const override;
+  /// It has a sample of the bytes, and all of the version but the time of the
+  /// last change, which a new owner or new permissions also set.
+  Fingerprint takeFingerprint(Poll poll) override;
 
 protected:
   std::shared_ptr<arrow::io::RandomAccessFile>
   openFile(arrow::MemoryPool *pool) const;
+  bool hasChanged() const;
+  /// Returns fewer bytes only at the end of the file.
+  std::shared_ptr<arrow::Buffer> readBytes(arrow::io::RandomAccessFile &file,
+                                           uint64_t first,
+                                           uint64_t count) const;
+
+  /// Set once it has been taken.
+  std::optional<Fingerprint> fingerprint;
 
 private:
   std::string reading;

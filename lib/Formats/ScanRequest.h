@@ -23,7 +23,19 @@ struct ColumnRequest {
   bool isKey = false, isOnlyKey = false;
 };
 
+/// The start of a line of a text file.
+struct TextPosition {
+  uint64_t byte = 0, line = 1;
+};
+
 struct ScanRequest {
+  std::vector<std::string> getNames() const {
+    std::vector<std::string> names;
+    for (const ColumnRequest &column : columns)
+      names.push_back(column.name);
+    return names;
+  }
+
   std::vector<ColumnRequest> columns;
   /// A source may skip the rows that fail this. Its columns are places in
   /// `columns`.
@@ -34,6 +46,8 @@ struct ScanRequest {
   VectorLevel level = getVectorLevel();
   /// The threads that may make codes. It is set if any column wants them.
   Workspace *workspace = nullptr;
+  /// Leaves out the rows before it. See `Source::findGrowth`.
+  TextPosition start = {};
 };
 
 /// What has shown that some rows fail a request's filter.
@@ -46,12 +60,15 @@ enum class Skip {
   PageIndex,
   /// The columns that the filter tests. The others were not read.
   Values,
+  /// Their source's lack of a column.
+  Lacking,
 };
 
 /// Returns what follows "skipped by".
 constexpr std::string_view describeSkip(Skip cause) {
-  constexpr std::array kCauses = {"nothing", "folder names", "statistics",
-                                  "the page index", "the filter's columns"};
+  constexpr std::array kCauses = {
+      "nothing",        "folder names",         "statistics",
+      "the page index", "the filter's columns", "a missing column"};
   return kCauses[static_cast<size_t>(cause)];
 }
 

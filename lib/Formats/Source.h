@@ -5,12 +5,14 @@
 
 #include "Columns/Column.h"
 #include "Formats/ScanRequest.h"
+#include "Support/SegmentSpan.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace segfold {
 
 class KeptColumns;
+struct OpenStore;
 struct RunOptions;
 
 /// The most rows in a batch. Its columns then stay in the cache from being
@@ -60,16 +62,28 @@ public:
 
 /// What a state records of a source.
 struct SourceIdentity {
-  enum class Kind { File, Memory, Segment, Partition };
+  /// `Store` is for all the whole segments of one that a state has.
+  enum class Kind { File, Memory, Segment, Partition, Store };
 
   Kind kind;
-  std::string id;
+  std::string id = {};
   /// Differs whenever the rows under `id` do.
-  std::string version;
+  std::string version = {};
   /// How messages refer to it.
   std::string name;
-  /// For a partition: the ids and rows of the segments that it stands for.
-  std::vector<std::pair<std::string, uint64_t>> segments = {};
+  /// For a part of a store: its segments, sorted, and how messages refer to the
+  /// store.
+  SegmentSpans segments = {};
+  std::string store = {};
+};
+
+/// Recognizes a file whose version has changed, though its bytes have not.
+struct Fingerprint {
+  bool operator==(const Fingerprint &) const = default;
+
+  uint64_t bytes = 0;
+  /// Empty if there is none.
+  std::string digest = {};
 };
 
 class Source {
@@ -125,6 +139,26 @@ public:
 
   /// Throws `VersionMismatch` if the source is no longer the identified one.
   virtual void checkUnchanged() const {}
+  /// It is read once. From then on a text file may grow, and keeps these rows.
+  virtual Fingerprint takeFingerprint(Poll poll) { return {}; }
+  /// If it has the rows that it had with that fingerprint and then more,
+  /// returns where those start. `names` are the columns that will be read.
+  virtual std::optional<TextPosition>
+  findGrowth(const Fingerprint &earlier, llvm::ArrayRef<std::string> names,
+             Poll poll) {
+    return std::nullopt;
+  }
+  /// Takes any guess of its types as final, since its rows were read in them.
+  virtual void confirmGuess() {}
+
+  /// Returns the store that it is a part of, if it is one.
+  virtual std::shared_ptr<const OpenStore> getStore() const { return nullptr; }
+  /// Returns the value of a column that all its rows have from their folders'
+  /// names, and null for any other column.
+  virtual ValuesPtr getFolderValue(const ColumnRequest &column,
+                                   arrow::MemoryPool *pool) {
+    return nullptr;
+  }
 
   const SourceIdentity identity;
 };

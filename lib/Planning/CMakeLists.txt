@@ -2,9 +2,11 @@ segfold_add_layer(SegfoldPlanning
   SOURCES
     AnalyzedPlan.cpp
     BorrowedContext.cpp
+    Derivation.cpp
     Describe.cpp
     ExportCall.cpp
     Formulas.cpp
+    KeyFunctions.cpp
     Literals.cpp
     Normalize.cpp
     PlanModule.cpp
@@ -14,5 +16,7 @@ segfold_add_layer(SegfoldPlanning
     ScanFilter.cpp
     Staging.cpp
     StoredPlan.cpp
+    TimeGrid.cpp
+    TimeSteps.cpp
   USES SegfoldDialect MLIRAsmParser
   HEADERS MLIR)

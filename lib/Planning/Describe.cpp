@@ -4,6 +4,7 @@
 
 #include "Dialect/TypeBridge.h"
 #include "Planning/RuntimeColumns.h"
+#include "Planning/TimeSteps.h"
 #include "Support/Decimal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -75,6 +76,14 @@ static StringRef getInfix(Operation *op) {
 
 static std::string describe(Value value, unsigned depth, bool isNested) {
   Operation *op = value.getDefiningOp();
+  if (auto step = isa<CastOp>(op) ? matchTimeStep(value) : std::nullopt;
+      step && step->kind == TimeStep::Kind::Floor)
+    return llvm::formatv("time_bucket('{0}', {1})", step->grid.str(),
+                         describe(step->input, depth, /*isNested=*/false));
+  if (isa<CastOp>(op) && isMoment(op->getOperand(0)) &&
+      isa<DateType>(getElementType(value)))
+    return "date(" + describe(op->getOperand(0), depth, /*isNested=*/false) +
+           ")";
   if (isa<CastOp, GatherOp, FinalizeOp, LabelOp, KeyOp>(op))
     return describe(op->getOperand(0), depth, isNested);
   // A test that only hides some rows says little of the value.

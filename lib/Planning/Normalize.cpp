@@ -10,14 +10,11 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-using Digests = DenseMap<Value, std::string>;
-
-/// Gives each value a digest of what it computes. All folds share one address,
-/// so that is left out of theirs.
-static Digests digestValues(Block &body, bool withLiterals) {
+Digests fold::digestValues(Block &body, bool withLiterals,
+                           ArrayRef<std::string> tables) {
   Digests digests;
-  for (BlockArgument table : body.getArguments())
-    digests[table] = std::to_string(table.getArgNumber());
+  for (auto [number, table] : llvm::enumerate(body.getArguments()))
+    digests[table] = tables.empty() ? std::to_string(number) : tables[number];
   for (Operation &op : body.without_terminator()) {
     std::string text;
     llvm::raw_string_ostream stream(text);

@@ -34,6 +34,14 @@ struct NormalGrouping {
 /// groups that `count` has counted. Returns each subplan's grouping.
 llvm::SmallVector<NormalGrouping, 1> normalize(PlanOp plan);
 
+using Digests = llvm::DenseMap<mlir::Value, std::string>;
+
+/// Gives each value a digest of what it computes. All folds share one address,
+/// so that is left out of theirs. Without digests of their own, the tables
+/// count by their positions.
+Digests digestValues(mlir::Block &body, bool withLiterals,
+                     llvm::ArrayRef<std::string> tables = {});
+
 /// Replaces a `fold.match` or a `fold.calendar` by the call that it spells, and
 /// returns that. Any other value stays.
 mlir::Value rewriteAsCall(mlir::Value value);

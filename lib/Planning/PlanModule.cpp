@@ -79,6 +79,11 @@ fold::StageOp PlanModule::addStage(std::string_view text) {
   return cast<fold::StageOp>(module->getBody()->back());
 }
 
+fold::PlanOp PlanModule::addPlan(std::string_view text) {
+  parse(text, "plan");
+  return cast<fold::PlanOp>(module->getBody()->back());
+}
+
 PlanModule::PlanModule(std::string_view text, StringRef name)
     : PlanModule(BorrowedContext::Need::OnlyFold) {
   if (text.size() > kMaxPlanBytes)
@@ -117,13 +122,18 @@ void PlanModule::check(LogicalResult result) {
     throw Error(code, std::exchange(diagnostics, ""));
 }
 
-std::string PlanModule::print() {
+std::string PlanModule::print(Operation *op) {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  for (Operation &op : *module->getBody()) {
-    op.print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
-    stream << '\n';
-  }
+  op->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+  stream << '\n';
   context.addText(text.size());
+  return text;
+}
+
+std::string PlanModule::print() {
+  std::string text;
+  for (Operation &op : *module->getBody())
+    text += print(&op);
   return text;
 }

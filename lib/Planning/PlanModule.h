@@ -24,6 +24,9 @@ public:
   /// Parses the text of a `Stage`, which needs no verifying, into this module.
   fold::StageOp addStage(std::string_view text);
 
+  /// Likewise for the text of an `AnalyzedPlan`.
+  fold::PlanOp addPlan(std::string_view text);
+
   mlir::MLIRContext &getContext() { return context.get(); }
   mlir::ModuleOp getModule() { return *module; }
   fold::PlanOp getPlan() { return *module->getOps<fold::PlanOp>().begin(); }
@@ -35,6 +38,7 @@ public:
   void check(mlir::LogicalResult result);
 
   std::string print();
+  std::string print(mlir::Operation *op);
 
 private:
   explicit PlanModule(BorrowedContext::Need need);

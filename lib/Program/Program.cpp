@@ -87,3 +87,13 @@ std::vector<Program::Lookup> Program::getLookups() const {
   }
   return lookups;
 }
+
+std::vector<std::string> Program::getFactColumns() const {
+  std::vector<std::string> names;
+  for (unsigned base : getBaseSubplans())
+    for (unsigned column : subplans[base].getStoredColumns(0))
+      names.push_back(subplans[base].columns[column].name);
+  llvm::sort(names);
+  names.erase(llvm::unique(names), names.end());
+  return names;
+}

@@ -185,6 +185,9 @@ struct Program {
   /// Returns the first of those in the plan.
   unsigned getFirstBaseSubplan() const;
   std::vector<Lookup> getLookups() const;
+  /// Returns the names of the columns that the base subplans read of the fact
+  /// table.
+  std::vector<std::string> getFactColumns() const;
 
   /// The fact table is the first.
   std::vector<std::string> tables;

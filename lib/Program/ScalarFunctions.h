@@ -98,6 +98,11 @@ struct ScalarFunction {
   llvm::StringLiteral failure = kDoesNotFit;
   Formula::Column (*formula)(Formula &,
                              llvm::ArrayRef<Formula::Column>) = nullptr;
+  /// For a function of a date or a timestamp: the one of `kCalendarUnits`
+  /// throughout which it stays the same, if there is one.
+  llvm::StringLiteral grain = "";
+  /// Whether 0.0 and -0.0 can give results that are not equal.
+  bool tellsZerosApart = false;
 
   bool keepsNulls() const {
     return nulls == NullRule::Kept || nulls == NullRule::AlsoOverflow;

@@ -121,8 +121,9 @@ static void defineTables(nb::module_ &module) {
       .def_rw("escape", &CsvOptions::escape);
   nb::class_<TableOptions>(module, "TableOptions")
       .def(nb::init<std::optional<std::string>, std::optional<std::string>,
-                    bool, CsvOptions>(),
-           "id"_a.none(), "version"_a.none(), "keeps_columns"_a, "csv"_a);
+                    bool, CsvOptions, bool>(),
+           "id"_a.none(), "version"_a.none(), "keeps_columns"_a, "csv"_a,
+           "union_by_name"_a);
   nb::class_<Table>(module, "Table")
       .def(nb::init<std::vector<std::filesystem::path>, const TableOptions &>())
       .def_static("from_stream", importTable)
@@ -188,14 +189,15 @@ static void definePlans(nb::module_ &module) {
       .def(
           "refresh",
           [](const Plan &plan, const std::optional<State> &state,
-             const Tables &tables, const Resources &resources) {
+             const Tables &tables, const Resources &resources, int missing) {
             return runCall(
                 [&](const RunOptions &run) {
-                  return plan.refresh(state, tables, run);
+                  return plan.refresh(state, tables, run,
+                                      static_cast<Missing>(missing));
                 },
                 resources);
           },
-          "state"_a.none(), "tables"_a, "resources"_a);
+          "state"_a.none(), "tables"_a, "resources"_a, "missing"_a);
   module.def("run_sql",
              [](std::string_view query, const Tables &tables,
                 const Parameters &parameters, const Resources &resources) {
@@ -224,6 +226,15 @@ static void defineStates(nb::module_ &module) {
                  [&](Workspace &own) { return finalizeState(state, own); },
                  resources);
            })
+      .def("sql",
+           [](const State &state, std::string_view query, const Tables &tables,
+              const Parameters &parameters, const Resources &resources) {
+             return getResult(
+                 [&](Workspace &own) {
+                   return askState(state, query, tables, own, parameters);
+                 },
+                 resources);
+           })
       .def("rows", &State::getRows)
       .def("rows_scanned", &State::getRowsScanned)
       .def("refolded",
@@ -250,7 +261,6 @@ static void defineStates(nb::module_ &module) {
 }
 
 static void defineStores(nb::module_ &module) {
-  using Name = std::optional<std::string>;
   nb::class_<Segment>(module, "Segment")
       .def_prop_ro("path",
                    [](const Segment &segment) { return toBytes(segment.path); })
@@ -264,15 +274,45 @@ static void defineStores(nb::module_ &module) {
       .def_rw("batch_segments", &CompactOptions::batchSegments)
       .def_rw("memory", &CompactOptions::memory);
   using Path = std::filesystem::path;
+  nb::class_<AppendOptions>(module, "AppendOptions")
+      .def(nb::init<>())
+      .def_rw("id", &AppendOptions::id, "value"_a.none())
+      .def_rw("split_by", &AppendOptions::splitByColumns)
+      .def_rw("split_by_first_char", &AppendOptions::splitByFirstChar,
+              "value"_a.none())
+      .def_rw("add_columns", &AppendOptions::addsColumns);
   // A retry with the same rows is what an id is for, and is worth no warning.
-  auto append = [](const Path &store, const Table &rows, const Name &id,
-                   const Name &splitBy, const Name &byFirstChar) {
+  module.def("append", [](const Path &store, const Table &rows,
+                          const AppendOptions &options) {
     return runCall([&](const RunOptions &run) {
-      return appendTable(store, rows, {id, splitBy, byFirstChar}, run).segments;
+      return appendTable(store, rows, options, run).segments;
     });
-  };
-  module.def("append", append, "store"_a, "rows"_a, "id"_a.none(),
-             "split_by"_a.none(), "by_first_char"_a.none());
+  });
+  module.def("add_view",
+             [](const Path &store, const std::string &name,
+                const std::string &query, const Resources &resources) {
+               runCall(
+                   [&](const RunOptions &run) {
+                     Store(store).addView(name, query, run);
+                     return true;
+                   },
+                   resources);
+             });
+  module.def("drop_view", [](const Path &store, const std::string &name) {
+    runCall([&](const RunOptions &run) {
+      Store(store).dropView(name, run);
+      return true;
+    });
+  });
+  module.def("views", [](const Path &store) {
+    return runCall([&](const RunOptions &run) {
+      std::map<std::string, std::string> views;
+      for (const auto &[name, query] :
+           Directory(FileSystem::getReal(), store, run).requireSchema().views)
+        views[toUtf8(name)] = toUtf8(query);
+      return views;
+    });
+  });
   module.def("pending", [](const Path &store) {
     return runCall([&](const RunOptions &run) {
       return Store(store).inspect(run).pending;

@@ -47,10 +47,6 @@ ColumnType sql::asDecimal(const ColumnType &type) {
           digits[llvm::Log2_32(type.bits / 8)] + isWidest};
 }
 
-bool sql::isUniversal(StringRef zone) {
-  return llvm::is_contained<StringRef>({"", "UTC", "Etc/UTC", "+00:00"}, zone);
-}
-
 static ColumnType unifyNumbers(const ColumnType &a, const ColumnType &b) {
   if (a.kind == b.kind && a.kind != TypeKind::Decimal)
     return a.bits < b.bits ? b : a;

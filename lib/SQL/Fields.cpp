@@ -158,7 +158,12 @@ void Fields::reportMissing(const Expr &name, size_t tables,
   std::string owner = !name.detail.empty() ? "'" + name.detail + "' has no"
                       : tables == 1        ? "'" + aliases[0] + "' has no"
                                            : "no table has a";
-  query.fail(ErrorCode::NotFound, name.at,
-             owner + " column '" + name.text + "'" +
-                 suggestName(candidates, name.text));
+  std::string advice;
+  for (const TableColumns &table : llvm::ArrayRef(columns).take_front(tables))
+    if (advice.empty() && table.advise)
+      advice = table.advise(name.text);
+  query.fail(
+      ErrorCode::NotFound, name.at,
+      owner + " column '" + name.text + "'" +
+          (advice.empty() ? suggestName(candidates, name.text) : advice));
 }

@@ -22,6 +22,8 @@ struct TableColumns {
   Names names;
   /// How many are not.
   size_t count = 0;
+  /// As in `Schema`.
+  std::function<std::string(const std::string &name)> advise = nullptr;
 };
 
 bool isSameName(const std::string &a, llvm::StringRef b);

@@ -25,6 +25,11 @@ Term SelectBuilder::read(const Expr &name, Field field) {
       b.catalog.schemas.at(select.tables[field.table].number);
   const std::string &column = schema.names[field.column];
   const Schema::Type &type = schema.types[field.column];
+  if (type.isLacking)
+    query.fail(ErrorCode::PlanMismatch, name.at,
+               "the state cannot answer this: it has no key, filter or fold of "
+               "the column '" +
+                   column + "'");
   if (!type.usable)
     query.refuse(name.at,
                  type.reason.empty()

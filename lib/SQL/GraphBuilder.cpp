@@ -2,6 +2,8 @@
 
 #include "SQL/GraphBuilder.h"
 
+#include "Support/Names.h"
+
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
@@ -51,10 +53,7 @@ Value GraphBuilder::addJoinedTable(const TableRef &table) {
 Value GraphBuilder::findFactTable(const TableRef &table) {
   if (!plan.getBody()->getNumArguments())
     return addJoinedTable(table);
-  StringRef fact = plan.getArgumentName(0);
-  bool isPath = fact.find_first_of("/.*") != StringRef::npos;
-  if (isPath ? fact == table.name.text
-             : fact.equals_insensitive(table.name.text))
+  if (isSameTable(plan.getArgumentName(0), table.name.text))
     return plan.getBody()->getArgument(0);
   return nullptr;
 }

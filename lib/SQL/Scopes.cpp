@@ -32,7 +32,8 @@ TableColumns Scopes::getColumns(const TableRef &table) {
     return {
         schema.names,
         schema.names.size() -
-            llvm::count_if(schema.types, std::mem_fn(&Schema::Type::isField))};
+            llvm::count_if(schema.types, std::mem_fn(&Schema::Type::isField)),
+        schema.advise};
   }
   Names names = getOutputNames(get(*table.select));
   if (table.columns.size() > names.size())

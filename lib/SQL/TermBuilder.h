@@ -73,8 +73,6 @@ llvm::APInt getUnits(const ColumnType &type);
 bool fits(const llvm::APInt &stored, const ColumnType &type);
 /// Returns the decimal that holds every value of an integer or decimal.
 ColumnType asDecimal(const ColumnType &type);
-/// Whether a zone is absent or UTC, so that its clocks show the stored value.
-bool isUniversal(llvm::StringRef zone);
 
 class TermBuilder {
 public:

@@ -22,10 +22,14 @@ struct Schema {
     bool isFromFolder = false;
     /// Whether it is a field of a struct. Those come after all the columns.
     bool isField = false;
+    /// Whether the table is a state, which has not folded this column.
+    bool isLacking = false;
   };
 
   std::vector<std::string> names;
   std::vector<Type> types;
+  /// If it is set: returns the end of a message that it has no such column.
+  std::function<std::string(const std::string &name)> advise = nullptr;
 };
 
 /// What the choice of a fact table asks of the stored tables, by their numbers.

@@ -1,5 +1,7 @@
 segfold_add_layer(SegfoldState
   SOURCES
+    Answer.cpp
+    Fold.cpp
     Merge.cpp
     MissingRows.cpp
     ReadState.cpp
@@ -8,6 +10,8 @@ segfold_add_layer(SegfoldState
     StateFile.cpp
     StateParts.cpp
     Summary.cpp
+    ViewChoice.cpp
+    ViewFiles.cpp
     WriteState.cpp
   USES SegfoldExecution
   HEADERS Arrow)

@@ -4,6 +4,8 @@
 #include "Grouping/Gather.h"
 #include "State/StateImpl.h"
 
+#include <set>
+
 using namespace segfold;
 
 static std::vector<std::string> listFoldedParts(const Program &program) {
@@ -82,16 +84,19 @@ State::Impl segfold::mergeStates(llvm::ArrayRef<const State::Impl *> states,
   State::Impl merged{
       .plan = first.plan, .joined = first.joined, .lookups = first.lookups};
   std::vector<const Covered *> parts;
+  std::set<std::string> columnNames;
   for (const State::Impl *state : states) {
     requireSameFolds(program, state->plan->program);
     for (const std::string &name : findChangedJoins(first, *state))
       fail(ErrorCode::VersionMismatch,
            "the states saw different contents of the joined table '{0}'", name);
     merged.rowsScanned += state->rowsScanned;
+    columnNames.insert(state->columnNames.begin(), state->columnNames.end());
     llvm::append_range(parts,
                        llvm::make_pointer_range(state->coverage.getSources()));
   }
   merged.coverage = Coverage(parts);
+  merged.columnNames = {columnNames.begin(), columnNames.end()};
   if (states.size() == 1)
     return first;
 

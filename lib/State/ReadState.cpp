@@ -1,12 +1,13 @@
 // Reads a state's file, and checks it.
 
+#include "State/ReadState.h"
+
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
-#include "Planning/StoredPlan.h"
 #include "State/SlotColumns.h"
 #include "State/StateFile.h"
-#include "State/StateImpl.h"
 #include "State/StateParts.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <arrow/api.h>
 #include <arrow/ipc/api.h>
@@ -14,6 +15,9 @@
 using namespace segfold;
 
 namespace json = llvm::json;
+
+/// Throws `Corrupt` unless something holds.
+using Expect = llvm::function_ref<void(bool holds, llvm::StringRef what)>;
 
 static Covered readSource(JsonReader entry) {
   const auto *kind = llvm::find(kSourceKinds, entry["kind"].getText());
@@ -23,9 +27,22 @@ static Covered readSource(JsonReader entry) {
        entry["id"].getText(), entry["version"].getText(),
        entry["name"].getText()},
       entry["rows"].getCount()};
-  for (JsonReader segment : entry["segments"].getArray())
-    covered.source.segments.emplace_back(segment.at(0).getText(),
-                                         segment.at(1).getCount());
+  SourceIdentity &source = covered.source;
+  for (JsonReader span : entry["segments"].getArray())
+    source.segments.push_back(SegmentSpan::parse(span));
+  if (source.kind == SourceIdentity::Kind::Segment && source.segments.empty())
+    source.segments = {SegmentSpan::ofLoneSegment(source.id)};
+  llvm::sort(source.segments);
+  // Format 1 names the store only as a part of a source's name.
+  if (source.kind >= SourceIdentity::Kind::Segment) {
+    llvm::StringRef name = source.name;
+    name.consume_front("a segment of ");
+    source.store = entry.has("store") ? entry["store"].getText() : name.str();
+    entry.expect(!source.store.empty(), "a store's name");
+  }
+  if (entry.has("fingerprint"))
+    covered.fingerprint = {entry["fingerprint"].at(0).getCount(),
+                           entry["fingerprint"].at(1).getText()};
   for (JsonReader extent : entry["extents"].getArray()) {
     uint64_t hi = extent.at(1).getCount(covered.rows + 1);
     covered.extents.push_back({extent.at(0).getCount(hi + 1), hi});
@@ -42,7 +59,7 @@ static bool hasTypes(const arrow::RecordBatch &part,
 
 /// Gives the groups in chunks that borrow nothing from the file.
 static void importGroups(const arrow::RecordBatch &part, const Subplan &subplan,
-                         const RestoredPlan::Places &places, JsonReader root,
+                         const RestoredPlan::Places &places, Expect expect,
                          llvm::function_ref<void(Chunk)> consume) {
   const Grouping &grouping = *subplan.grouping;
   arrow::DataTypeVector types;
@@ -50,7 +67,7 @@ static void importGroups(const arrow::RecordBatch &part, const Subplan &subplan,
     types.push_back(getArrowType(subplan.columns[grouping.keys[key]].type));
   for (unsigned slot : places.slots)
     types.push_back(getSlotColumnType(grouping.slots[slot]));
-  root.expect(hasTypes(part, types), "a column for each key and fold");
+  expect(hasTypes(part, types), "a column for each key and fold");
 
   arrow::MemoryPool *pool = arrow::default_memory_pool();
   for (int64_t first = 0; first < part.num_rows(); first += kBatchRows) {
@@ -70,66 +87,15 @@ static void importGroups(const arrow::RecordBatch &part, const Subplan &subplan,
 
 static std::shared_ptr<arrow::RecordBatch>
 importLookup(const arrow::RecordBatch &part, const Subplan &subplan,
-             llvm::ArrayRef<unsigned> columns, JsonReader root) {
+             llvm::ArrayRef<unsigned> columns, Expect expect) {
   std::vector<std::string> names;
   arrow::DataTypeVector types;
   for (unsigned column : columns) {
     names.push_back(subplan.columns[column].name);
     types.push_back(getArrowType(subplan.columns[column].type));
   }
-  root.expect(hasTypes(part, types), "the used columns of each joined table");
+  expect(hasTypes(part, types), "the used columns of each joined table");
   return check(part.RenameColumns(names));
-}
-
-/// Reads the groups and the joined tables.
-static void importBatches(arrow::ipc::RecordBatchFileReader &reader,
-                          const RestoredPlan &restored, JsonReader root,
-                          const std::string &subject, State::Impl &state,
-                          Workspace &workspace) {
-  const Program &program = restored.plan->program;
-  std::vector<std::pair<unsigned, size_t>> stored =
-      listStoredGroupings(program);
-  std::vector<Program::Lookup> lookups = program.getLookups();
-  std::deque<ChunkList> groups;
-  while (groups.size() < stored.size())
-    groups.emplace_back(workspace);
-  std::vector<std::string> digests(reader.num_record_batches());
-  std::mutex reading;
-  workspace.forEach(digests.size(), [&](size_t number) {
-    std::unique_lock lock(reading);
-    auto batch = reader.ReadRecordBatch(static_cast<int>(number));
-    lock.unlock();
-    // A damaged length can look like a lack of memory.
-    if (arrow::Status status =
-            batch.ok() ? (*batch)->ValidateFull() : batch.status();
-        !status.ok())
-      fail(ErrorCode::Corrupt, "{0}: {1}", subject, status.message());
-    arrow::RecordBatchVector parts =
-        unpackParts(*batch, stored.size() + lookups.size());
-    root.expect(!parts.empty(), "a part for each grouping and joined table");
-    for (auto [grouping, part] : llvm::zip(stored, parts)) {
-      auto [base, place] = grouping;
-      importGroups(
-          *part, program.subplans[base], restored.places[base], root,
-          [&](Chunk chunk) { groups[place].add(number, std::move(chunk)); });
-    }
-    for (auto [lookup, part] :
-         llvm::zip_equal(lookups, llvm::drop_begin(parts, stored.size())))
-      if (auto rows = importLookup(*part, program.subplans[lookup.subplan],
-                                   lookup.columns, root);
-          !number)
-        state.lookups.push_back(rows);
-    // The digest takes only the types that have now been checked.
-    digests[number] = digestColumns(parts);
-  });
-  for (auto [base, chunks] :
-       llvm::zip_equal(program.getBaseSubplans(), groups)) {
-    uint64_t count = countRows(state.groups.emplace_back(chunks.take()));
-    root.expect(!program.subplans[base].grouping->keys.empty() || count == 1,
-                "one group where there is no key");
-  }
-  root.expect(joinDigests(digests) == root["columns"].getText(),
-              "columns that match their checksum");
 }
 
 static JoinedDigests readJoinedDigests(const Program &program, JsonReader root,
@@ -149,37 +115,137 @@ static JoinedDigests readJoinedDigests(const Program &program, JsonReader root,
   return joined;
 }
 
-State::Impl
-segfold::readState(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
-                   const std::string &name, Workspace &workspace) {
+static std::string describeDamage(const std::string &name) {
+  return name + " is damaged, or is not a state";
+}
+
+/// With `fields` it reads only those columns.
+static std::shared_ptr<arrow::ipc::RecordBatchFileReader>
+openIpc(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
+        const std::string &name, std::vector<int> fields = {}) {
   initializeArrow();
-  std::string subject = name + " is damaged, or is not a state";
   arrow::ipc::IpcReadOptions options;
   options.use_threads = false;
   options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
-  auto reader = check(arrow::ipc::RecordBatchFileReader::Open(file, options),
-                      subject, ErrorCode::Corrupt);
+  options.included_fields = std::move(fields);
+  return check(arrow::ipc::RecordBatchFileReader::Open(file, options),
+               describeDamage(name), ErrorCode::Corrupt);
+}
+
+StateReader::StateReader(std::shared_ptr<arrow::io::RandomAccessFile> opened,
+                         std::string given)
+    : file(std::move(opened)), name(std::move(given)) {
+  auto reader = openIpc(file, name);
   const auto &metadata = reader->schema()->metadata();
   if (!metadata || !metadata->Contains(kStateMetadataKey))
-    fail(ErrorCode::Corrupt, "{0}: it has no metadata of segfold's", subject);
+    fail(ErrorCode::Corrupt, "{0}: it has no metadata of segfold's",
+         describeDamage(name));
   int64_t format = 0;
   json::Value contents = unseal(check(metadata->Get(kStateMetadataKey)),
                                 kStateFormat, name, &format);
   JsonReader root(contents, name);
   root.expect(reader->num_record_batches() > 0, "a record batch");
 
-  std::shared_ptr<const RestoredPlan> restored =
-      restorePlan(root["plan"].getValue(), name);
+  restored = restorePlan(root["plan"].getValue(), name);
   std::vector<Covered> sources;
   for (JsonReader entry : root["sources"].getArray())
     sources.push_back(readSource(entry));
-  State::Impl state{
-      .plan = restored->plan,
-      .coverage = Coverage(llvm::to_vector_of<const Covered *>(
-          llvm::make_pointer_range(sources))),
-      .joined = readJoinedDigests(restored->plan->program, root, format),
-      .rowsScanned = root["rows_scanned"].getCount(),
-      .refolded = root["refolded"].getTexts()};
-  importBatches(*reader, *restored, root, subject, state, workspace);
+  header = {.plan = restored->plan,
+            .coverage = Coverage(sources),
+            .joined = readJoinedDigests(restored->plan->program, root, format),
+            .rowsScanned = root["rows_scanned"].getCount(),
+            .refolded = root["refolded"].getTexts()};
+  if (root.has("column_names"))
+    header.columnNames = root["column_names"].getTexts();
+  // Format 1 has one part.
+  digests = format == 1 ? std::vector{root["columns"].getText()}
+                        : root["parts"].getTexts();
+  root.expect(digests.size() == countParts(), "a digest of each part");
+}
+
+uint64_t StateReader::countBytes() const {
+  return check(file->GetSize(), "cannot read " + name, ErrorCode::Io);
+}
+
+size_t StateReader::countParts() const {
+  const Program &program = header.plan->program;
+  return program.getBaseSubplans().size() + program.getLookups().size();
+}
+
+State::Impl StateReader::readParts(const std::vector<int> &wanted,
+                                   Workspace &workspace) const {
+  auto expect = [&](bool holds, llvm::StringRef what) {
+    if (!holds)
+      fail(ErrorCode::Corrupt, "{0} is damaged: expected {1}", name, what);
+  };
+  const Program &program = header.plan->program;
+  std::vector<std::pair<unsigned, size_t>> stored =
+      listStoredGroupings(program);
+  std::vector<Program::Lookup> lookups = program.getLookups();
+  bool isPacked = countParts() > 1;
+  auto reader = openIpc(
+      file, name, wanted.size() < countParts() ? wanted : std::vector<int>());
+
+  State::Impl state = header;
+  std::deque<ChunkList> groups;
+  while (groups.size() < stored.size())
+    groups.emplace_back(workspace);
+  PartDigests found(wanted.size(), reader->num_record_batches());
+  std::mutex reading;
+  workspace.forEach(reader->num_record_batches(), [&](size_t number) {
+    std::unique_lock lock(reading);
+    auto batch = reader->ReadRecordBatch(static_cast<int>(number));
+    lock.unlock();
+    // A damaged length can look like a lack of memory.
+    if (arrow::Status status =
+            batch.ok() ? (*batch)->ValidateFull() : batch.status();
+        !status.ok())
+      fail(ErrorCode::Corrupt, "{0}: {1}", describeDamage(name),
+           status.message());
+    arrow::RecordBatchVector parts =
+        isPacked ? unpackParts(**batch) : arrow::RecordBatchVector{*batch};
+    expect(parts.size() == wanted.size(),
+           "a part for each grouping and joined table");
+    for (auto [index, part] : llvm::zip_equal(wanted, parts))
+      if (std::cmp_less(index, stored.size())) {
+        auto [base, place] = stored[index];
+        importGroups(
+            *part, program.subplans[base], restored->places[base], expect,
+            [&](Chunk chunk) { groups[place].add(number, std::move(chunk)); });
+      } else {
+        const Program::Lookup &lookup = lookups[index - stored.size()];
+        auto rows = importLookup(*part, program.subplans[lookup.subplan],
+                                 lookup.columns, expect);
+        if (!number)
+          state.lookups.push_back(rows);
+      }
+    // The digest takes only the types that have now been checked.
+    found.add(number, parts);
+  });
+
+  for (ChunkList &chunks : groups)
+    state.groups.push_back(chunks.take());
+  for (auto [index, digest] : llvm::zip_equal(wanted, found.finish())) {
+    expect(digest == digests[index], "columns that match their checksum");
+    if (std::cmp_less(index, stored.size()))
+      expect(!program.subplans[stored[index].first].grouping->keys.empty() ||
+                 countRows(state.groups[stored[index].second]) == 1,
+             "one group where there is no key");
+  }
   return state;
+}
+
+State::Impl StateReader::read(Workspace &workspace) const {
+  auto all = llvm::seq(static_cast<int>(countParts()));
+  return readParts({all.begin(), all.end()}, workspace);
+}
+
+std::vector<HeldChunks> StateReader::readGroups(llvm::ArrayRef<size_t> wanted,
+                                                Workspace &workspace) const {
+  std::vector<int> parts;
+  for (auto [part, stored] :
+       llvm::enumerate(listStoredGroupings(header.plan->program)))
+    if (llvm::is_contained(wanted, stored.second))
+      parts.push_back(static_cast<int>(part));
+  return readParts(parts, workspace).groups;
 }

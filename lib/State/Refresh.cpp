@@ -1,62 +1,182 @@
-// Folds a table into a state, or only the rows that a state lacks.
+// Folds only the rows that a state lacks.
 
 #include "State/MissingRows.h"
 #include "State/StateImpl.h"
+#include "Support/Names.h"
+#include "Tables/ConstantColumns.h"
+#include "Tables/Paths.h"
+#include "Tables/WrappedSource.h"
 
 using namespace segfold;
 
-State::Impl
-segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
-                   const Tables &tables, Workspace &workspace,
-                   std::optional<Extent> extent,
-                   std::function<std::vector<Snapshot>()> chooseSources) {
-  Call call(*plan, workspace);
-  call.prepareForState();
-  auto [groups, coverage, skipped] =
-      call.fold(tables, extent, std::move(chooseSources));
-  uint64_t rows = coverage.countRows();
-  return {.plan = plan,
-          .groups = call.hold(std::move(groups)),
-          .coverage = std::move(coverage),
-          .joined = call.digestJoinedTables(),
-          .lookups = call.readLookups(),
-          .rowsScanned = rows};
+namespace fs = std::filesystem;
+
+namespace {
+/// The rows by which a text file has grown.
+class TailSource : public WrappedSource {
+public:
+  TailSource(const SourcePtr &file, TextPosition start)
+      : WrappedSource(file), start(start) {}
+
+  std::unique_ptr<Reader> open(const ScanRequest &scan,
+                               arrow::MemoryPool *pool) override {
+    ScanRequest rest = scan;
+    rest.start = start;
+    // This reader holds the copy of the request.
+    return openWithConstants(
+        [&](const ScanRequest &own) { return inner->open(own, pool); }, rest,
+        {}, Skip::None, pool);
+  }
+
+private:
+  TextPosition start;
+};
+} // namespace
+
+static bool coversPath(const Coverage &coverage, const fs::path &path) {
+  std::error_code ignored;
+  std::string canonical = fs::weakly_canonical(path, ignored);
+  return llvm::any_of(coverage.getSources(), [&](const Covered &covered) {
+    const SourceIdentity &source = covered.source;
+    llvm::StringRef store = source.store;
+    return source.id == canonical || source.id.starts_with(canonical + "/") ||
+           store.contains("'" + path.string() + "'") ||
+           store.contains("'" + (path / "").string());
+  });
+}
+
+Tables segfold::dropVanishedPaths(const State::Impl &state,
+                                  const std::string &fact, Tables tables,
+                                  const RunOptions &options) {
+  Table table = findTable(tables, fact, options);
+  std::vector<fs::path> paths = Table::Impl::getPaths(table);
+  auto isEmpty = [&](const fs::path &path) {
+    try {
+      std::error_code ignored;
+      return !fs::exists(findParts(path).front(), ignored) &&
+             coversPath(state.coverage, path);
+    } catch (const Error &error) {
+      return error.code() == ErrorCode::NotFound;
+    }
+  };
+  if (Table::Impl::isPinned(table) || !std::erase_if(paths, isEmpty))
+    return tables;
+  std::erase_if(tables, [&](const auto &entry) {
+    return isSameTable(fact, entry.first);
+  });
+  tables.emplace(fact, paths.empty()
+                           ? describeTable(state, state.plan->program.tables[0])
+                           : Table(paths, Table::Impl::getOptions(table)));
+  return tables;
+}
+
+static void settleVanished(MissingRows &rows, Missing missing) {
+  if (rows.vanished.empty())
+    return;
+  if (missing == Missing::Refuse)
+    fail(ErrorCode::NotFound,
+         "the state covers {0}, which the table no longer has; pass --missing "
+         "keep or --missing forget, or missing= in Python, to say what becomes "
+         "of those rows",
+         rows.vanished[0]);
+  if (missing == Missing::Forget)
+    rows.reasons.push_back("the table no longer has " +
+                           std::exchange(rows.vanished, {})[0]);
+}
+
+/// Gives the old state's files their present versions. A tail, which `fresh`
+/// covers as if it were its whole file, moves to the old state's entry.
+static void updateFiles(State::Impl &old, State::Impl &fresh,
+                        const MissingRows &rows, Source::Poll poll) {
+  std::map<std::string_view, Source *> files;
+  for (const SourcePtr &source : rows.seen)
+    if (source->identity.kind == SourceIdentity::Kind::File)
+      files[source->identity.id] = source.get();
+  std::vector<Covered> kept, added = fresh.coverage.getSources();
+  for (Covered covered : old.coverage.getSources()) {
+    if (covered.source.kind == SourceIdentity::Kind::File &&
+        files.contains(covered.source.id)) {
+      Source &file = *files[covered.source.id];
+      if (covered.source.version != file.identity.version ||
+          covered.fingerprint.digest.empty()) {
+        covered.fingerprint = file.takeFingerprint(poll);
+        file.checkUnchanged();
+      }
+      covered.source = file.identity;
+      if (const Covered *tail =
+              fresh.coverage.find(covered.source.kind, covered.source.id))
+        covered.extents = {{0, covered.rows += tail->rows}};
+      else
+        file.confirmGuess();
+    } else if (!covered.rows) {
+      continue;
+    }
+    kept.push_back(std::move(covered));
+  }
+  std::erase_if(added, [&](const Covered &covered) {
+    return covered.source.kind == SourceIdentity::Kind::File &&
+           files.contains(covered.source.id);
+  });
+  old.coverage = Coverage(kept);
+  fresh.coverage = Coverage(added);
 }
 
 State::Impl
 segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
-                      const State::Impl &old, const Tables &tables,
-                      Workspace &workspace) {
-  requireSameFolds(old.plan->program, plan->program);
+                      const State::Impl &given, const Tables &named,
+                      Workspace &workspace, Missing missing, bool usesViews) {
+  const Program &program = plan->program;
+  requireSameFolds(given.plan->program, program);
+  Tables tables = missing == Missing::Refuse
+                      ? named
+                      : dropVanishedPaths(given, program.tables[0], named,
+                                          workspace.options);
   std::vector<Snapshot> snapshots = Call(*plan, workspace).findTables(tables);
-  MissingRows missing = findMissingRows(old.coverage, snapshots[0].sources);
+  const std::vector<SourcePtr> all = snapshots[0].sources;
+  auto poll = [&] { workspace.poll(); };
+  MissingRows rows =
+      findMissingRows(given.coverage, all, program.getFactColumns(), poll);
+  settleVanished(rows, missing);
   auto foldSources = [&](std::vector<SourcePtr> sources,
                          std::optional<Extent> extent = {}) {
     snapshots[0].sources = std::move(sources);
-    return foldState(plan, tables, workspace, extent,
-                     [&] { return snapshots; });
+    return foldState(plan, tables, workspace,
+                     {.extent = extent,
+                      .chooseSources = [&] { return snapshots; },
+                      .usesViews = usesViews});
   };
 
-  // This comes first: it gives the result its outputs, and reads the joined
-  // tables.
+  // The first part gives the result its outputs, and reads the joined tables.
   std::vector<State::Impl> parts;
-  parts.push_back(foldSources(missing.lacking));
-  if (!missing.seen.empty())
-    for (const std::string &name : findChangedJoins(parts[0], old))
-      missing.reasons.push_back("the joined table '" + name + "' has changed");
-  bool keepsOld = missing.reasons.empty() && !missing.seen.empty();
-  if (keepsOld)
-    for (const auto &[source, gap] : missing.gaps)
-      parts.push_back(foldSources({source}, gap));
-  else if (!missing.seen.empty())
-    parts.push_back(foldSources(missing.seen));
+  if (rows.reasons.empty()) {
+    for (const auto &[file, start] : rows.tails)
+      rows.lacking.push_back(std::make_shared<TailSource>(file, start));
+    parts.push_back(foldSources(rows.lacking));
+    if (rows.seen.empty() && rows.vanished.empty())
+      return parts[0];
+    for (const std::string &name : findChangedJoins(parts[0], given))
+      rows.reasons.push_back("the joined table '" + name + "' has changed");
+  }
+  if (!rows.reasons.empty()) {
+    if (!rows.vanished.empty())
+      fail(
+          ErrorCode::NotFound,
+          "{0}, so all rows must be read again, but the table no longer has "
+          "{1}; undo that change, or give up those rows with --missing forget, "
+          "or missing=\"forget\" in Python",
+          rows.reasons[0], rows.vanished[0]);
+    State::Impl fresh = foldSources(all);
+    fresh.refolded = rows.reasons;
+    return fresh;
+  }
 
-  auto all =
-      llvm::to_vector_of<const State::Impl *>(llvm::make_pointer_range(parts));
-  if (keepsOld)
-    all.push_back(&old);
-  State::Impl fresh = mergeStates(all, workspace);
-  fresh.rowsScanned -= keepsOld ? old.rowsScanned : 0;
-  fresh.refolded = missing.reasons;
-  return fresh;
+  State::Impl old = given;
+  old.rowsScanned = 0;
+  updateFiles(old, parts[0], rows, poll);
+  for (const auto &[source, gap] : rows.gaps)
+    parts.push_back(foldSources({source}, gap));
+  parts.push_back(std::move(old));
+  return mergeStates(
+      llvm::to_vector_of<const State::Impl *>(llvm::make_pointer_range(parts)),
+      workspace);
 }

@@ -8,22 +8,27 @@
 
 using namespace segfold;
 
-std::string segfold::digestColumns(const arrow::RecordBatchVector &parts) {
-  Digest digest;
-  for (const std::shared_ptr<arrow::RecordBatch> &part : parts)
+void PartDigests::add(size_t batch, const arrow::RecordBatchVector &parts) {
+  for (auto [part, own] : llvm::zip_equal(parts, digests)) {
+    Digest digest;
     for (auto [field, column] :
          llvm::zip_equal(part->schema()->fields(), part->column_data())) {
       digest.add(field->name());
       digest.add(*column);
     }
-  return digest.finish();
+    own[batch] = digest.finish();
+  }
 }
 
-std::string segfold::joinDigests(llvm::ArrayRef<std::string> batches) {
-  Digest digest;
-  for (const std::string &batch : batches)
-    digest.add(batch);
-  return batches.size() == 1 ? batches[0] : digest.finish();
+std::vector<std::string> PartDigests::finish() const {
+  std::vector<std::string> all;
+  for (const std::vector<std::string> &batches : digests) {
+    Digest digest;
+    for (const std::string &batch : batches)
+      digest.add(batch);
+    all.push_back(batches.size() == 1 ? batches[0] : digest.finish());
+  }
+  return all;
 }
 
 std::vector<std::pair<unsigned, size_t>>

@@ -15,12 +15,23 @@ namespace segfold {
 constexpr int64_t kStateFormat = 2;
 constexpr const char *kStateMetadataKey = "segfold";
 /// In the order of `SourceIdentity::Kind`.
-constexpr std::array<llvm::StringLiteral, 4> kSourceKinds = {
-    "file", "memory", "segment", "partition"};
+constexpr std::array<llvm::StringLiteral, 5> kSourceKinds = {
+    "file", "memory", "segment", "partition", "store"};
 
-std::string digestColumns(const arrow::RecordBatchVector &parts);
-/// A file of one batch has that batch's digest.
-std::string joinDigests(llvm::ArrayRef<std::string> batches);
+/// Hashes each part of a file on its own, so that one can be read alone.
+class PartDigests {
+public:
+  PartDigests(size_t parts, size_t batches)
+      : digests(parts, std::vector<std::string>(batches)) {}
+
+  /// Threads may add different batches at once.
+  void add(size_t batch, const arrow::RecordBatchVector &parts);
+  /// In a file of one batch, a part has its digest there.
+  std::vector<std::string> finish() const;
+
+private:
+  std::vector<std::vector<std::string>> digests;
+};
 
 /// A file has the base subplans in the plan's order, which no release changes.
 /// Returns each one's number, and its place in a state.

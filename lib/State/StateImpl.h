@@ -4,7 +4,7 @@
 #define SEGFOLD_STATE_STATEIMPL_H
 
 #include "Execution/Call.h"
-#include "segfold/State.h"
+#include "segfold/Plan.h"
 
 #include <arrow/io/type_fwd.h>
 
@@ -21,17 +21,52 @@ struct State::Impl {
   Lookups lookups;
   uint64_t rowsScanned = 0;
   std::vector<std::string> refolded = {};
+  /// The fact table's, used or not, as far as they are known. A question to the
+  /// state must not take one of them for an alias.
+  std::vector<std::string> columnNames = {};
 };
 
+// Fold.cpp
+struct FoldOptions {
+  std::optional<Extent> extent = std::nullopt;
+  /// As for `Call::fold`.
+  std::function<std::vector<Snapshot>()> chooseSources = nullptr;
+  bool usesViews = true;
+  /// As in `Call`.
+  UpdateViews updateViews = nullptr;
+};
+/// These take what they can from the views of the fact table's stores.
+State::Impl foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
+                      const Tables &tables, Workspace &workspace,
+                      const FoldOptions &options);
+HeldTable foldResult(const AnalyzedPlan &plan, const Tables &tables,
+                     Workspace &workspace, const FoldOptions &options);
+std::vector<std::string> explainFold(const AnalyzedPlan &plan,
+                                     const Tables &tables,
+                                     Workspace &workspace);
+
 // Refresh.cpp
-/// `chooseSources` is as for `Call::fold`.
-State::Impl
-foldState(const std::shared_ptr<const AnalyzedPlan> &plan, const Tables &tables,
-          Workspace &workspace, std::optional<Extent> extent,
-          std::function<std::vector<Snapshot>()> chooseSources = nullptr);
 State::Impl refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                          const State::Impl &old, const Tables &tables,
-                         Workspace &workspace);
+                         Workspace &workspace, Missing missing,
+                         bool usesViews = true);
+/// Returns the tables without those of the fact table's paths that have nothing
+/// left to read: its empty folders and globs, and what the state covers and
+/// has vanished.
+Tables dropVanishedPaths(const State::Impl &state, const std::string &fact,
+                         Tables tables, const RunOptions &options);
+
+// Answer.cpp
+/// Returns a table with no rows that has the columns that the state knows of
+/// one of its tables. One that it does not use has no type.
+Table describeTable(const State::Impl &state, const std::string &name);
+/// Returns the rows that the state keeps of a table, if it does.
+std::optional<Table> findKeptTable(const State::Impl &state,
+                                   const std::string &name);
+/// Runs a plan whose table of the state's name is the state. `tables` has any
+/// others that are at hand.
+HeldTable answerFromState(const State::Impl &state, const AnalyzedPlan &query,
+                          const Tables &tables, Workspace &workspace);
 
 // Merge.cpp
 /// Throws `PlanMismatch` unless the two fold the same things.
@@ -47,13 +82,8 @@ State::Impl mergeStates(llvm::ArrayRef<const State::Impl *> states,
 std::vector<std::string> summarizeState(const State::Impl &state);
 
 // WriteState.cpp
-void writeState(const State::Impl &state, llvm::raw_ostream &stream,
+void writeState(const State::Impl &state, arrow::io::OutputStream &output,
                 Workspace &workspace);
-
-// ReadState.cpp
-/// Messages call the file `name`.
-State::Impl readState(const std::shared_ptr<arrow::io::RandomAccessFile> &file,
-                      const std::string &name, Workspace &workspace);
 
 } // namespace segfold
 

@@ -26,15 +26,11 @@ segfold::packParts(const arrow::RecordBatchVector &parts) {
   return arrow::RecordBatch::Make(arrow::schema(fields), 1, columns);
 }
 
-arrow::RecordBatchVector
-segfold::unpackParts(const std::shared_ptr<arrow::RecordBatch> &batch,
-                     size_t count) {
-  if (count == 1)
-    return {batch};
-  if (batch->num_rows() != 1 || batch->columns().size() != count)
+arrow::RecordBatchVector segfold::unpackParts(const arrow::RecordBatch &batch) {
+  if (batch.num_rows() != 1)
     return {};
   arrow::RecordBatchVector parts;
-  for (const std::shared_ptr<arrow::Array> &column : batch->columns()) {
+  for (const std::shared_ptr<arrow::Array> &column : batch.columns()) {
     if (column->type_id() != arrow::Type::LARGE_LIST)
       return {};
     auto part = arrow::RecordBatch::FromStructArray(

@@ -12,9 +12,8 @@ namespace segfold {
 std::shared_ptr<arrow::RecordBatch>
 packParts(const arrow::RecordBatchVector &parts);
 
-/// Returns no parts unless the batch has `count` of them.
-arrow::RecordBatchVector
-unpackParts(const std::shared_ptr<arrow::RecordBatch> &batch, size_t count);
+/// Takes some columns of such a row. Returns no parts for any other batch.
+arrow::RecordBatchVector unpackParts(const arrow::RecordBatch &batch);
 
 } // namespace segfold
 

@@ -42,6 +42,11 @@ std::vector<std::string> segfold::summarizeState(const State::Impl &state) {
          : source.kind == SourceIdentity::Kind::Segment ? "segment " + source.id
                                                         : source.name) +
         ":";
+    if (source.kind == SourceIdentity::Kind::Store) {
+      lines.push_back(
+          llvm::formatv("{0} {1} rows of whole segments", line, covered.rows));
+      continue;
+    }
     for (auto [lo, hi] : covered.extents)
       line += llvm::formatv(" {0}:{1}", lo, hi);
     lines.push_back(llvm::formatv("{0} of {1} rows", line, covered.rows));

@@ -1,7 +1,6 @@
 // Writes a state as an Arrow IPC file, one batch at a time.
 
 #include "Columns/ArrowErrors.h"
-#include "Columns/OutputAdapter.h"
 #include "Columns/Types.h"
 #include "Planning/StoredPlan.h"
 #include "State/SlotColumns.h"
@@ -19,18 +18,23 @@ namespace json = llvm::json;
 
 static json::Value describeSource(const Covered &covered) {
   const SourceIdentity &source = covered.source;
-  json::Array extents, segments;
+  json::Array extents;
   for (auto [lo, hi] : covered.extents)
     extents.push_back(json::Array{lo, hi});
-  for (const auto &[id, rows] : source.segments)
-    segments.push_back(json::Array{id, rows});
-  return json::Object{{"kind", kSourceKinds[static_cast<size_t>(source.kind)]},
-                      {"id", toJson(source.id)},
-                      {"version", toJson(source.version)},
-                      {"name", toJson(source.name)},
-                      {"segments", std::move(segments)},
-                      {"rows", covered.rows},
-                      {"extents", std::move(extents)}};
+  json::Object entry{
+      {"kind", kSourceKinds[static_cast<size_t>(source.kind)]},
+      {"id", toJson(source.id)},
+      {"version", toJson(source.version)},
+      {"name", toJson(source.name)},
+      {"segments", json::Array(llvm::map_range(
+                       source.segments, std::mem_fn(&SegmentSpan::store)))},
+      {"rows", covered.rows},
+      {"extents", std::move(extents)}};
+  if (source.store != source.name && !source.store.empty())
+    entry["store"] = toJson(source.store);
+  if (const auto &[bytes, digest] = covered.fingerprint; !digest.empty())
+    entry["fingerprint"] = json::Array{bytes, digest};
+  return entry;
 }
 
 /// Without a chunk it returns no rows.
@@ -90,7 +94,8 @@ static arrow::RecordBatchVector exportParts(const State::Impl &state,
   return parts;
 }
 
-void segfold::writeState(const State::Impl &state, llvm::raw_ostream &stream,
+void segfold::writeState(const State::Impl &state,
+                         arrow::io::OutputStream &output,
                          Workspace &workspace) {
   json::Array joined;
   size_t batches = 1;
@@ -99,9 +104,9 @@ void segfold::writeState(const State::Impl &state, llvm::raw_ostream &stream,
     batches = std::max(batches, state.groups[place].size());
   }
   // The digest stands before the rows, so they are exported twice.
-  std::vector<std::string> digests(batches);
+  PartDigests digests(state.groups.size() + state.lookups.size(), batches);
   workspace.forEach(batches, [&](size_t batch) {
-    digests[batch] = digestColumns(exportParts(state, batch));
+    digests.add(batch, exportParts(state, batch));
   });
 
   json::Object contents{
@@ -111,12 +116,12 @@ void segfold::writeState(const State::Impl &state, llvm::raw_ostream &stream,
       {"joined", std::move(joined)},
       {"rows_scanned", state.rowsScanned},
       {"refolded", json::Array(llvm::map_range(state.refolded, toJson))},
-      {"columns", joinDigests(digests)}};
+      {"column_names", json::Array(llvm::map_range(state.columnNames, toJson))},
+      {"parts", digests.finish()}};
   auto first = packParts(exportParts(state, 0));
   auto schema = first->schema()->WithMetadata(arrow::key_value_metadata(
       {kStateMetadataKey}, {seal(kStateFormat, std::move(contents))}));
 
-  OutputAdapter output(stream);
   arrow::ipc::IpcWriteOptions options;
   options.use_threads = false;
   auto writer = check(arrow::ipc::MakeFileWriter(&output, schema, options));

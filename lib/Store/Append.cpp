@@ -3,9 +3,8 @@
 
 #include "Store/Append.h"
 
-#include "Columns/ArrowErrors.h"
-#include "Columns/Types.h"
 #include "Store/RowDigest.h"
+#include "Store/Split.h"
 #include "Support/Cancellation.h"
 #include "Support/RandomId.h"
 #include "Support/TextDigest.h"
@@ -13,17 +12,14 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <arrow/api.h>
-#include <arrow/compute/api.h>
 
 using namespace segfold;
 
-namespace compute = arrow::compute;
 using Path = FileSystem::Path;
 using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
 
 /// A compaction can hold a row group at a time within a small budget.
 constexpr uint64_t kRowGroupBytes = 4 << 20;
-constexpr int64_t kMaxSplit = 100'000;
 
 namespace {
 class Appender {
@@ -32,8 +28,7 @@ public:
            const Path &folder, const std::string &key)
       : store(store), schema(schema), folder(folder), key(key) {}
 
-  void write(RowProducer rows, std::optional<int> splitColumn,
-             bool byFirstCharacter);
+  void write(RowProducer rows, const Split &split);
   void commit(const Directory::Place &place);
 
   std::vector<Segment> segments;
@@ -41,19 +36,20 @@ public:
   RowDigest digest;
 
 private:
-  void writeWhole(RowProducer rows);
-  void writeSplit(RowProducer rows, int column, bool byFirstCharacter);
+  void writeSegment(RowProducer rows);
   bool hasAllSegments(const Path &place) const;
 
   const Directory &store;
   const StoreSchema &schema;
   const Path &folder;
   const std::string &key;
+  /// For each segment. Its place is not known until the commit.
+  std::vector<SegmentName> names;
 };
 } // namespace
 
-void Appender::writeWhole(RowProducer rows) {
-  Path unnamed = folder / "segment";
+void Appender::writeSegment(RowProducer rows) {
+  Path unnamed = folder / llvm::formatv("{0}.parquet", names.size()).str();
   std::optional<StoreFileWriter> writer;
   rows([&](const BatchPtr &batch) {
     checkCancelled(store.options.cancellation);
@@ -70,64 +66,12 @@ void Appender::writeWhole(RowProducer rows) {
     footer.appends.push_back({key, digest.str()});
   uint32_t checksum = writer->finish(footer);
   store.readBack(unnamed, schema, checksum);
-  Path name = Directory::nameSegment(segments.size(), footer.id, checksum);
-  store.fs.rename(unnamed, folder / name);
-  segments.push_back({name, footer.rows, footer.bytes});
-}
-
-/// Holds the rows in memory, so that only one file is open at a time.
-void Appender::writeSplit(RowProducer rows, int column, bool byFirstCharacter) {
-  compute::ExecContext context(store.pool);
-  std::vector<BatchPtr> batches;
-  arrow::ArrayVector keys;
-  rows([&](const BatchPtr &batch) {
-    if (!batch->num_rows())
-      return;
-    compute::SliceOptions first(0, 1);
-    arrow::Datum key = batches.emplace_back(batch)->column(column);
-    if (byFirstCharacter)
-      key = check(compute::CallFunction("utf8_slice_codeunits", {key}, &first,
-                                        &context));
-    keys.push_back(key.make_array());
-  });
-  if (keys.empty())
-    return;
-
-  arrow::Datum coded = check(
-      compute::DictionaryEncode(std::make_shared<arrow::ChunkedArray>(keys),
-                                compute::DictionaryEncodeOptions(
-                                    compute::DictionaryEncodeOptions::ENCODE),
-                                &context));
-  int64_t values = coded.chunks().back()->data()->dictionary->length;
-  if (values > kMaxSplit)
-    fail(ErrorCode::Limit,
-         "expected at most {0} values to split by in '{1}', got {2}", kMaxSplit,
-         schema.names[column], values);
-  // For each value: its rows, by batch.
-  std::vector<std::vector<std::pair<size_t, std::vector<int32_t>>>> members(
-      values);
-  for (auto [batch, chunk] : llvm::enumerate(coded.chunks()))
-    for (int32_t row = 0; row < chunk->length(); ++row) {
-      auto &lists = members[chunk->data()->GetValues<int32_t>(1)[row]];
-      if (lists.empty() || lists.back().first != batch)
-        lists.push_back({batch, {}});
-      lists.back().second.push_back(row);
-    }
-  for (auto &lists : members)
-    writeWhole([&](auto write) {
-      for (auto &[batch, list] : lists) {
-        auto indices = std::make_shared<arrow::Int32Array>(
-            list.size(), arrow::Buffer::Wrap(list));
-        write(check(compute::Take(batches[batch], indices,
-                                  compute::TakeOptions(), &context))
-                  .record_batch());
-      }
-    });
+  names.push_back({unnamed, names.size(), footer.id, checksum});
+  segments.push_back({unnamed, footer.rows, footer.bytes});
 }
 
 /// Either way, all rows have passed before the first footer is written.
-void Appender::write(RowProducer rows, std::optional<int> splitColumn,
-                     bool byFirstCharacter) {
+void Appender::write(RowProducer rows, const Split &split) {
   auto digested = [&](auto consume) {
     rows([&](const BatchPtr &batch) {
       if (!key.empty())
@@ -135,8 +79,10 @@ void Appender::write(RowProducer rows, std::optional<int> splitColumn,
       consume(batch);
     });
   };
-  splitColumn ? writeSplit(digested, *splitColumn, byFirstCharacter)
-              : writeWhole(digested);
+  if (split.columns.empty())
+    return writeSegment(digested);
+  split.divide(digested, store.pool,
+               [&](RowProducer some) { writeSegment(some); });
 }
 
 bool Appender::hasAllSegments(const Path &place) const {
@@ -147,40 +93,27 @@ bool Appender::hasAllSegments(const Path &place) const {
       });
 }
 
-/// The scratch folder's lock does not hold off another host, which may take the
-/// folder for abandoned and start to empty it.
 void Appender::commit(const Directory::Place &place) {
+  for (auto [segment, name] : llvm::zip_equal(segments, names)) {
+    segment.path = name.str(place.writer, place.name.number, names.size());
+    store.fs.rename(name.path, folder / segment.path);
+  }
+  store.fs.syncDirectory(folder);
+  // The scratch folder's lock does not hold off another host, which may take
+  // the folder for abandoned and start to empty it.
+  Path target = store.getSegmentsPath() / place.name.str();
   if (!hasAllSegments(folder))
     failDeleted(folder);
-  store.fs.rename(folder, place.folder);
-  if (!hasAllSegments(place.folder)) {
-    store.fs.rename(place.folder, folder);
+  store.fs.rename(folder, target);
+  if (!hasAllSegments(target)) {
+    store.fs.rename(target, folder);
     failDeleted(folder);
   }
   store.fs.syncDirectory(store.getSegmentsPath());
-  store.fs.createDirectory(store.getLedgerPath());
   Ledger::record(store.fs, store.getLedgerPath(),
-                 {place.number, segments.size(), key});
+                 {place.name.number, segments.size(), key});
   for (Segment &segment : segments)
-    segment.path = place.folder / segment.path;
-}
-
-static std::optional<int> findSplitColumn(const StoreSchema &schema,
-                                          const AppendOptions &options) {
-  if (options.splitBy && options.splitByFirstChar)
-    fail(ErrorCode::InvalidArgument, "expected one way to split, got two");
-  const auto &name =
-      options.splitBy ? options.splitBy : options.splitByFirstChar;
-  if (!name)
-    return std::nullopt;
-  int column = findField(*schema.getLogical(), *name, "the table");
-  ColumnType::Kind kind = schema.types[column].kind;
-  if (options.splitBy ? kind == ColumnType::Kind::Float
-                      : kind != ColumnType::Kind::Text)
-    fail(ErrorCode::TypeMismatch, "expected {0} to split by, but '{1}' is {2}",
-         options.splitBy ? "a discrete type" : "text", *name,
-         schema.types[column].str());
-  return column;
+    segment.path = target / segment.path;
 }
 
 /// Each directory is synced into its parent before the next is made.
@@ -202,29 +135,33 @@ static void createDirectories(FileSystem &fs, const Path &path) {
   fs.syncDirectory(parent);
 }
 
-/// Returns whether the store has `schema`, which it is given if it has none.
-static bool fixSchema(const Directory &store, const StoreSchema &schema,
-                      const Path &scratch) {
-  if (std::optional<StoreSchema> fixed = store.readSchema())
-    return fixed->names == schema.names && fixed->types == schema.types;
-  // An earlier attempt may have made `segments`, and died before it synced it.
+/// Gives the store the columns of `schema` that it lacks, and the latest
+/// format. Both are on disk before any segment that needs them.
+static void fixSchema(const Directory &store, std::optional<StoreSchema> fixed,
+                      const StoreSchema &schema, const Scratch &scratch) {
+  // An earlier attempt may have made `segments` or the schema, and died before
+  // it synced that.
   store.fs.syncDirectory(store.root);
-  auto file = store.fs.create(scratch / "schema");
-  file->append(schema.str() + "\n");
-  file->sync();
-  store.fs.rename(scratch / "schema", store.getSchemaPath());
-  return true;
+  if (!fixed)
+    return store.writeSchema(schema, scratch);
+  if (!fixed->startsWith(schema)) {
+    fixed->added = schema.added;
+    fixed->names = schema.names;
+    fixed->types = schema.types;
+  } else if (fixed->format == kStoreFormat) {
+    return;
+  }
+  store.writeSchema(*fixed, scratch);
 }
 
 /// Returns where the append goes, or nothing if it has been made before.
 static std::optional<Directory::Place> findPlace(const Directory &store,
-                                                 const StoreSchema &schema,
                                                  const std::string &key) {
   // As for a reader, the segments come before the partition.
   std::optional<Directory::Place> place = store.placeAppend(key);
   if (place && !key.empty())
-    if (auto partition = store.openPartition(schema);
-        partition && partition->footer.findAppend(key))
+    if (auto partition = store.openPartition();
+        partition && partition->history.findAppend(key))
       return std::nullopt;
   return place;
 }
@@ -240,7 +177,7 @@ static void addRows(RowDigest &digest, const ParquetFile &file) {
 static std::string findDigest(const Directory &store, const std::string &key) {
   Contents contents = store.read();
   if (contents.partition)
-    if (const Footer::Append *made = contents.partition->footer.findAppend(key))
+    if (auto made = contents.partition->history.findAppend(key))
       return made->digest;
   RowDigest digest;
   try {
@@ -266,20 +203,25 @@ std::optional<Appended> segfold::appendRows(const Directory &store,
                                             RowProducer rows,
                                             const AppendOptions &options) {
   FileSystem &fs = store.fs;
-  std::optional<int> split = findSplitColumn(schema, options);
+  Split split(schema, options);
   std::string key = options.id ? getDigest(*options.id) : "";
   createDirectories(fs, store.getSegmentsPath());
   Scratch scratch(store);
   Appender appender(store, schema, scratch.path, key);
-  appender.write(rows, split, /*byFirstCharacter=*/!options.splitBy);
+  appender.write(rows, split);
 
   auto order = store.lock(store.getWorkPath(), FileSystem::Locking::Exclusive);
-  if (!fixSchema(store, schema, scratch.path))
+  std::optional<StoreSchema> fixed = store.readSchema();
+  // Only an append that has seen the store's first columns may add to them.
+  auto countFirst = [](const StoreSchema &own) {
+    return own.names.size() - own.added;
+  };
+  if (fixed && (countFirst(*fixed) != countFirst(schema) ||
+                (!fixed->startsWith(schema) && !schema.startsWith(*fixed))))
     return std::nullopt;
-  // The schema, and the segments' names, must be on disk before the commit is.
-  fs.syncDirectory(store.root);
-  fs.syncDirectory(scratch.path);
-  std::optional<Directory::Place> place = findPlace(store, schema, key);
+  std::optional<Directory::Place> place = findPlace(store, key);
+  if (place)
+    fixSchema(store, fixed, schema, scratch);
   if (place && !appender.segments.empty()) {
     appender.commit(*place);
     return Appended{appender.segments};

@@ -19,9 +19,9 @@ struct Appended {
   bool isRepeat = false;
 };
 
-/// Appends rows of the store's schema, or creates the store with theirs.
-/// Returns nothing, and appends nothing, if it was meanwhile created with
-/// another.
+/// Appends rows of the store's schema, which they may add columns to, or
+/// creates the store with theirs. Returns nothing, and appends nothing, if it
+/// has meanwhile been given other columns.
 std::optional<Appended> appendRows(const Directory &store,
                                    const StoreSchema &schema, RowProducer rows,
                                    const AppendOptions &options);

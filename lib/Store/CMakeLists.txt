@@ -4,13 +4,16 @@ segfold_add_layer(SegfoldStore
     Batching.cpp
     Compact.cpp
     Directory.cpp
+    FileNames.cpp
     HeldColumn.cpp
+    History.cpp
     Ledger.cpp
     Losses.cpp
     Merge.cpp
     Metadata.cpp
     RowDigest.cpp
     Runs.cpp
+    Split.cpp
     StoreFile.cpp
     Streams.cpp
   USES SegfoldFormats

@@ -51,11 +51,13 @@ public:
     contents.lock.reset();
   }
 
-  CompactReport run();
+  CompactReport run(const UpdateViews &updateViews);
 
 private:
   void chooseKeys();
   bool skip(const Error &error, const Segment &segment);
+  std::shared_ptr<arrow::Array> makeNulls(int column, int64_t rows) const;
+  uint64_t measure(const StoreFile &file) const;
   arrow::ArrayVector readColumn(const StoreFile &file, int column,
                                 int firstGroup, int endGroup);
   void hold(const SegmentName &name, const StoreFile &file,
@@ -68,6 +70,7 @@ private:
   void addPending();
   void reduceRuns();
   ParquetFile::Batches streamPartition();
+  void writeHistory(OutputFile &output);
   void writePartition(const FileSystem::Path &path);
   void requireOldPartition() const;
 
@@ -84,6 +87,10 @@ private:
   Batcher batcher;
   HeldBatch held;
   Footer footer;
+  /// The segments that the new partition takes in, and their entries for its
+  /// history.
+  std::vector<SegmentName> included;
+  std::vector<History::Entry> entries;
   std::optional<RunFile> spill;
   std::vector<Run> runs;
   CompactReport report;
@@ -95,9 +102,9 @@ private:
 //===----------------------------------------------------------------------===//
 
 void Compaction::chooseKeys() {
+  std::vector<std::string> old;
   if (contents.partition)
-    footer = contents.partition->footer;
-  std::vector<std::string> old = std::exchange(footer.partedBy, {});
+    old = contents.partition->footer.partedBy;
   for (const std::string &name : options.partedBy.value_or(old)) {
     int key =
         findField(*stored, name, "the store '" + store.root.string() + "'");
@@ -131,11 +138,31 @@ bool Compaction::skip(const Error &error, const Segment &segment) {
 // Sorting
 //===----------------------------------------------------------------------===//
 
+/// They stand for a column that was added after a file was written.
+std::shared_ptr<arrow::Array> Compaction::makeNulls(int column,
+                                                    int64_t rows) const {
+  return check(
+      arrow::MakeArrayOfNull(stored->field(column)->type(), rows, store.pool));
+}
+
+/// Returns the bytes of a file's rows when decoded, with such nulls.
+uint64_t Compaction::measure(const StoreFile &file) const {
+  uint64_t bytes = file.footer.bytes;
+  for (const auto &field : llvm::drop_begin(
+           stored->fields(), file.parquet.getSchema()->num_fields()))
+    bytes += file.footer.rows * std::max(field->type()->byte_width(), 4);
+  return bytes;
+}
+
 arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
                                           int firstGroup, int endGroup) {
   arrow::ArrayVector chunks;
   try {
     for (int group = firstGroup; group < endGroup; ++group) {
+      if (column >= file.parquet.getSchema()->num_fields()) {
+        chunks.push_back(makeNulls(column, file.parquet.countRows(group)));
+        continue;
+      }
       ParquetFile::Batches next = file.parquet.read(
           group, column, {.batchRows = 1 << 20, .keepsDictionaries = true});
       while (auto batch = next()) {
@@ -153,17 +180,18 @@ arrow::ArrayVector Compaction::readColumn(const StoreFile &file, int column,
 }
 
 void Compaction::include(const SegmentName &name, const Footer &contained) {
-  footer.segments.push_back({contained.id, contained.rows});
+  SegmentSpan &span = included.emplace_back(name).span;
+  span.rows = contained.rows;
+  entries.push_back(History::Entry::ofSegment(name.id, span));
   const std::string &key = name.appendKey;
-  if (!key.empty() &&
-      (footer.appends.empty() || footer.appends.back().key != key)) {
-    // A digest would vouch for rows that are lost.
-    const Footer::Append *recorded = contents.incompleteKeys.contains(key)
-                                         ? nullptr
-                                         : contained.findAppend(key);
-    footer.appends.push_back({key, recorded ? recorded->digest : ""});
-  }
-  contents.merged.push_back(name);
+  if (key.empty())
+    return;
+  // A digest would vouch for rows that are lost.
+  const Footer::Append *recorded = contents.incompleteKeys.contains(key)
+                                       ? nullptr
+                                       : contained.findAppend(key);
+  entries.push_back(
+      History::Entry::ofAppend({key, recorded ? recorded->digest : ""}));
 }
 
 void Compaction::hold(const SegmentName &name, const StoreFile &file,
@@ -182,7 +210,7 @@ void Compaction::hold(const SegmentName &name, const StoreFile &file,
   held.columns.resize(own.size());
   for (auto [all, chunks] : llvm::zip_equal(held.columns, own))
     llvm::append_range(all, chunks);
-  held.bytes += file.footer.bytes;
+  held.bytes += measure(file);
   held.segments.push_back(size);
   include(name, file.footer);
 }
@@ -224,7 +252,7 @@ void Compaction::verifyByColumn(const SegmentName &name,
 void Compaction::sortByColumn(const StoreFile &file) {
   const parquet::FileMetaData &metadata = file.parquet.getMetadata();
   uint64_t rowBytes =
-      file.footer.bytes / std::max<uint64_t>(file.footer.rows, 1) + 1;
+      measure(file) / std::max<uint64_t>(file.footer.rows, 1) + 1;
   for (int first = 0, end = 0; first < metadata.num_row_groups(); first = end) {
     uint64_t rows = 0;
     do
@@ -258,7 +286,7 @@ void Compaction::add(const SegmentName &name) {
     throw;
   }
   if (file && !given)
-    size = {name.path, file->footer.rows, file->footer.bytes};
+    size = {name.path, file->footer.rows, measure(*file)};
 
   auto [startsBatch, isByColumn] = batcher.place(size);
   if (startsBatch)
@@ -310,21 +338,43 @@ ParquetFile::Batches Compaction::streamPartition() {
   const StoreFile &file = *contents.partition;
   auto batchRows = static_cast<int64_t>(
       budget.blockBytes /
-          (file.footer.bytes / std::max<uint64_t>(file.footer.rows, 1) + 1) +
+          (measure(file) / std::max<uint64_t>(file.footer.rows, 1) + 1) +
       1);
   ParquetFile::ReadOptions sizes{.batchRows = batchRows,
                                  .batchBytes =
                                      static_cast<int64_t>(budget.blockBytes)};
-  return
-      [&file, sizes, fields = llvm::to_vector(llvm::seq(stored->num_fields())),
-       group = 0, next = ParquetFile::Batches()]() mutable {
-        std::shared_ptr<arrow::RecordBatch> batch = next ? next() : nullptr;
-        while (!batch && group < file.parquet.getMetadata().num_row_groups()) {
-          next = file.parquet.read(group++, fields, sizes);
-          batch = next();
-        }
-        return batch;
-      };
+  return [this, &file, sizes,
+          fields = llvm::to_vector(
+              llvm::seq(file.parquet.getSchema()->num_fields())),
+          group = 0, next = ParquetFile::Batches()]() mutable {
+    std::shared_ptr<arrow::RecordBatch> batch = next ? next() : nullptr;
+    while (!batch && group < file.parquet.getMetadata().num_row_groups()) {
+      next = file.parquet.read(group++, fields, sizes);
+      batch = next();
+    }
+    if (!batch)
+      return batch;
+    arrow::ArrayVector columns = batch->columns();
+    for (int added : llvm::seq(batch->num_columns(), stored->num_fields()))
+      columns.push_back(makeNulls(added, batch->num_rows()));
+    return arrow::RecordBatch::Make(stored, batch->num_rows(), columns);
+  };
+}
+
+void Compaction::writeHistory(OutputFile &output) {
+  SegmentSpans spans;
+  if (contents.partition)
+    spans = contents.partition->footer.segments;
+  for (const SegmentName &name : included)
+    spans.push_back(name.span);
+  llvm::sort(spans);
+  for (const SegmentSpan &span : spans)
+    if (!span.isLone() &&
+        (footer.segments.empty() || !footer.segments.back().extend(span)))
+      footer.segments.push_back(span);
+  const History none;
+  footer.history = (contents.partition ? contents.partition->history : none)
+                       .write(std::move(entries), output);
 }
 
 void Compaction::writePartition(const FileSystem::Path &path) {
@@ -343,6 +393,7 @@ void Compaction::writePartition(const FileSystem::Path &path) {
                 writer.write(rows);
                 progress.add(rows.num_rows());
               });
+  writeHistory(writer.getOutput());
   footer.id = makeRandomId();
   store.readBack(path, contents.schema, writer.finish(footer));
 }
@@ -350,17 +401,17 @@ void Compaction::writePartition(const FileSystem::Path &path) {
 /// The store's lock does not hold off another host. Replacing the partition of
 /// its compaction would lose the segments that it has deleted.
 void Compaction::requireOldPartition() const {
-  auto getId = [](const std::optional<StoreFile> &partition) {
+  auto getId = [](const std::optional<Partition> &partition) {
     return partition ? partition->footer.id : "";
   };
-  if (getId(store.openPartition(contents.schema)) != getId(contents.partition))
+  if (getId(store.openPartition()) != getId(contents.partition))
     fail(ErrorCode::Busy,
          "the store '{0}' was compacted meanwhile; only one host may write to "
          "a store",
          store.root.string());
 }
 
-CompactReport Compaction::run() {
+CompactReport Compaction::run(const UpdateViews &updateViews) {
   chooseKeys();
   if (options.dryRun) {
     addPending();
@@ -374,25 +425,31 @@ CompactReport Compaction::run() {
     sortByColumn(*contents.partition);
   addPending();
 
-  if (!runs.empty()) {
+  if (!runs.empty())
     writePartition(scratch.path / "partition");
+  else if (contents.partition)
+    footer.rows = contents.partition->footer.rows;
+  // A view that has these segments suits the old partition and the new one.
+  contents.pending = included;
+  if (updateViews)
+    updateViews(store, contents, scratch, options.memory);
+  if (!runs.empty()) {
+    if (contents.schema.format < kStoreFormat)
+      store.updateSchema(scratch, [](StoreSchema &) { return false; });
     requireOldPartition();
     progress.add(0);
     store.fs.rename(scratch.path / "partition", store.getPartitionPath());
   }
+  llvm::append_range(contents.merged, included);
   store.finishCompaction(contents, footer.rows);
   return report;
 }
 
 CompactReport segfold::compactStore(const Directory &store,
-                                    const CompactOptions &options) {
+                                    const CompactOptions &options,
+                                    const UpdateViews &updateViews) {
   checkOptions(options);
-  store.requireSchema();
-  std::unique_ptr<FileSystem::Lock> alone;
-  if (!options.dryRun)
-    alone = store.lock(store.root, FileSystem::Locking::ExclusiveIfFree);
-  if (!options.dryRun && !alone)
-    fail(ErrorCode::Busy, "the store '{0}' is being compacted",
-         store.root.string());
-  return Compaction(store, options).run();
+  std::unique_ptr<FileSystem::Lock> alone =
+      options.dryRun ? nullptr : store.lockAlone();
+  return Compaction(store, options).run(updateViews);
 }

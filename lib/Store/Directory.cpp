@@ -9,29 +9,8 @@
 
 using namespace segfold;
 
-using llvm::StringRef;
 using Locking = FileSystem::Locking;
 using Path = FileSystem::Path;
-
-//===----------------------------------------------------------------------===//
-// Names
-//===----------------------------------------------------------------------===//
-
-/// Takes so many hexadecimal digits from the front, and then `separator`.
-static bool consume(StringRef &name, size_t digits, StringRef &taken,
-                    StringRef separator = "") {
-  taken = name.take_front(digits);
-  name = name.substr(digits);
-  return taken.size() == digits && llvm::all_of(taken, llvm::isHexDigit) &&
-         name.consume_front(separator);
-}
-
-static bool parseAppend(StringRef name, uint64_t &number, StringRef &key) {
-  StringRef digits;
-  key = "";
-  return consume(name, 12, digits) && !digits.getAsInteger(10, number) &&
-         (!name.consume_front("-") || consume(name, 32, key)) && name.empty();
-}
 
 /// A file or a link is not segfold's, whatever its name.
 static bool isFolder(const Path &path) {
@@ -41,47 +20,8 @@ static bool isFolder(const Path &path) {
          !std::filesystem::is_symlink(status);
 }
 
-static bool parseSegment(StringRef name, SegmentName &segment,
-                         uint64_t &place) {
-  StringRef index, id, checksum;
-  bool isOurs = consume(name, 6, index, "-") && consume(name, 32, id, "-") &&
-                consume(name, 8, checksum, ".parquet") && name.empty();
-  segment.id = id;
-  return isOurs && !index.getAsInteger(10, place) &&
-         !checksum.getAsInteger(16, segment.checksum);
-}
-
-std::string Directory::nameSegment(size_t index, const std::string &id,
-                                   uint32_t checksum) {
-  return llvm::formatv("{0:d6}-{1}-{2:x-8}.parquet", index, id, checksum);
-}
-
 static bool isSegmentName(const std::string &name) {
-  SegmentName segment;
-  uint64_t index = 0;
-  return parseSegment(name, segment, index);
-}
-
-std::optional<Directory::Place>
-Directory::placeAppend(const std::string &key) const {
-  uint64_t last = 0, number = 0;
-  for (const std::string &name : fs.list(getSegmentsPath())) {
-    StringRef used;
-    if (!parseAppend(name, number, used))
-      continue;
-    // Repeating an append whose segments were all deleted brings them back.
-    if (!key.empty() && used == key &&
-        llvm::any_of(fs.list(getSegmentsPath() / name), isSegmentName))
-      return std::nullopt;
-    last = number;
-  }
-  // A compaction records a number before it deletes that folder, so with the
-  // ledger second, one of the two has it.
-  number = std::max(last, Ledger(fs, getLedgerPath()).getLastNumber()) + 1;
-  return Place{number,
-               getSegmentsPath() / llvm::formatv("{0:d12}{1}{2}", number,
-                                                 key.empty() ? "" : "-", key)
-                                       .str()};
+  return SegmentName::parse(name).has_value();
 }
 
 //===----------------------------------------------------------------------===//
@@ -121,6 +61,17 @@ std::unique_ptr<FileSystem::Lock> Directory::lock(const Path &directory,
   return fs.lock(directory, how, [&] { progress.add(0); });
 }
 
+std::unique_ptr<FileSystem::Lock> Directory::lockAlone() const {
+  requireSchema();
+  std::unique_ptr<FileSystem::Lock> alone =
+      lock(root, Locking::ExclusiveIfFree);
+  if (!alone)
+    fail(ErrorCode::Busy,
+         "the store '{0}' is being compacted, or its views are being changed",
+         root.string());
+  return alone;
+}
+
 void Directory::log(const std::string &message) const {
   if (options.log)
     options.log(message);
@@ -152,20 +103,18 @@ Directory::listSegments(llvm::ArrayRef<std::string> appends,
   std::vector<SegmentName> segments;
   for (const std::string &append : appends) {
     Path folder = getSegmentsPath() / append;
-    uint64_t number = 0;
-    StringRef key;
-    if (!parseAppend(append, number, key) || !isFolder(folder)) {
+    std::optional<AppendName> parsed = AppendName::parse(append);
+    if (!parsed || !isFolder(folder)) {
       reportForeign(folder);
       continue;
     }
-    tallies.addFolder(number, key.str());
+    tallies.addFolder(parsed->number, parsed->key);
     for (const std::string &name : fs.list(folder)) {
-      SegmentName segment{folder / name, "", 0, key.str()};
-      if (uint64_t index = 0; parseSegment(name, segment, index)) {
-        tallies.addSegment(number, index);
-        segments.push_back(segment);
+      if (auto segment = SegmentName::parse(folder / name)) {
+        tallies.addSegment(parsed->number, segment->index);
+        segments.emplace_back(std::move(*segment)).appendKey = parsed->key;
       } else {
-        reportForeign(segment.path);
+        reportForeign(folder / name);
       }
     }
   }
@@ -188,16 +137,11 @@ void Directory::reportLosses(const Ledger &ledger, const AppendTallies &tallies,
                       root.string(), expected - rows, expected));
 }
 
-std::optional<StoreFile>
-Directory::openPartition(const StoreSchema &schema) const {
+std::optional<Partition> Directory::openPartition() const {
   InputPtr input = openInput(fs, getPartitionPath(), pool);
   if (!input)
     return std::nullopt;
-  StoreFile file(input, getPartitionPath(), schema, pool);
-  if (file.footer.rows && file.footer.segments.empty())
-    fail(ErrorCode::Corrupt, "{0} is a segment, and not a partition",
-         file.name);
-  return file;
+  return Partition(input, getPartitionPath(), requireSchema(), pool);
 }
 
 StoreSchema Directory::requireSchema() const {
@@ -207,6 +151,36 @@ StoreSchema Directory::requireSchema() const {
          "there is no store at '{0}'; the first append creates one",
          root.string());
   return *schema;
+}
+
+/// Tells the segments that the partition holds from the pending ones.
+void Directory::sortOut(std::vector<SegmentName> segments,
+                        Contents &contents) const {
+  llvm::StringSet<> seen;
+  std::set<SegmentSpan> taken;
+  if (contents.partition && contents.partition->footer.history)
+    taken.insert(contents.partition->footer.segments.begin(),
+                 contents.partition->footer.segments.end());
+  auto isTaken = [&](const SegmentSpan &span) {
+    auto next = taken.lower_bound(span);
+    return (next != taken.end() && next->countShared(span)) ||
+           (next != taken.begin() && std::prev(next)->countShared(span));
+  };
+  for (SegmentName &segment : segments) {
+    if (contents.partition &&
+        contents.partition->history.hasSegment(segment.id)) {
+      contents.merged.push_back(std::move(segment));
+    } else if (!seen.insert(segment.id).second) {
+      log("'" + segment.path.string() +
+          "' is a copy of another segment, and counts once");
+    } else {
+      // Two hosts that write at once can give two segments one place.
+      if (isTaken(segment.span))
+        segment.span = SegmentSpan::ofLoneSegment(segment.id);
+      taken.insert(segment.span);
+      contents.pending.push_back(std::move(segment));
+    }
+  }
 }
 
 Contents Directory::read() const {
@@ -221,23 +195,15 @@ Contents Directory::read() const {
   // A segment is deleted only after a partition holds it. With the listing
   // first, one that it lacks is in the partition that is opened next.
   std::vector<SegmentName> segments = listSegments(appends, tallies);
-  contents.partition = openPartition(contents.schema);
+  InputPtr partition = openInput(fs, getPartitionPath(), pool);
+  // A column is added before any file has it, so now the schema has them all.
+  contents.schema = requireSchema();
+  if (partition)
+    contents.partition.emplace(partition, getPartitionPath(), contents.schema,
+                               pool);
   contents.lastAppend = tallies.getLastNumber();
   reportLosses(ledger, tallies, contents);
-
-  llvm::StringSet<> held, seen;
-  if (contents.partition)
-    for (const Footer::Member &member : contents.partition->footer.segments)
-      held.insert(member.id);
-  for (SegmentName &segment : segments) {
-    if (held.contains(segment.id))
-      contents.merged.push_back(std::move(segment));
-    else if (seen.insert(segment.id).second)
-      contents.pending.push_back(std::move(segment));
-    else
-      log("'" + segment.path.string() +
-          "' is a copy of another segment, and counts once");
-  }
+  sortOut(std::move(segments), contents);
   if (contents.pending.empty())
     contents.lock.reset();
   return contents;
@@ -297,8 +263,49 @@ void Directory::readBack(const Path &path, const StoreSchema &schema,
 }
 
 //===----------------------------------------------------------------------===//
-// Deleting
+// Writing and deleting
 //===----------------------------------------------------------------------===//
+
+void Directory::writeSchema(const StoreSchema &schema,
+                            const Scratch &scratch) const {
+  auto file = fs.create(scratch.path / "schema");
+  file->append(schema.str() + "\n");
+  file->sync();
+  fs.rename(scratch.path / "schema", getSchemaPath());
+  fs.syncDirectory(root);
+}
+
+void Directory::updateSchema(
+    const Scratch &scratch,
+    llvm::function_ref<bool(StoreSchema &)> change) const {
+  auto order = lock(getWorkPath(), Locking::Exclusive);
+  StoreSchema schema = requireSchema();
+  if (change(schema) || schema.format < kStoreFormat)
+    writeSchema(schema, scratch);
+  else // An earlier attempt may have died before it synced its change.
+    fs.syncDirectory(root);
+}
+
+std::optional<Directory::Place>
+Directory::placeAppend(const std::string &key) const {
+  uint64_t last = 0;
+  for (const std::string &name : fs.list(getSegmentsPath())) {
+    std::optional<AppendName> append = AppendName::parse(name);
+    if (!append)
+      continue;
+    // Repeating an append whose segments were all deleted brings them back.
+    if (!key.empty() && append->key == key &&
+        llvm::any_of(fs.list(getSegmentsPath() / name), isSegmentName))
+      return std::nullopt;
+    last = std::max(last, append->number);
+  }
+  // A compaction records a number before it deletes that folder, so with the
+  // ledger second, one of the two has it.
+  fs.createDirectory(getLedgerPath());
+  Ledger ledger(fs, getLedgerPath());
+  return Place{{std::max(last, ledger.getLastNumber()) + 1, key},
+               ledger.claimWriter()};
+}
 
 void Directory::finishCompaction(const Contents &contents,
                                  uint64_t rows) const {
@@ -316,10 +323,8 @@ void Directory::finishCompaction(const Contents &contents,
   }
   for (const SegmentName &segment : merged)
     fs.remove(segment.path);
-  uint64_t number = 0;
   for (const std::string &name : fs.list(getSegmentsPath()))
-    if (StringRef key;
-        parseAppend(name, number, key) && isFolder(getSegmentsPath() / name))
+    if (AppendName::parse(name) && isFolder(getSegmentsPath() / name))
       fs.remove(getSegmentsPath() / name);
 }
 

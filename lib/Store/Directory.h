@@ -1,15 +1,16 @@
 // A store's directory: its names, its locks, and what it holds at one moment.
 //
-//   store.json                                    the schema
-//   segments/NUMBER-KEY/INDEX-ID-CRC.parquet      a directory for each append
+//   store.json          the schema, and the queries of the views
+//   segments/           a directory for each append; see FileNames.h
 //   partition.parquet
-//   .work/ID/                                     unfinished work
-//   .ledger/                                      see `Ledger`
+//   .views/             the state of each view
+//   .work/ID/           unfinished work
+//   .ledger/            see `Ledger`
 //
 // The locks are on directories, so a reader creates nothing:
 //
-//   the store    a compaction holds it throughout
-//   .work        orders the appends, and their listing
+//   the store    a compaction or a change of the views holds it throughout
+//   .work        orders the appends, their listing, and changes of the schema
 //   segments     readers share it; deleting needs it alone, or is put off
 //   .work/ID     its owner holds it, so a free one was abandoned
 //
@@ -18,6 +19,7 @@
 #ifndef SEGFOLD_STORE_DIRECTORY_H
 #define SEGFOLD_STORE_DIRECTORY_H
 
+#include "Store/FileNames.h"
 #include "Store/Losses.h"
 #include "Store/StoreFile.h"
 #include "Support/Cancellation.h"
@@ -26,28 +28,22 @@
 
 namespace segfold {
 
-/// What a segment's path says of it, also where its file is unreadable.
-struct SegmentName {
-  FileSystem::Path path;
-  std::string id;
-  uint32_t checksum;
-  /// Empty if its append had no id.
-  std::string appendKey;
-};
+class Scratch;
 
 /// Each row of the store is in the partition or in one pending segment.
 struct Contents {
   StoreSchema schema;
-  std::optional<StoreFile> partition;
-  std::vector<SegmentName> pending;
+  std::optional<Partition> partition = std::nullopt;
+  /// No two share a place, nor does one with the partition.
+  std::vector<SegmentName> pending = {};
   /// The segments that the partition holds, and that are not yet deleted.
-  std::vector<SegmentName> merged;
+  std::vector<SegmentName> merged = {};
   /// The number of the last append. Any later one has a higher number.
   uint64_t lastAppend = 0;
   /// The keys of the appends that lack segments.
-  std::set<std::string> incompleteKeys;
+  std::set<std::string> incompleteKeys = {};
   /// Keeps the pending segments from being deleted.
-  std::shared_ptr<FileSystem::Lock> lock;
+  std::shared_ptr<FileSystem::Lock> lock = nullptr;
 };
 
 class Directory {
@@ -67,18 +63,30 @@ public:
   Path getSegmentsPath() const { return root / "segments"; }
   Path getWorkPath() const { return root / ".work"; }
   Path getLedgerPath() const { return root / ".ledger"; }
+  Path getViewsPath() const { return root / ".views"; }
 
   /// Waiting for it can be cancelled.
   std::unique_ptr<FileSystem::Lock> lock(const Path &directory,
                                          FileSystem::Locking how) const;
 
+  /// Takes the store's own lock. Throws `NotFound` if there is no store, and
+  /// `Busy` if another call holds it.
+  std::unique_ptr<FileSystem::Lock> lockAlone() const;
+
   /// Returns nothing if the store does not exist.
   std::optional<StoreSchema> readSchema() const;
   /// Throws `NotFound` instead.
   StoreSchema requireSchema() const;
+  /// Replaces it, in the latest format, and syncs that. The caller holds the
+  /// lock on `.work`.
+  void writeSchema(const StoreSchema &schema, const Scratch &scratch) const;
+  /// Takes that lock, and writes the schema if `change` returns true or if its
+  /// format is an older one.
+  void updateSchema(const Scratch &scratch,
+                    llvm::function_ref<bool(StoreSchema &)> change) const;
   /// Logs the files that segfold did not write, and those that are missing.
   Contents read() const;
-  std::optional<StoreFile> openPartition(const StoreSchema &schema) const;
+  std::optional<Partition> openPartition() const;
   StoreFile openSegment(const SegmentName &name,
                         const StoreSchema &schema) const;
   /// Checks every byte, where reading checks only the pages' contents.
@@ -87,11 +95,9 @@ public:
   void readBack(const Path &path, const StoreSchema &schema,
                 uint32_t checksum) const;
 
-  static std::string nameSegment(size_t index, const std::string &id,
-                                 uint32_t checksum);
   struct Place {
-    uint64_t number;
-    Path folder;
+    AppendName name;
+    std::string writer;
   };
   /// Returns where the next append goes, or nothing if a segment has this key.
   /// The caller holds the lock on `.work`.
@@ -115,6 +121,7 @@ private:
                                         AppendTallies &tallies) const;
   void reportLosses(const Ledger &ledger, const AppendTallies &tallies,
                     Contents &contents) const;
+  void sortOut(std::vector<SegmentName> segments, Contents &contents) const;
 };
 
 /// A directory for one call's unfinished files, which goes with this object.

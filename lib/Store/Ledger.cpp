@@ -2,14 +2,19 @@
 
 #include "Store/Ledger.h"
 
+#include "Support/RandomId.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace segfold;
 
+constexpr size_t kWriterDigits = 16;
+
 Ledger::Ledger(FileSystem &fs, FileSystem::Path path)
     : fs(fs), folder(std::move(path)) {
   for (const std::string &name : fs.list(folder)) {
+    if (name.starts_with("writer-"))
+      writers.push_back(name);
     llvm::SmallVector<llvm::StringRef, 4> parts;
     llvm::StringRef(name).split(parts, '-');
     parts.resize(4);
@@ -30,6 +35,19 @@ Ledger::Ledger(FileSystem &fs, FileSystem::Path path)
 uint64_t Ledger::getLastNumber() const {
   return std::max(compaction.lastAppend,
                   appends.empty() ? 0 : appends.back().number);
+}
+
+std::string Ledger::claimWriter() const {
+  std::string prefix = "writer-" + FileSystem::identifyDirectory(folder) + "-";
+  for (llvm::StringRef name : writers)
+    if (name.consume_front(prefix) && name.size() == kWriterDigits &&
+        llvm::all_of(name, llvm::isHexDigit))
+      return name.str();
+  for (const std::string &name : writers)
+    fs.remove(folder / name);
+  std::string writer = makeRandomId().substr(0, kWriterDigits);
+  fs.create(folder / (prefix + writer));
+  return writer;
 }
 
 void Ledger::record(FileSystem &fs, const FileSystem::Path &folder,

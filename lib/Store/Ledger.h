@@ -5,6 +5,8 @@
 //   append-NUMBER-COUNT[-KEY]   the append NUMBER wrote COUNT segments
 //   compaction-NUMBER-ROWS      a compaction has dealt with the appends up to
 //                               NUMBER, and left a partition of ROWS rows
+//   writer-FOLDER-WRITER        appends are those of WRITER for as long as this
+//                               folder is the one that FOLDER identifies
 
 #ifndef SEGFOLD_STORE_LEDGER_H
 #define SEGFOLD_STORE_LEDGER_H
@@ -33,6 +35,11 @@ public:
   /// No later append may have this number, or a lower one.
   uint64_t getLastNumber() const;
 
+  /// Returns the writer of the next append. It is a new one in a copy of the
+  /// store, which may come to other rows, and where the ledger was lost, since
+  /// numbers may then repeat. The folder exists.
+  std::string claimWriter() const;
+
   /// Follows the append's sync, so a crash never leaves a false record.
   static void record(FileSystem &fs, const FileSystem::Path &folder,
                      const Append &append);
@@ -45,6 +52,7 @@ private:
   FileSystem::Path folder;
   std::vector<Append> appends;
   Compaction compaction;
+  std::vector<std::string> writers;
   /// The number and the name of each record.
   std::vector<std::pair<uint64_t, std::string>> files;
 };

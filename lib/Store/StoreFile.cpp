@@ -33,10 +33,39 @@ StoreFile::StoreFile(InputPtr opened, const FileSystem::Path &path,
   uint64_t rows = 0;
   for (int group = 0; group < metadata.num_row_groups(); ++group)
     rows += metadata.RowGroup(group)->num_rows();
-  if (rows != footer.rows || !parquet.getSchema()->Equals(*schema.getStored()))
+  arrow::FieldVector fields = schema.getStored()->fields();
+  fields.resize(std::clamp(parquet.getSchema()->fields().size(),
+                           fields.size() - schema.added, fields.size()));
+  if (rows != footer.rows ||
+      !parquet.getSchema()->Equals(arrow::Schema(fields)))
     fail(ErrorCode::Corrupt,
          "{0} is damaged: expected {1} rows of the store's columns", name,
          footer.rows);
+}
+
+Partition::Partition(InputPtr opened, const FileSystem::Path &path,
+                     const StoreSchema &schema, arrow::MemoryPool *pool)
+    : StoreFile(std::move(opened), path, schema, pool),
+      history(footer, input, name) {
+  if (footer.rows && footer.segments.empty() && !footer.history)
+    fail(ErrorCode::Corrupt, "{0} is a segment, and not a partition", name);
+}
+
+SegmentSpans Partition::listSegments() const {
+  SegmentSpans spans = footer.segments;
+  auto hasAllRows = [&] {
+    uint64_t rows = 0;
+    for (const SegmentSpan &span : spans)
+      rows = llvm::SaturatingAdd(rows, span.rows);
+    return rows == footer.rows;
+  };
+  if (!hasAllRows())
+    llvm::append_range(spans, history.listLoneSegments());
+  if (!hasAllRows())
+    fail(ErrorCode::Corrupt,
+         "{0} is damaged: expected as many rows as its segments have", name);
+  llvm::sort(spans);
+  return spans;
 }
 
 /// The file's own failure says more than what Parquet makes of it.

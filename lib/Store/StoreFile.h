@@ -4,8 +4,7 @@
 #define SEGFOLD_STORE_STOREFILE_H
 
 #include "Formats/Parquet/ParquetFile.h"
-#include "Store/Metadata.h"
-#include "Store/Streams.h"
+#include "Store/History.h"
 
 namespace parquet::arrow {
 class FileWriter;
@@ -18,7 +17,8 @@ uint64_t countBytes(const arrow::RecordBatch &rows);
 
 /// A segment or a partition.
 struct StoreFile {
-  /// Throws `Corrupt` unless it is segfold's, and has the store's columns.
+  /// Throws `Corrupt` unless it is segfold's, and has the store's columns
+  /// as they were at some time.
   StoreFile(InputPtr input, const FileSystem::Path &path,
             const StoreSchema &schema, arrow::MemoryPool *pool);
 
@@ -27,6 +27,16 @@ struct StoreFile {
   std::string name;
   ParquetFile parquet;
   Footer footer;
+};
+
+struct Partition : StoreFile {
+  Partition(InputPtr input, const FileSystem::Path &path,
+            const StoreSchema &schema, arrow::MemoryPool *pool);
+
+  /// Returns all the segments that it holds, in the order of their places.
+  SegmentSpans listSegments() const;
+
+  History history;
 };
 
 class StoreFileWriter {
@@ -39,6 +49,8 @@ public:
 
   /// The rows have the stored schema.
   void write(const arrow::RecordBatch &rows);
+  /// Is for bytes that Parquet does not know of, after the last `write`.
+  OutputFile &getOutput() { return *output; }
   /// Gives the footer its sizes, writes it and syncs. Returns the file's
   /// CRC-32.
   uint32_t finish(Footer &footer);

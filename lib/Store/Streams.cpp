@@ -110,12 +110,16 @@ void OutputFile::sync() {
   file->sync();
 }
 
-Status OutputFile::Write(const void *data, int64_t size) try {
+void OutputFile::append(std::string_view bytes) {
   rethrow();
-  buffer.append(static_cast<const char *>(data), size);
-  position += size;
+  buffer += bytes;
+  position += std::ssize(bytes);
   if (buffer.size() >= 1 << 18)
     flush();
+}
+
+Status OutputFile::Write(const void *data, int64_t size) try {
+  append({static_cast<const char *>(data), static_cast<size_t>(size)});
   return {};
 } catch (...) {
   failure = std::current_exception();

@@ -25,6 +25,7 @@ public:
       : file(fs.create(path)), isSummed(isSummed) {}
 
   /// These throw the first failure, also one that Arrow was told of.
+  void append(std::string_view bytes);
   void flush();
   void sync();
 

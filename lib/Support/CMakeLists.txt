@@ -8,6 +8,7 @@ segfold_add_layer(SegfoldSupport
     Memory.cpp
     Moments.cpp
     Names.cpp
+    SegmentSpan.cpp
     TypeNames.cpp
     Workers.cpp
     Workspace.cpp

@@ -68,6 +68,11 @@ struct ColumnType {
   static std::optional<ColumnType> parse(llvm::StringRef name);
 };
 
+/// Whether a zone is absent or UTC, so that its clocks show the stored value.
+inline bool isUniversal(llvm::StringRef zone) {
+  return zone.empty() || zone == "UTC" || zone == "Etc/UTC" || zone == "+00:00";
+}
+
 } // namespace segfold
 
 #endif // SEGFOLD_SUPPORT_COLUMNTYPE_H

@@ -3,6 +3,7 @@
 #include "Support/FileSystem.h"
 
 #include "Support/RandomId.h"
+#include "Support/TextDigest.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
@@ -293,4 +294,17 @@ void FileSystem::replace(const Path &path, WriteContents write) {
   });
   discard.release();
   syncDirectory(folder);
+}
+
+std::string FileSystem::identifyDirectory(const Path &directory) {
+  struct statx status = {};
+  require(
+      ::statx(AT_FDCWD, directory.c_str(), 0, STATX_INO | STATX_BTIME, &status),
+      "read", directory);
+  // The time of birth, where there is one, tells an inode from its reuse.
+  return getDigest(llvm::formatv("{0} {1}.{2}", status.stx_ino,
+                                 status.stx_btime.tv_sec,
+                                 status.stx_btime.tv_nsec)
+                       .str())
+      .substr(0, 16);
 }

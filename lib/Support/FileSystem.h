@@ -85,6 +85,10 @@ public:
   /// Gives `path` these contents. After a failure or a crash it has either them
   /// or its old ones. It also deletes what a killed save left in that folder.
   void replace(const Path &path, WriteContents write);
+
+  /// Returns 16 hexadecimal digits that stay when a directory is renamed, and
+  /// that a copy of it does not have.
+  static std::string identifyDirectory(const Path &directory);
 };
 
 } // namespace segfold

@@ -18,6 +18,16 @@ llvm::SmallVector<size_t, 1> findName(llvm::ArrayRef<std::string> names,
 std::string suggestName(llvm::ArrayRef<std::string> names,
                         llvm::StringRef name);
 
+/// Whether the name of a table may be a path.
+inline bool isPathName(llvm::StringRef name) {
+  return name.find_first_of("/.*") != llvm::StringRef::npos;
+}
+
+/// Paths differ by their letter case, and other names of tables do not.
+inline bool isSameTable(llvm::StringRef a, llvm::StringRef b) {
+  return isPathName(a) ? a == b : a.equals_insensitive(b);
+}
+
 /// Whether `word` is one of `words`, which have spaces between them.
 bool isAmong(llvm::StringRef word, llvm::StringRef words);
 

@@ -7,6 +7,7 @@
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
 #include "Support/Names.h"
+#include "Tables/ConstantColumns.h"
 #include "Tables/FolderColumns.h"
 #include "Tables/Paths.h"
 #include "Tables/TableImpl.h"
@@ -52,6 +53,26 @@ static bool isFixedBy(llvm::ArrayRef<std::filesystem::path> paths,
   return values.size() == 1;
 }
 
+static void addColumn(const Directory &store, const arrow::Field &field,
+                      StoreSchema &schema) {
+  bool hasNoValues = field.type()->id() == arrow::Type::NA;
+  if (hasNoValues)
+    store.log("the column '" + field.name() +
+              "' has no values, so the store holds it as text");
+  std::optional<ColumnType> type = hasNoValues
+                                       ? ColumnType{ColumnType::Kind::Text}
+                                       : getColumnType(*field.type());
+  if (!type && field.metadata())
+    fail(ErrorCode::Unsupported, "a store cannot hold such values: {0}",
+         check(field.metadata()->Get(kWhyType)));
+  if (!type)
+    fail(ErrorCode::Unsupported,
+         "a store cannot hold the column '{0}', of type {1}", field.name(),
+         field.type()->ToString());
+  schema.names.push_back(field.name());
+  schema.types.push_back(*type);
+}
+
 static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
                                 llvm::ArrayRef<std::filesystem::path> paths,
                                 const RunOptions &options) {
@@ -64,8 +85,7 @@ static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
       given = check(given->RemoveField(field));
     else
       schema.folderKeys.push_back(key);
-  schema.names = given->field_names();
-  if (schema.names.empty())
+  if (!given->num_fields())
     fail(ErrorCode::InvalidArgument, "expected at least one column to append");
   auto hasNoValues = [](const std::shared_ptr<arrow::Field> &field) {
     return field->type()->id() == arrow::Type::NA;
@@ -76,22 +96,31 @@ static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
          "tell its type; for CSV, pass --type COL=TYPE");
   for (const std::shared_ptr<arrow::Field> &field : given->fields()) {
     findField(*given, field->name(), "the table");
-    if (hasNoValues(field))
-      store.log("the column '" + field->name() +
-                "' has no values, so the store holds it as text");
-    std::optional<ColumnType> type = hasNoValues(field)
-                                         ? ColumnType{ColumnType::Kind::Text}
-                                         : getColumnType(*field->type());
-    if (!type && field->metadata())
-      fail(ErrorCode::Unsupported, "a store cannot hold such values: {0}",
-           check(field->metadata()->Get(kWhyType)));
-    if (!type)
-      fail(ErrorCode::Unsupported,
-           "a store cannot hold the column '{0}', of type {1}", field->name(),
-           field->type()->ToString());
-    schema.types.push_back(*type);
+    addColumn(store, *field, schema);
   }
   return schema;
+}
+
+/// Adds the columns that any source has, apart from its folders' names.
+static void addNewColumns(const Directory &store, Snapshot rows,
+                          StoreSchema &schema) {
+  auto poll = [&] { store.progress.add(0); };
+  llvm::transform(rows.sources, rows.sources.begin(), allowOmittedColumns);
+  std::vector<std::string> known = schema.names, names = known;
+  for (const SourcePtr &source : rows.sources) {
+    std::vector<std::string> keys = source->getFolderColumns(known, poll);
+    for (const std::string &name : source->getColumns(known, poll))
+      if (findName(names, name).empty() && !llvm::is_contained(keys, name))
+        names.push_back(name);
+  }
+  if (names.size() == known.size())
+    return;
+  std::shared_ptr<arrow::Schema> all =
+      rows.getSchema({names, poll, &store.options});
+  for (const std::string &name : llvm::drop_begin(names, known.size())) {
+    addColumn(store, *all->field(findField(*all, name, "the table")), schema);
+    ++schema.added;
+  }
 }
 
 /// Reading would not notice a column that the store lacks, and so would lose
@@ -107,7 +136,8 @@ static std::vector<size_t> matchColumns(const Directory &store, Source &source,
     llvm::SmallVector<size_t, 1> found = findName(names, name);
     if (!found.empty())
       isStored[found[0]] = true;
-    else if (llvm::is_contained(schema.folderKeys, name))
+    else if (llvm::is_contained(schema.folderKeys, name) ||
+             place >= schema.names.size() - schema.added)
       lacking.push_back(place);
     else if (!source.mayOmitColumns())
       fail(ErrorCode::SchemaMismatch, "{0} lacks the store's column '{1}'{2}",
@@ -117,7 +147,8 @@ static std::vector<size_t> matchColumns(const Directory &store, Source &source,
   for (auto [name, stored] : llvm::zip_equal(names, isStored))
     if (!stored && !llvm::is_contained(keys, name))
       fail(ErrorCode::SchemaMismatch,
-           "{0} has the column '{1}', which the store lacks",
+           "{0} has the column '{1}', which the store lacks; to add it, pass "
+           "--add-columns, or add_columns=True in Python",
            source.identity.name, name);
   return lacking;
 }
@@ -195,7 +226,8 @@ static void readRows(
       if (!llvm::is_contained(lacking, place))
         scan.columns.push_back(
             {.name = name, .type = type, .isForStore = true});
-      else if (reported.insert(place).second)
+      else if (llvm::is_contained(schema.folderKeys, name) &&
+               reported.insert(place).second)
         store.log(source->identity.name + " has no column or folder for '" +
                   name + "', which is null in its rows");
     std::unique_ptr<Reader> reader = source->open(scan, store.pool);
@@ -219,13 +251,15 @@ Appended segfold::appendTable(const std::filesystem::path &path,
                               const RunOptions &run) {
   Directory store(FileSystem::getReal(), path, run);
   Snapshot table = Table::Impl::takeSnapshot(rows, run);
-  // This repeats only if another process creates the store meanwhile.
+  // This repeats only if another process gives the store columns meanwhile.
   while (true) {
     std::optional<StoreSchema> schema = store.readSchema();
     if (!schema) {
       requireNoOtherData(path);
       schema = chooseSchema(store, table, Table::Impl::getPaths(rows), run);
     }
+    if (options.addsColumns)
+      addNewColumns(store, table, *schema);
     auto produce = [&](auto consume) {
       readRows(store, table, *schema, consume);
     };

@@ -3,6 +3,7 @@ segfold_add_layer(SegfoldTables
     AppendTable.cpp
     ColumnChecks.cpp
     Concatenate.cpp
+    ConstantColumns.cpp
     Coverage.cpp
     FolderColumns.cpp
     HeldSource.cpp

@@ -2,8 +2,8 @@
 
 #include "Tables/Coverage.h"
 
+#include "Formats/FileSource.h"
 #include "Support/Fail.h"
-#include "llvm/ADT/StringSet.h"
 
 using namespace segfold;
 
@@ -21,6 +21,19 @@ std::vector<Extent> Covered::getGaps() const {
   gaps.push_back({next, rows});
   std::erase_if(gaps, [](Extent gap) { return gap.lo == gap.hi; });
   return gaps;
+}
+
+bool Covered::isReadLike(const SourceIdentity &other) const {
+  return source.kind == SourceIdentity::Kind::File &&
+         FileSource::getReading(source.version) ==
+             FileSource::getReading(other.version);
+}
+
+bool Covered::matches(const SourceIdentity &other,
+                      llvm::function_ref<Fingerprint()> getFingerprint) const {
+  return source.version == other.version ||
+         (!fingerprint.digest.empty() && isReadLike(other) &&
+          fingerprint == getFingerprint());
 }
 
 static void joinExtents(Covered &covered) {
@@ -52,7 +65,7 @@ static std::vector<Covered> joinSources(llvm::ArrayRef<const Covered *> parts) {
       continue;
     }
     Covered &known = sources.back();
-    if (known.source.version != part->source.version ||
+    if (!known.matches(part->source, [&] { return part->fingerprint; }) ||
         known.rows != part->rows)
       fail(ErrorCode::VersionMismatch,
            "the states saw different versions of {0}", known.source.name);
@@ -63,32 +76,86 @@ static std::vector<Covered> joinSources(llvm::ArrayRef<const Covered *> parts) {
   return sources;
 }
 
+namespace {
+/// Some segments, and the source through which they are covered.
+struct Claim {
+  SegmentSpan span;
+  const Covered *covered;
+  bool isWhole;
+};
+} // namespace
+
+/// Returns a source for the whole segments of each store, in as few spans as
+/// they allow.
+static std::vector<Covered> joinSegments(std::vector<Claim> claims) {
+  std::ranges::sort(claims, std::less(), &Claim::span);
+  std::vector<Claim> joined;
+  for (const Claim &claim : claims) {
+    Claim *last = joined.empty() ? nullptr : &joined.back();
+    bool areWhole = last && last->isWhole && claim.isWhole;
+    if (last && last->span.countShared(claim.span)) {
+      if (areWhole)
+        fail(ErrorCode::Overlap, "segments of {0} would count twice",
+             claim.covered->source.store);
+      // Its rows are sorted, so a part of one may hold rows of any segment.
+      fail(ErrorCode::Overlap,
+           "an extent of {0} may share rows with the other states, which saw "
+           "its segments before or after a compaction",
+           (claim.isWhole ? last : &claim)->covered->source.name);
+    }
+    if (areWhole && last->span.extend(claim.span))
+      last->covered = claim.covered;
+    else
+      joined.push_back(claim);
+  }
+
+  std::map<std::string_view, Covered> stores;
+  for (const auto &[span, covered, isWhole] : joined) {
+    if (!isWhole)
+      continue;
+    const std::string &name = covered->source.store;
+    if (!stores.contains(name))
+      stores[name].source = {.kind = SourceIdentity::Kind::Store,
+                             .id = name,
+                             .name = name,
+                             .store = name};
+    Covered &store = stores[name];
+    store.source.segments.push_back(span);
+    store.extents = {{0, store.rows += span.rows}};
+  }
+  std::vector<Covered> all;
+  for (Covered &store : llvm::make_second_range(stores))
+    all.push_back(std::move(store));
+  return all;
+}
+
 Coverage::Coverage(llvm::ArrayRef<const Covered *> parts) {
   using enum SourceIdentity::Kind;
-  // A whole partition is its segments, which later partitions hold too.
-  std::vector<Covered> plain;
-  for (Covered &covered : joinSources(parts)) {
-    if (covered.source.kind != Partition || !covered.getGaps().empty())
-      plain.push_back(std::move(covered));
-    else
-      for (const auto &[id, rows] : covered.source.segments)
-        plain.push_back(
-            {{Segment, id, "", "a segment of " + covered.source.name},
-             rows,
-             {{0, rows}}});
+  std::vector<Claim> claims;
+  auto claim = [&](const Covered &covered, bool isWhole) {
+    for (SegmentSpan span : covered.source.segments) {
+      if (covered.source.kind == Segment)
+        span.rows = covered.rows;
+      claims.push_back({std::move(span), &covered, isWhole});
+    }
+  };
+  std::vector<const Covered *> others;
+  for (const Covered *part : parts)
+    part->source.kind == Store ? claim(*part, /*isWhole=*/true)
+                               : others.push_back(part);
+  std::vector<Covered> joined = joinSources(others);
+  for (const Covered &covered : joined) {
+    // A whole partition is its segments, which later partitions hold too.
+    bool isWhole = covered.getGaps().empty();
+    claim(covered, isWhole);
+    if (!isWhole || covered.source.store.empty())
+      sources.push_back(covered);
   }
-  sources = joinSources(llvm::to_vector(llvm::make_pointer_range(plain)));
-
-  // Its rows are sorted, so a part of one may hold rows of any of them.
-  llvm::StringSet<> claimed;
-  for (const Covered &covered : sources)
-    for (const auto &[id, rows] : covered.source.segments)
-      if (find(Segment, id) || !claimed.insert(id).second)
-        fail(ErrorCode::Overlap,
-             "an extent of {0} may share rows with the other states, which saw "
-             "its segments before or after a compaction",
-             covered.source.name);
+  llvm::append_range(sources, joinSegments(std::move(claims)));
 }
+
+Coverage::Coverage(llvm::ArrayRef<Covered> parts)
+    : Coverage(llvm::to_vector(llvm::make_pointer_range(parts))) {}
 
 const Covered *Coverage::find(SourceIdentity::Kind kind,
                               const std::string &id) const {

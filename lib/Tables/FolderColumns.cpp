@@ -4,10 +4,11 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Columns/Types.h"
-#include "Columns/Visit.h"
 #include "Formats/Text/TextColumn.h"
 #include "Support/Moments.h"
 #include "Support/Names.h"
+#include "Tables/ConstantColumns.h"
+#include "Tables/WrappedSource.h"
 #include "llvm/Support/JSON.h"
 
 #include <arrow/api.h>
@@ -26,80 +27,39 @@ struct FolderColumn {
   ColumnType type;
 };
 
-/// Reads the other columns from the file, and has one value for each of these.
-class FolderReader : public Reader {
-public:
-  /// `constants` are by their places in the request, and have one row.
-  FolderReader(Source &file, const ScanRequest &scan,
-               std::map<size_t, ValuesPtr> constants, arrow::MemoryPool *pool);
-
-  size_t countPieces() const override { return reader->countPieces(); }
-  Piece describe(size_t piece) const override {
-    Piece known = reader->describe(piece);
-    if (isExcluded)
-      known.skip = Skip::Folder;
-    return known;
-  }
-  ColumnForecast forecast(size_t piece, size_t column) const override {
-    return constants.contains(column)
-               ? ColumnForecast()
-               : reader->forecast(piece, getPlaceInFile(column));
-  }
-  uint64_t countRows(size_t piece) override { return reader->countRows(piece); }
-  uint64_t countExcludedRows(size_t piece) const override {
-    return reader->countExcludedRows(piece);
-  }
-  void read(size_t piece, llvm::function_ref<void(Batch)> consume) override;
-
-private:
-  /// Returns where `rest` has a column of the request that is no constant.
-  size_t getPlaceInFile(size_t column) const {
-    return column -
-           std::distance(constants.begin(), constants.lower_bound(column));
-  }
-
-  std::map<size_t, ValuesPtr> constants;
-  arrow::MemoryPool *pool;
-  ScanRequest rest;
-  bool isExcluded;
-  std::unique_ptr<Reader> reader;
-};
-
-class FolderSource : public Source {
+class FolderSource : public WrappedSource {
 public:
   FolderSource(SourcePtr file, SourceIdentity identity,
                std::vector<FolderColumn> columns)
-      : Source(std::move(identity)), file(std::move(file)),
+      : WrappedSource(std::move(file), std::move(identity)),
         columns(std::move(columns)) {}
 
   std::shared_ptr<arrow::Schema>
   getSchema(const SchemaRequest &request) override;
   std::vector<std::string> getColumns(ArrayRef<std::string> names,
                                       Poll poll) override {
-    return withKeys(file->getColumns(names, poll));
+    return withKeys(inner->getColumns(names, poll));
   }
   std::vector<std::string> findColumns(ArrayRef<std::string> names,
                                        Poll poll) override {
-    return withKeys(file->findColumns(names, poll));
+    return withKeys(inner->findColumns(names, poll));
   }
   std::vector<std::string> getFolderColumns(ArrayRef<std::string> names,
                                             Poll poll) override;
-  std::vector<std::string> getDeclaredColumns() const override {
-    return file->getDeclaredColumns();
-  }
-  uint64_t countBytes() const override { return file->countBytes(); }
-  bool infersTypes() const override { return file->infersTypes(); }
-  bool mayOmitColumns() const override { return file->mayOmitColumns(); }
   std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override;
-  void checkUnchanged() const override { file->checkUnchanged(); }
+  ValuesPtr getFolderValue(const ColumnRequest &column,
+                           arrow::MemoryPool *pool) override {
+    Constants found = findConstants({{column}}, pool);
+    return found.empty() ? nullptr : found[0];
+  }
 
 private:
   std::vector<std::string> withKeys(std::vector<std::string> own) const;
   ValuesPtr convert(const FolderColumn &column, const ColumnType &type,
                     arrow::MemoryPool *pool) const;
+  Constants findConstants(const ScanRequest &scan, arrow::MemoryPool *pool);
 
-  SourcePtr file;
   std::vector<FolderColumn> columns;
 };
 } // namespace
@@ -107,54 +67,6 @@ private:
 //===----------------------------------------------------------------------===//
 // Reading
 //===----------------------------------------------------------------------===//
-
-static ColumnSummary summarizeConstant(const Values &value,
-                                       const ColumnType &type) {
-  bool isNull = value.getLane().validity;
-  ColumnSummary summary{.mayHaveValues = !isNull, .mayHaveNulls = isNull};
-  if (!isNull && type.kind != ColumnType::Kind::Bool) {
-    SortKey key = visitBytes(
-        *value.data, [&](auto read) { return readSortKey(read(0), type); });
-    summary.bounds.emplace(key, key);
-  }
-  return summary;
-}
-
-FolderReader::FolderReader(Source &file, const ScanRequest &scan,
-                           std::map<size_t, ValuesPtr> given,
-                           arrow::MemoryPool *pool)
-    : constants(std::move(given)), pool(pool), rest(scan) {
-  for (size_t place : llvm::reverse(llvm::make_first_range(constants)))
-    rest.columns.erase(rest.columns.begin() + place);
-  rest.filter = scan.filter.replaceTests([&](RowFilter::Test test) {
-    if (auto found = constants.find(test.column); found != constants.end())
-      return RowFilter::constant(test.mayPass(
-          summarizeConstant(*found->second, scan.columns[test.column].type)));
-    test.column = getPlaceInFile(test.column);
-    return RowFilter(std::move(test));
-  });
-  isExcluded = rest.filter.is(false) && !scan.filter.is(false);
-  reader = file.open(rest, pool);
-}
-
-void FolderReader::read(size_t piece, llvm::function_ref<void(Batch)> consume) {
-  ValuesPtr zeros;
-  reader->read(piece, [&](Batch batch) {
-    if (isExcluded)
-      return consume({.rows = batch.rows, .skip = Skip::Folder});
-    if (batch.skip != Skip::None)
-      return consume(std::move(batch));
-    if (!zeros || zeros->getLength() != batch.rows)
-      zeros = std::make_shared<Values>(
-          check(arrow::MakeArrayFromScalar(arrow::UInt8Scalar(0), batch.rows,
-                                           pool))
-              ->data(),
-          pool);
-    for (const auto &[place, value] : constants)
-      batch.columns.insert(batch.columns.begin() + place, {value, {zeros}});
-    consume(std::move(batch));
-  });
-}
 
 ValuesPtr FolderSource::convert(const FolderColumn &column,
                                 const ColumnType &type,
@@ -187,26 +99,31 @@ ValuesPtr FolderSource::convert(const FolderColumn &column,
        type.kind == ColumnType::Kind::Text ? "text, in UTF-8" : type.str());
 }
 
-std::unique_ptr<Reader> FolderSource::open(const ScanRequest &scan,
-                                           arrow::MemoryPool *pool) {
-  std::vector<std::string> names, keys = withKeys({});
-  for (const ColumnRequest &request : scan.columns)
-    names.push_back(request.name);
+Constants FolderSource::findConstants(const ScanRequest &scan,
+                                      arrow::MemoryPool *pool) {
+  std::vector<std::string> keys = withKeys({});
   std::optional<std::vector<std::string>> own;
-  std::map<size_t, ValuesPtr> constants;
+  Constants constants;
   for (auto [place, request] : llvm::enumerate(scan.columns)) {
     llvm::SmallVector<size_t, 1> found = findName(keys, request.name);
     if (found.empty())
       continue;
     if (!own)
-      own = file->findColumns(names, nullptr);
+      own = inner->findColumns(scan.getNames(), nullptr);
     if (findName(*own, request.name).empty())
       constants[place] = convert(columns[found[0]], request.type, pool);
   }
+  return constants;
+}
+
+std::unique_ptr<Reader> FolderSource::open(const ScanRequest &scan,
+                                           arrow::MemoryPool *pool) {
+  Constants constants = findConstants(scan, pool);
+  auto open = [&](const ScanRequest &rest) { return inner->open(rest, pool); };
   if (constants.empty())
-    return file->open(scan, pool);
-  return std::make_unique<FolderReader>(*file, scan, std::move(constants),
-                                        pool);
+    return open(scan);
+  return openWithConstants(open, scan, std::move(constants), Skip::Folder,
+                           pool);
 }
 
 //===----------------------------------------------------------------------===//
@@ -224,13 +141,13 @@ FolderSource::withKeys(std::vector<std::string> own) const {
 
 std::vector<std::string>
 FolderSource::getFolderColumns(ArrayRef<std::string> names, Poll poll) {
-  std::vector<std::string> own = file->getColumns(names, poll);
+  std::vector<std::string> own = inner->getColumns(names, poll);
   return ArrayRef(withKeys(own)).drop_front(own.size());
 }
 
 std::shared_ptr<arrow::Schema>
 FolderSource::getSchema(const SchemaRequest &request) {
-  std::shared_ptr<arrow::Schema> own = file->getSchema(request);
+  std::shared_ptr<arrow::Schema> own = inner->getSchema(request);
   std::vector<std::string> names = own->field_names();
   arrow::FieldVector fields = own->fields();
   for (const FolderColumn &column : columns)

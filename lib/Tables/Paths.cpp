@@ -5,6 +5,7 @@
 #include "Formats/FileFormat.h"
 #include "Store/Directory.h"
 #include "Support/Fail.h"
+#include "Tables/ConstantColumns.h"
 #include "Tables/FolderColumns.h"
 #include "Tables/PathChecks.h"
 #include "Tables/StoreSource.h"
@@ -227,7 +228,7 @@ std::vector<fs::path> segfold::findParts(ArrayRef<fs::path> paths,
 }
 
 std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
-                                            const CsvOptions &csv,
+                                            const TableOptions &table,
                                             const RunOptions &options) {
   std::vector<SourcePtr> sources;
   std::vector<fs::path> folders;
@@ -236,9 +237,11 @@ std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
     for (const fs::path &part : finder.parts) {
       bool isStore = Directory::isStore(part);
       if (isStore)
-        llvm::append_range(sources, findStoreSources(part, options));
+        llvm::append_range(
+            sources, listStoreSources(std::make_shared<const OpenStore>(
+                         Directory(FileSystem::getReal(), part, options))));
       else
-        sources.push_back(makeFileSource(part, csv));
+        sources.push_back(makeFileSource(part, table.csv));
       folders.resize(sources.size(), isStore ? part : part.parent_path());
     }
     // The files have their versions now, so a later compaction shows as one.
@@ -250,5 +253,7 @@ std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
       fail(ErrorCode::Overlap, "{0} is in the table twice",
            source->identity.name);
   addFolderColumns(sources, folders);
+  if (table.unionByName)
+    llvm::transform(sources, sources.begin(), allowOmittedColumns);
   return sources;
 }

@@ -5,6 +5,7 @@
 
 #include "Formats/Source.h"
 #include "segfold/RunOptions.h"
+#include "segfold/Table.h"
 
 #include <filesystem>
 
@@ -19,7 +20,7 @@ findParts(llvm::ArrayRef<std::filesystem::path> paths,
 
 /// Returns the sources of those.
 std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,
-                                   const CsvOptions &csv,
+                                   const TableOptions &table,
                                    const RunOptions &options);
 
 } // namespace segfold

@@ -3,25 +3,16 @@
 #include "Tables/StoreSource.h"
 
 #include "Formats/FileSource.h"
-#include "Store/Directory.h"
+#include "Support/Names.h"
+#include "Tables/ConstantColumns.h"
+
+#include <arrow/type.h>
 
 using namespace segfold;
 
 using SourceKind = SourceIdentity::Kind;
 
 namespace {
-struct OpenStore {
-  OpenStore(const std::filesystem::path &root, RunOptions given)
-      : options(std::move(given)),
-        directory(FileSystem::getReal(), root, options),
-        contents(directory.read()), schema(contents.schema.getLogical()) {}
-
-  RunOptions options;
-  Directory directory;
-  Contents contents;
-  std::shared_ptr<arrow::Schema> schema;
-};
-
 class EmptyReader : public Reader {
   size_t countPieces() const override { return 0; }
   void read(size_t, llvm::function_ref<void(Batch)>) override {}
@@ -38,21 +29,9 @@ public:
   std::shared_ptr<arrow::Schema> getSchema(const SchemaRequest &) override {
     return store->schema;
   }
-
+  std::shared_ptr<const OpenStore> getStore() const override { return store; }
   std::unique_ptr<Reader> open(const ScanRequest &scan,
-                               arrow::MemoryPool *pool) override {
-    const Contents &contents = store->contents;
-    if (segment)
-      return openParquet(
-          store->directory.openSegment(*segment, contents.schema).parquet,
-          identity.name, scan, pool);
-    if (contents.partition)
-      return openParquet(contents.partition->parquet, identity.name, scan,
-                         pool);
-    // A missing column is an error even where there are no rows.
-    ColumnLoader unused(*store->schema, scan.columns, identity.name, pool);
-    return std::make_unique<EmptyReader>();
-  }
+                               arrow::MemoryPool *pool) override;
 
 private:
   std::shared_ptr<const OpenStore> store;
@@ -60,23 +39,53 @@ private:
 };
 } // namespace
 
+std::unique_ptr<Reader> StoreSource::open(const ScanRequest &scan,
+                                          arrow::MemoryPool *pool) {
+  const Contents &contents = store->contents;
+  if (!segment && !contents.partition) {
+    // A missing column is an error even where there are no rows.
+    ColumnLoader unused(*store->schema, scan.columns, identity.name, pool);
+    return std::make_unique<EmptyReader>();
+  }
+  ParquetFile file =
+      segment ? store->directory.openSegment(*segment, contents.schema).parquet
+              : contents.partition->parquet;
+  size_t width = file.getSchema()->num_fields();
+  auto wasAddedLater = [&](const std::string &name) {
+    return width < contents.schema.names.size() &&
+           llvm::any_of(
+               findName(contents.schema.names, name),
+               [&](size_t column) { return column >= width; });
+  };
+  auto open = [&](const ScanRequest &rest) {
+    return openParquet(std::move(file), identity.name, rest, pool);
+  };
+  return openWithNulls(open, scan, wasAddedLater, pool);
+}
+
+OpenStore::OpenStore(const Directory &store, std::optional<Contents> given)
+    : options(store.options), directory(store.fs, store.root, options),
+      contents(given ? std::move(*given) : directory.read()),
+      schema(contents.schema.getLogical()) {}
+
 std::vector<SourcePtr>
-segfold::findStoreSources(const std::filesystem::path &root,
-                          const RunOptions &options) {
-  auto store = std::make_shared<const OpenStore>(root, options);
-  SourceIdentity partition{SourceKind::Partition, "", "",
-                           "the store '" + root.string() + "'"};
+segfold::listStoreSources(const std::shared_ptr<const OpenStore> &store) {
+  std::string name = "the store '" + store->directory.root.string() + "'";
+  SourceIdentity partition{
+      .kind = SourceKind::Partition, .name = name, .store = name};
   if (const auto &file = store->contents.partition) {
     partition.id = file->footer.id;
-    for (const Footer::Member &member : file->footer.segments)
-      partition.segments.emplace_back(member.id, member.rows);
+    partition.segments = file->listSegments();
   }
   std::vector<SourcePtr> sources = {
-      std::make_shared<StoreSource>(partition, store, nullptr)};
+      std::make_shared<StoreSource>(std::move(partition), store, nullptr)};
   for (const SegmentName &segment : store->contents.pending)
     sources.push_back(std::make_shared<StoreSource>(
-        SourceIdentity{SourceKind::Segment, segment.id, "",
-                       "'" + segment.path.string() + "'"},
+        SourceIdentity{.kind = SourceKind::Segment,
+                       .id = segment.id,
+                       .name = "'" + segment.path.string() + "'",
+                       .segments = {segment.span},
+                       .store = name},
         store, &segment));
   return sources;
 }

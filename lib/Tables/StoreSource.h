@@ -4,16 +4,26 @@
 #define SEGFOLD_TABLES_STORESOURCE_H
 
 #include "Formats/Source.h"
-#include "segfold/RunOptions.h"
-
-#include <filesystem>
+#include "Store/Directory.h"
 
 namespace segfold {
 
-/// Returns the partition, and then the pending segments. While they live, a
-/// compaction takes nothing from them.
-std::vector<SourcePtr> findStoreSources(const std::filesystem::path &root,
-                                        const RunOptions &options);
+/// A store at one moment, which its sources share.
+struct OpenStore {
+  /// Without contents it reads them. A compaction then takes none away while
+  /// this lives.
+  explicit OpenStore(const Directory &store,
+                     std::optional<Contents> given = std::nullopt);
+
+  const RunOptions options;
+  const Directory directory;
+  const Contents contents;
+  const std::shared_ptr<arrow::Schema> schema;
+};
+
+/// Returns the partition, and then the pending segments.
+std::vector<SourcePtr>
+listStoreSources(const std::shared_ptr<const OpenStore> &store);
 
 } // namespace segfold
 

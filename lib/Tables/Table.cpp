@@ -9,11 +9,16 @@
 #include "Support/RandomId.h"
 #include "Tables/ColumnChecks.h"
 #include "Tables/Paths.h"
+#include "Tables/StoreSource.h"
 #include "Tables/TableImpl.h"
 
 #include <arrow/api.h>
 
 using namespace segfold;
+
+constexpr std::string_view kUnionAdvice =
+    "pass --union-by-name, or union_by_name=True in Python, to read it as null "
+    "in the files that lack it";
 
 Table::Table(arrow::RecordBatchReader &stream, const TableOptions &options) {
   if (options.id.has_value() != options.version.has_value())
@@ -56,9 +61,9 @@ Table segfold::findTable(const Tables &tables, const std::string &name,
                          const RunOptions &options) {
   auto names = llvm::to_vector(llvm::make_first_range(tables));
   llvm::SmallVector<size_t, 1> found = findName(names, name);
-  if (found.empty() && name.find_first_of("/.*") != std::string::npos)
+  if (found.empty() && isPathName(name))
     return Table(std::vector<std::filesystem::path>{name},
-                 {.csv = options.csv});
+                 {.csv = options.csv, .unionByName = options.unionByName});
   if (found.empty())
     fail(ErrorCode::NotFound, "no table '{0}' was given{1}", name,
          suggestName(names, name));
@@ -76,7 +81,7 @@ Snapshot Table::Impl::takeSnapshot(const Table &table,
     return {{impl.memory}, impl.memory, impl.keptId, impl.memory->getRows()};
   if (!impl.pinned.empty())
     return {impl.pinned};
-  return {findSources(impl.paths, impl.options.csv, options)};
+  return {findSources(impl.paths, impl.options, options)};
 }
 
 Table Table::Impl::pin(Table table, const RunOptions &options) {
@@ -88,16 +93,45 @@ Table Table::Impl::pin(Table table, const RunOptions &options) {
   return table;
 }
 
+Table Table::Impl::pin(const std::shared_ptr<const OpenStore> &store) {
+  Table table(std::vector{store->directory.root});
+  auto copy = std::make_shared<Impl>(*table.impl);
+  copy->pinned = listStoreSources(store);
+  table.impl = copy;
+  return table;
+}
+
 std::unique_ptr<Reader> Snapshot::open(size_t source, const ScanRequest &scan,
                                        arrow::MemoryPool *pool) const {
   try {
     return sources[source]->open(scan, pool);
   } catch (const Error &error) {
-    if (!source || error.code() != ErrorCode::NotFound)
+    if (error.code() != ErrorCode::NotFound)
       throw;
     sources[source]->checkUnchanged();
-    throw Error(ErrorCode::SchemaMismatch, error.what());
+    // An earlier source has been opened, so the name is not misspelt.
+    std::string advice = source ? "; " + std::string(kUnionAdvice) : "";
+    std::vector<std::string> names = scan.getNames(),
+                             own = sources[source]->findColumns(names, nullptr);
+    auto lacking = llvm::find_if(names, [&](const std::string &name) {
+      return findName(own, name).empty();
+    });
+    if (lacking == names.end())
+      advice.clear();
+    else if (!source)
+      advice = adviseOnColumn(*lacking);
+    throw Error(source ? ErrorCode::SchemaMismatch : ErrorCode::NotFound,
+                error.what() + advice);
   }
+}
+
+std::string Snapshot::adviseOnColumn(const std::string &name) const {
+  for (const SourcePtr &source :
+       llvm::ArrayRef(sources).slice(!sources.empty()))
+    if (!findName(source->findColumns(name, nullptr), name).empty())
+      return llvm::formatv("; {0} has it, so {1}", source->identity.name,
+                           kUnionAdvice);
+  return "";
 }
 
 namespace {

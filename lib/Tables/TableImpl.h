@@ -25,6 +25,10 @@ struct Snapshot {
   std::unique_ptr<Reader> open(size_t source, const ScanRequest &scan,
                                arrow::MemoryPool *pool) const;
 
+  /// Returns the end of a message that the first source lacks a column. It is
+  /// empty unless a later one has it.
+  std::string adviseOnColumn(const std::string &name) const;
+
   /// Returns the first source's fields, in types that hold those of all. That
   /// may take a pass over text files.
   std::shared_ptr<arrow::Schema>
@@ -42,11 +46,19 @@ struct Table::Impl {
   getPaths(const Table &table) {
     return table.impl->paths;
   }
+  static const TableOptions &getOptions(const Table &table) {
+    return table.impl->options;
+  }
+  static bool isPinned(const Table &table) {
+    return !table.impl->pinned.empty();
+  }
   static Snapshot takeSnapshot(const Table &table,
                                const RunOptions &options = {});
   /// Returns a table that always has the sources of one snapshot, and so keeps
   /// what they have learnt of their files. It serves one call.
   static Table pin(Table table, const RunOptions &options);
+  /// Returns such a table of a store's sources.
+  static Table pin(const std::shared_ptr<const OpenStore> &store);
 
   std::vector<std::filesystem::path> paths;
   std::shared_ptr<MemorySource> memory;

@@ -440,7 +440,7 @@ TEST(Store, AFileThatDoesNotReadBackIsNotCommitted) {
     std::optional<Path> spoils;
   } disk;
   append(disk, 0, 6);
-  disk.spoils = "segment";
+  disk.spoils = "0.parquet";
   EXPECT_EQ(getFailure([&] { append(disk, 6, 9); }), ErrorCode::Io);
   disk.spoils = "partition";
   EXPECT_EQ(getFailure([&] { compact(disk); }), ErrorCode::Io);

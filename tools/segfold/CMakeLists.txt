@@ -5,6 +5,7 @@ add_executable(segfold-cli
   ResourceFlags.cpp
   StateCommands.cpp
   StoreCommands.cpp
+  TableFlags.cpp
   TextFormats.cpp
   segfold.cpp)
 set_target_properties(segfold-cli PROPERTIES OUTPUT_NAME segfold)

@@ -12,11 +12,13 @@ namespace segfold::cli {
 /// Adds `run`.
 void addQueryCommands(CLI::App &app);
 
-/// Adds `append` and `compact`.
+/// Adds `append`, `compact` and `view`.
 void addStoreCommands(CLI::App &app);
 /// Adds `merge`, `finalize` and `inspect`.
 void addStateCommands(CLI::App &app);
 
+/// Reads a file, or for "-" the standard input.
+std::string readText(const std::string &path);
 std::string describeStore(const std::string &path);
 
 void addCsvFlags(CLI::App &command, CsvOptions &options);

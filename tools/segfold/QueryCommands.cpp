@@ -6,6 +6,8 @@
 #include "JIT/DiskCache.h"
 #include "Output.h"
 #include "Support/Fail.h"
+#include "Support/Names.h"
+#include "TableFlags.h"
 #include "Tables/Paths.h"
 #include "TextFormats.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -21,8 +23,9 @@ using llvm::StringRef;
 namespace {
 struct QueryOptions {
   void addTo(CLI::App &command);
-  Tables getTables() const;
-  Parameters getParameters() const;
+  /// Returns the state of `--refresh`, if there is one.
+  const std::optional<State> &getOldState();
+  Tables prepareTables();
   std::optional<Extent> getExtent() const;
   void protectInputs(const Plan &plan) const;
   void printStage(const Plan &plan) const;
@@ -33,10 +36,10 @@ struct QueryOptions {
   void write();
 
   std::string source;
-  std::vector<std::string> tables, parameters;
+  TableFlags flags;
   std::string extent;
   std::string emit;
-  std::string save, refresh;
+  std::string save, refresh, missing;
   bool showsTiming = false;
   RunOptions run{.cacheFolder = DiskCache::getUsersFolder()};
   OutputOptions output;
@@ -44,7 +47,7 @@ struct QueryOptions {
   /// All steps of the command share one budget.
   std::unique_ptr<Workspace> workspace;
   std::optional<HeldTable> result;
-  std::optional<State> state;
+  std::optional<State> old, state;
 };
 } // namespace
 
@@ -58,11 +61,7 @@ static const std::map<std::string, EmitStage> &getStages() {
 }
 
 void QueryOptions::addTo(CLI::App &command) {
-  command
-      .add_option("--table", tables,
-                  "A file, folder, glob or store; repeat a name to add files")
-      ->type_name("NAME=PATH")
-      ->allow_extra_args(false);
+  flags.addTables(command, run);
   command
       .add_option("--extent", extent,
                   "Fold only these rows of the fact table, from 0")
@@ -76,7 +75,6 @@ void QueryOptions::addTo(CLI::App &command) {
                   "Fail if one thread's table of groups needs more than this")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
       ->type_name("SIZE");
-  addCsvFlags(command, run.csv);
   output.addTo(command);
   command
       .add_option("--emit", emit, "Print this stage of compilation, and stop")
@@ -90,39 +88,14 @@ void QueryOptions::addTo(CLI::App &command) {
                   "Create or update this state, and print the result")
       ->type_name("STATE")
       ->excludes("--save", "--extent", "--emit");
+  command
+      .add_option("--missing", missing,
+                  "What becomes of a vanished source's rows in that state")
+      ->transform(CLI::IsMember({"keep", "forget"}, CLI::ignore_case))
+      ->needs("--refresh");
   command.add_flag(
       "--timing", showsTiming,
       "Print the time of each phase, and the rows skipped, on stderr");
-}
-
-Tables QueryOptions::getTables() const {
-  std::map<std::string, std::vector<std::filesystem::path>> paths;
-  for (StringRef table : tables) {
-    auto [name, path] = table.split('=');
-    if (name.empty() || path.empty())
-      throw CLI::ValidationError("--table", "expected NAME=PATH, got '" +
-                                                table.str() + "'");
-    paths[name.str()].emplace_back(path.str());
-  }
-  Tables named;
-  for (auto &[name, list] : paths)
-    named.emplace(name, Table(list, {.csv = run.csv}));
-  return named;
-}
-
-Parameters QueryOptions::getParameters() const {
-  Parameters named;
-  for (StringRef parameter : parameters) {
-    auto [name, value] = parameter.split('=');
-    if (name.empty() || !parameter.contains('='))
-      throw CLI::ValidationError("--param", "expected NAME=VALUE, got '" +
-                                                parameter.str() + "'");
-    if (!named.try_emplace(name.str(), value.str(), Parameter::Type::Untyped)
-             .second)
-      throw CLI::ValidationError("--param",
-                                 "'" + name.str() + "' is given twice");
-  }
-  return named;
 }
 
 std::optional<Extent> QueryOptions::getExtent() const {
@@ -143,10 +116,10 @@ void QueryOptions::protectInputs(const Plan &plan) const {
   if (!std::filesystem::is_regular_file(target, ignored))
     return;
   std::vector<std::filesystem::path> paths;
-  for (StringRef table : tables)
+  for (StringRef table : flags.tables)
     paths.emplace_back(table.split('=').second.str());
   for (const std::string &name : plan.getTableNames())
-    if (name.find_first_of("/.*") != std::string::npos)
+    if (isPathName(name))
       paths.emplace_back(name);
   for (const std::filesystem::path &part : findParts(paths))
     if (std::filesystem::equivalent(part, target, ignored))
@@ -189,6 +162,20 @@ void QueryOptions::prepare() {
   };
 }
 
+const std::optional<State> &QueryOptions::getOldState() {
+  if (!old && std::filesystem::exists(refresh))
+    old = loadState(refresh, *workspace);
+  return old;
+}
+
+/// A query is translated from the files that are left.
+Tables QueryOptions::prepareTables() {
+  Tables tables = flags.getTables(run);
+  return !missing.empty() && getOldState()
+             ? dropVanishedPaths(*old, tables, run)
+             : tables;
+}
+
 void QueryOptions::compute(const Plan &plan, const Tables &named) {
   protectInputs(plan);
   result.reset();
@@ -198,11 +185,10 @@ void QueryOptions::compute(const Plan &plan, const Tables &named) {
   else if (refresh.empty())
     result = runPlan(plan, named, *workspace, getExtent());
   else
-    state = refreshPlan(plan,
-                        std::filesystem::exists(refresh)
-                            ? std::optional(loadState(refresh, *workspace))
-                            : std::nullopt,
-                        named, *workspace);
+    state = refreshPlan(plan, getOldState(), named, *workspace,
+                        missing.empty()     ? Missing::Refuse
+                        : missing == "keep" ? Missing::Keep
+                                            : Missing::Forget);
 }
 
 void QueryOptions::write() {
@@ -219,7 +205,7 @@ void QueryOptions::write() {
   writeResult(finalizeState(*state, *workspace), output);
 }
 
-static std::string readText(const std::string &path) {
+std::string cli::readText(const std::string &path) {
   auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!text)
     fail(text.getError() == std::errc::no_such_file_or_directory
@@ -235,20 +221,18 @@ void cli::addQueryCommands(CLI::App &app) {
   sql->add_option("query", options->source, "The query, or - for stdin")
       ->type_name("QUERY")
       ->required();
-  sql->add_option("--param", options->parameters,
-                  "The value of $NAME in the query")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
+  options->flags.addParameters(*sql);
   options->addTo(*sql);
   sql->callback([options] {
-    Tables tables = options->getTables();
-    Parameters parameters = options->getParameters();
+    Parameters parameters = options->flags.getParameters();
     std::string query =
         options->source == "-" ? readText("-") : options->source;
     if (!options->emit.empty())
       return options->printStage(
-          Plan::fromSql(query, tables, options->run, parameters));
+          Plan::fromSql(query, options->flags.getTables(options->run),
+                        options->run, parameters));
     options->prepare();
+    Tables tables = options->prepareTables();
     auto compute = [&](const Plan &plan, const Tables &own) {
       options->compute(plan, own);
     };
@@ -268,12 +252,11 @@ void cli::addQueryCommands(CLI::App &app) {
       ->required();
   options->addTo(*run);
   run->callback([options] {
-    Tables tables = options->getTables();
     Plan plan(readText(options->source), options->source);
     if (!options->emit.empty())
       return options->printStage(plan);
     options->prepare();
-    options->compute(plan, tables);
+    options->compute(plan, options->prepareTables());
     options->write();
   });
 }

@@ -4,6 +4,7 @@
 #include "Commands.h"
 #include "JIT/DiskCache.h"
 #include "Output.h"
+#include "TableFlags.h"
 #include "TextFormats.h"
 
 using namespace segfold;
@@ -25,9 +26,18 @@ struct StateOptions {
     return mergeStates(states, workspace);
   }
 
+  HeldTable finalize(Workspace &workspace) const {
+    if (!query)
+      return finalizeState(merge(workspace), workspace);
+    return askState(merge(workspace), *query == "-" ? readText("-") : *query,
+                    flags.getTables(run), workspace, flags.getParameters());
+  }
+
   std::vector<std::string> paths;
-  RunOptions run{.cacheFolder = DiskCache::getUsersFolder()};
+  RunOptions run{.log = tell, .cacheFolder = DiskCache::getUsersFolder()};
   OutputOptions output;
+  std::optional<std::string> query;
+  TableFlags flags;
 };
 } // namespace
 
@@ -56,11 +66,18 @@ void cli::addStateCommands(CLI::App &app) {
       app.add_subcommand("finalize", "Merge states, and print their result");
   options->addTo(*finalize);
   options->output.addTo(*finalize);
+  finalize
+      ->add_option("--query", options->query,
+                   "Answer this query from them instead, or - for stdin")
+      ->type_name("SQL");
+  options->flags.addTables(*finalize, options->run);
+  options->flags.addParameters(*finalize);
+  for (const char *flag : {"--table", "--param"})
+    finalize->get_option(flag)->needs("--query");
   finalize->callback([options] {
     options->output.getFormat();
     Workspace workspace(options->run);
-    writeResult(finalizeState(options->merge(workspace), workspace),
-                options->output);
+    writeResult(options->finalize(workspace), options->output);
   });
 
   auto path = std::make_shared<std::string>();

@@ -1,6 +1,7 @@
 // The commands that write stores.
 
 #include "Commands.h"
+#include "JIT/DiskCache.h"
 #include "Output.h"
 #include "TextFormats.h"
 #include "segfold/Store.h"
@@ -32,6 +33,17 @@ std::string cli::describeStore(const std::string &path) {
   std::vector<std::string> lines = {"columns:"};
   for (const auto &[name, type] : store.columns)
     llvm::append_values(lines, llvm::formatv("  {0}: {1}", name, type));
+  if (!store.views.empty())
+    lines.emplace_back("views:");
+  for (const auto &[name, query] : store.views) {
+    llvm::SmallVector<llvm::StringRef> rows;
+    llvm::SplitString(query, rows, "\r\n");
+    lines.push_back(llvm::formatv(
+        "  {0}: {1}", name,
+        llvm::join(llvm::map_range(
+                       rows, [](llvm::StringRef row) { return row.trim(); }),
+                   " ")));
+  }
   lines.push_back(llvm::formatv("partition: {0} rows{1}{2}",
                                 store.partitionRows,
                                 store.partedBy.empty() ? "" : ", parted by ",
@@ -50,7 +62,7 @@ static void addAppend(CLI::App &app) {
     std::string store;
     std::vector<std::filesystem::path> files;
     AppendOptions append;
-    CsvOptions csv;
+    TableOptions table;
   };
   auto options = std::make_shared<Options>();
   CLI::App *command =
@@ -66,17 +78,23 @@ static void addAppend(CLI::App &app) {
   command->add_option("--id", options->append.id,
                       "Repeating an append with this id does nothing");
   command
-      ->add_option("--split-by", options->append.splitBy,
-                   "Write a segment for each value")
-      ->type_name("COLUMN");
+      ->add_option("--split-by", options->append.splitByColumns,
+                   "Write a segment for each combination of values")
+      ->type_name("COL,COL")
+      ->allow_extra_args(false);
   command
       ->add_option("--split-by-first-char", options->append.splitByFirstChar,
                    "Write a segment for each first character")
       ->type_name("COLUMN")
       ->excludes("--split-by");
-  addCsvFlags(*command, options->csv);
+  command->add_flag(
+      "--add-columns", options->append.addsColumns,
+      "Add the columns that the store lacks, as null in older rows");
+  command->add_flag("--union-by-name", options->table.unionByName,
+                    "Read a column that a file lacks as null there");
+  addCsvFlags(*command, options->table.csv);
   command->callback([options] {
-    Table rows(options->files, {.csv = options->csv});
+    Table rows(options->files, options->table);
     tell("appended " +
          describe(Store(options->store)
                       .append(rows, options->append, {.log = tell})));
@@ -95,7 +113,7 @@ static void printBatches(const CompactReport &report) {
 }
 
 static void compact(const Store &store, const CompactOptions &options) {
-  RunOptions run{.log = tell};
+  RunOptions run{.log = tell, .cacheFolder = DiskCache::getUsersFolder()};
   std::optional<indicators::ProgressBar> bar;
   if (isatty(STDERR_FILENO) && !options.dryRun) {
     StoreSummary summary = store.inspect();
@@ -184,7 +202,46 @@ static void addCompact(CLI::App &app) {
   command->callback([path, options] { compact(Store(*path), *options); });
 }
 
+static void addViewCommands(CLI::App &app) {
+  struct Options {
+    std::string store, name, query;
+    RunOptions run{.log = tell, .cacheFolder = DiskCache::getUsersFolder()};
+  };
+  auto options = std::make_shared<Options>();
+  CLI::App *view = app.add_subcommand("view", "Add or drop a view of a store");
+  view->require_subcommand(1);
+  CLI::App *add = view->add_subcommand(
+      "add",
+      "Keep a query's state in the store, for the queries that it serves");
+  CLI::App *drop = view->add_subcommand("drop", "Delete a view");
+  for (CLI::App *command : {add, drop}) {
+    command->add_option("store", options->store, "The store's folder")
+        ->type_name("STORE")
+        ->required();
+    command->add_option("name", options->name, "The view's name")
+        ->type_name("NAME")
+        ->required();
+  }
+  add->add_option(
+         "query", options->query,
+         "A query with no joins, whose one table is the store, or - for "
+         "stdin")
+      ->type_name("QUERY")
+      ->required();
+  addResourceFlags(*add, options->run);
+  add->callback([options] {
+    Store(options->store)
+        .addView(options->name,
+                 options->query == "-" ? readText("-") : options->query,
+                 options->run);
+  });
+  drop->callback([options] {
+    Store(options->store).dropView(options->name, options->run);
+  });
+}
+
 void cli::addStoreCommands(CLI::App &app) {
   addAppend(app);
   addCompact(app);
+  addViewCommands(app);
 }

@@ -10,6 +10,8 @@
 namespace segfold {
 
 struct CsvHeader {
+  bool operator==(const CsvHeader &) const = default;
+
   char delimiter;
   std::vector<std::string> names;
   /// Whether spaces pad the names. They then pad the text below as well.

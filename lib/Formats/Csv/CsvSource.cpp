@@ -29,6 +29,11 @@ public:
   std::vector<std::string> getHeader() const override {
     return layout.header.names;
   }
+  const CsvHeader &getWholeHeader() const { return layout.header; }
+  void jump(std::shared_ptr<arrow::io::InputStream> rest,
+            uint64_t line) override {
+    text.jump(std::move(rest), line, protectLiteralEscapes(layout.options));
+  }
   std::optional<TextBlock> cut() override;
   std::unique_ptr<TextRows> split(const TextBlock &block,
                                   TextNotes &) const override {
@@ -59,6 +64,7 @@ private:
     return std::make_unique<CsvFile>(openStream(pool), identity.name, options,
                                      names, pool);
   }
+  bool keepsRows(uint64_t bytes, ArrayRef<std::string> names) const override;
 };
 } // namespace
 
@@ -122,6 +128,28 @@ std::optional<TextBlock> CsvFile::cut() {
   TextBlock block = text.take(end);
   block.isLast = isLast;
   return block;
+}
+
+bool CsvSource::keepsRows(uint64_t bytes, ArrayRef<std::string> names) const {
+  arrow::MemoryPool *pool = arrow::default_memory_pool();
+  auto readHeader = [&](uint64_t end) {
+    return CsvFile(openStream(pool, 0, end), identity.name, options, names,
+                   pool)
+        .getWholeHeader();
+  };
+  // More rows may show that the header is another line.
+  CsvHeader header = readHeader(bytes);
+  if (header != readHeader(countBytes()))
+    return false;
+  if (options.totalRow != "skip")
+    return true;
+  // A row of totals is one only while it is the last.
+  constexpr uint64_t kLookedAt = 1 << 16;
+  uint64_t count = std::min(bytes, kLookedAt);
+  BufferPtr last = readBytes(*openFile(pool), bytes - count, count);
+  llvm::StringRef text = std::string_view(*last);
+  return !text.rtrim(getFiller(header.delimiter)).empty() &&
+         !text.contains_insensitive("total");
 }
 
 SourcePtr segfold::makeCsvSource(const std::filesystem::path &path,

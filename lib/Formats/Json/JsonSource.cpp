@@ -19,6 +19,11 @@ public:
              {.encodingAdvice = "JSON lines in UTF-8"}),
         paths(std::move(paths)), pool(pool) {}
 
+  void jump(std::shared_ptr<arrow::io::InputStream> rest,
+            uint64_t line) override {
+    text.jump(std::move(rest), line);
+  }
+
   std::optional<TextBlock> cut() override {
     if (text.get().empty() && !text.extend())
       return std::nullopt;

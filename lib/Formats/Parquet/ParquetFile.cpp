@@ -19,7 +19,8 @@ ParquetFile::ParquetFile(std::shared_ptr<arrow::io::RandomAccessFile> opened,
   metadata = guard([&] {
     PARQUET_ASSIGN_OR_THROW(int64_t size, file->GetSize());
     parquet::ReaderProperties properties(pool);
-    // A partition's list of segments can pass Thrift's usual limit of 100 MB.
+    // The footer of a partition of format 1 can pass Thrift's usual limit of
+    // 100 MB.
     properties.set_thrift_string_size_limit(
         static_cast<int32_t>(std::clamp<int64_t>(size, 1, INT32_MAX)));
     auto footer =

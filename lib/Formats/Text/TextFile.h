@@ -46,6 +46,9 @@ public:
 
   /// Returns the columns that are known before any row is read.
   virtual std::vector<std::string> getHeader() const { return {}; }
+  /// Goes on with a later part of the file, which starts a row at that line.
+  virtual void jump(std::shared_ptr<arrow::io::InputStream> rest,
+                    uint64_t line) = 0;
   /// Returns the next whole rows, or nothing after the last.
   virtual std::optional<TextBlock> cut() = 0;
   /// Any number of threads may call this. The rows add the columns that they

@@ -44,13 +44,6 @@ private:
 };
 } // namespace segfold
 
-static std::vector<std::string> getNames(ArrayRef<ColumnRequest> requests) {
-  std::vector<std::string> names;
-  for (const ColumnRequest &request : requests)
-    names.push_back(request.name);
-  return names;
-}
-
 /// Whether the columns that a query may use have the same types in both.
 static bool agree(const TextNotes &before, const TextNotes &after) {
   auto isWanted = [](const ColumnNotes &column) {
@@ -67,8 +60,10 @@ static bool agree(const TextNotes &before, const TextNotes &after) {
 TextReader::TextReader(TextSource &source, const ScanRequest &scan,
                        arrow::MemoryPool *pool)
     : source(source), requests(scan.columns), isExcluded(scan.filter.is(false)),
-      pool(pool), asked(getNames(requests)), file(source.openText(asked, pool)),
+      pool(pool), asked(scan.getNames()), file(source.openText(asked, pool)),
       blocks(*file) {
+  if (scan.start.byte)
+    file->jump(source.openStream(pool, scan.start.byte), scan.start.line);
   std::vector<std::string> columns = file->getHeader();
   if (source.survey && !source.survey->isFinal)
     // Other names could lead to another header.

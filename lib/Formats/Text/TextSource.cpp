@@ -9,6 +9,7 @@
 #include "Support/Workers.h"
 
 #include <arrow/api.h>
+#include <arrow/io/interfaces.h>
 
 using namespace segfold;
 
@@ -26,6 +27,21 @@ TextSource::TextSource(const std::filesystem::path &path,
                        const CsvOptions &options, const std::string &format)
     : FileSource(path, format + describeTypes(options)), options(options),
       compression(compression) {}
+
+std::shared_ptr<arrow::io::InputStream>
+TextSource::openStream(arrow::MemoryPool *pool, uint64_t first,
+                       std::optional<uint64_t> end) const {
+  return decompress(
+      check(arrow::io::RandomAccessFile::GetStream(
+          openFile(pool), static_cast<int64_t>(first),
+          static_cast<int64_t>(end.value_or(countBytes()) - first))),
+      compression, pool);
+}
+
+void TextSource::confirmGuess() {
+  if (survey)
+    survey->isFinal = true;
+}
 
 std::vector<std::string> TextSource::getDeclaredColumns() const {
   std::vector<std::string> names;

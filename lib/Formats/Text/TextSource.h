@@ -29,6 +29,15 @@ public:
   getSchema(const SchemaRequest &request) override;
   std::unique_ptr<Reader> open(const ScanRequest &scan,
                                arrow::MemoryPool *pool) override;
+  void confirmGuess() override;
+
+  // TextGrowth.cpp
+  void checkUnchanged() const override;
+  /// Unless the file is compressed, it is of all the bytes and nothing else.
+  Fingerprint takeFingerprint(Poll poll) override;
+  std::optional<TextPosition> findGrowth(const Fingerprint &earlier,
+                                         llvm::ArrayRef<std::string> names,
+                                         Poll poll) override;
 
   const CsvOptions options;
 
@@ -36,10 +45,17 @@ protected:
   /// `names` help to find the header.
   virtual std::unique_ptr<TextFile> openText(llvm::ArrayRef<std::string> names,
                                              arrow::MemoryPool *pool) const = 0;
-  std::shared_ptr<arrow::io::InputStream>
-  openStream(arrow::MemoryPool *pool) const {
-    return decompress(openFile(pool), compression, pool);
+  /// Whether the rows in the first `bytes` read as they did when the file ended
+  /// there.
+  virtual bool keepsRows(uint64_t bytes,
+                         llvm::ArrayRef<std::string> names) const {
+    return true;
   }
+  /// Gives the text from one stored byte up to another, or else up to where the
+  /// identified file ends.
+  std::shared_ptr<arrow::io::InputStream>
+  openStream(arrow::MemoryPool *pool, uint64_t first = 0,
+             std::optional<uint64_t> end = {}) const;
 
 private:
   friend class TextReader;
@@ -61,6 +77,14 @@ private:
   void inferBlock(const TextFile &file, const TextBlock &block,
                   TextNotes &notes) const;
   void takeSurvey(const SchemaRequest &request);
+
+  /// What a pass over the first bytes of the file has found.
+  struct Prefix {
+    Fingerprint fingerprint;
+    /// Set if a line ends there.
+    std::optional<TextPosition> end = std::nullopt;
+  };
+  Prefix readPrefix(uint64_t bytes, Poll poll) const;
 
   arrow::Compression::type compression;
   std::optional<Survey> survey;

@@ -103,6 +103,19 @@ TextBlock TextWindow::take(size_t bytes) {
   return block;
 }
 
+void TextWindow::jump(std::shared_ptr<arrow::io::InputStream> rest,
+                      uint64_t line, Rewrite rewrite) {
+  input = std::move(rest);
+  options.rewrite = std::move(rewrite);
+  if (decoder)
+    iconv(decoder.get(), nullptr, nullptr, nullptr, nullptr);
+  undecoded.clear();
+  text.clear();
+  size = 0;
+  firstLine = line;
+  hasEnded = false;
+}
+
 /// No bytes mean the file's end.
 void TextWindow::decode(StringRef bytes) {
   auto convert = [&](char **from, size_t *left) {

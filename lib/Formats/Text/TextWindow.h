@@ -55,6 +55,9 @@ public:
   llvm::StringRef peek() const { return text; }
   /// Moves the window's start, and returns what it has passed.
   TextBlock take(size_t bytes);
+  /// Empties the window, and goes on with `rest`, which starts at that line.
+  void jump(std::shared_ptr<arrow::io::InputStream> rest, uint64_t line,
+            Rewrite rewrite = nullptr);
   /// Moves the window's end. Returns false if the file has no more.
   bool extend();
   /// Returns the file's name, and the line of an offset in the window.

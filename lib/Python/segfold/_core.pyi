@@ -21,7 +21,12 @@ class CsvOptions: ...
 
 class TableOptions:
     def __init__(
-        self, id: str | None, version: str | None, keeps_columns: bool, csv: CsvOptions
+        self,
+        id: str | None,
+        version: str | None,
+        keeps_columns: bool,
+        csv: CsvOptions,
+        union_by_name: bool,
     ) -> None: ...
 
 class Table:
@@ -46,13 +51,21 @@ class Plan:
         self, tables: dict[str, Table], resources: Resources, rows: tuple[int, int] | None
     ) -> State: ...
     def refresh(
-        self, state: State | None, tables: dict[str, Table], resources: Resources
+        self, state: State | None, tables: dict[str, Table], resources: Resources, missing: int
     ) -> State: ...
 
 class State:
     @staticmethod
     def merge(states: list[State], resources: Resources, /) -> State: ...
     def finalize(self, resources: Resources, /) -> Result: ...
+    def sql(
+        self,
+        query: str,
+        tables: dict[str, Table],
+        params: dict[str, Parameter],
+        resources: Resources,
+        /,
+    ) -> Result: ...
     def rows(self) -> int: ...
     def rows_scanned(self) -> int: ...
     def refolded(self) -> list[str]: ...
@@ -75,9 +88,16 @@ class CompactOptions:
     batch_segments: int
     memory: int
 
-def append(
-    store: str, rows: Table, id: str | None, split_by: str | None, by_first_char: str | None
-) -> list[Segment]: ...
+class AppendOptions:
+    id: str | None
+    split_by: list[str]
+    split_by_first_char: str | None
+    add_columns: bool
+
+def append(store: str, rows: Table, options: AppendOptions, /) -> list[Segment]: ...
+def add_view(store: str, name: str, query: str, resources: Resources, /) -> None: ...
+def drop_view(store: str, name: str, /) -> None: ...
+def views(store: str, /) -> dict[str, str]: ...
 def pending(store: str, /) -> list[Segment]: ...
 def compact(
     store: str, options: CompactOptions, method: int, /

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 
@@ -13,12 +12,7 @@ from ._errors import Error
 from ._parameters import Params, spell
 from ._resources import Size, resources
 from ._state import State, unwrap
-from ._table import Path, Tables, bind, is_arrow, to_arrow
-
-
-def _mentioned_in(query: str) -> Callable[[str], bool]:
-    text = query.replace('""', '"').replace("''", "'").casefold()
-    return lambda name: name.casefold() in text
+from ._table import Path, Tables, bind, is_arrow, mentioned_in, to_arrow
 
 
 class Plan:
@@ -37,7 +31,7 @@ class Plan:
         """
         plan = cls.__new__(cls)
         values = spell(params)
-        plan._plan = _core.Plan.from_sql(query, bind(tables, _mentioned_in(query), True), values)
+        plan._plan = _core.Plan.from_sql(query, bind(tables, mentioned_in(query), True), values)
         return plan
 
     def __str__(self) -> str:
@@ -95,15 +89,22 @@ class Plan:
         state: State | None,
         tables: Tables,
         *,
+        missing: Literal["keep", "forget"] | None = None,
         threads: int | None = None,
         memory: Size | None = None,
         temp_dir: Path | None = None,
     ) -> State:
-        """Returns the state of all rows, and reads only those that `state` lacks."""
+        """Returns the state of all rows, and reads only those that `state` lacks.
+
+        A covered source that has vanished is `NotFound`, unless `missing` says what becomes of
+        its rows: "keep" leaves them in the state, and "forget" folds the rest again.
+        """
+        choices = [None, "keep", "forget"]
+        if missing not in choices:
+            raise Error("InvalidArgument", f"expected missing in {choices}, got {missing!r}")
         old = None if state is None else unwrap(state)
-        return State(
-            self._plan.refresh(old, self._bind(tables), resources(threads, memory, temp_dir))
-        )
+        allowed = resources(threads, memory, temp_dir)
+        return State(self._plan.refresh(old, self._bind(tables), allowed, choices.index(missing)))
 
 
 def sql(
@@ -120,5 +121,5 @@ def sql(
     `memory` is the call's budget, in bytes or as "2GB". Groups beyond it go to `temp_dir`.
     """
     values = spell(params)
-    bound = bind({} if tables is None else tables, _mentioned_in(query))
+    bound = bind({} if tables is None else tables, mentioned_in(query))
     return to_arrow(_core.run_sql(query, bound, values, resources(threads, memory, temp_dir)))

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error
+from ._parameters import Params, spell
 from ._resources import Size, resources
-from ._table import Path, to_arrow
+from ._table import Path, Tables, bind, mentioned_in, to_arrow
 
 
 class State:
@@ -45,6 +46,25 @@ class State:
         temp_dir: Path | None = None,
     ) -> pa.Table:
         return to_arrow(self._state.finalize(resources(threads, memory, temp_dir)))
+
+    def sql(
+        self,
+        query: str,
+        tables: Tables | None = None,
+        *,
+        params: Params | None = None,
+        threads: int | None = None,
+        memory: Size | None = None,
+        temp_dir: Path | None = None,
+    ) -> pa.Table:
+        """Answers another query over the same tables. `tables` are for further joins.
+
+        Its keys and filters must follow from the state's keys, and its folds be among the
+        state's. Otherwise it raises `PlanMismatch`, and says what is lacking.
+        """
+        values = spell(params)
+        bound = bind({} if tables is None else tables, mentioned_in(query))
+        return to_arrow(self._state.sql(query, bound, values, resources(threads, memory, temp_dir)))
 
     def save(self, path: Path) -> None:
         """Writes an Arrow IPC file, which appears whole or not at all."""

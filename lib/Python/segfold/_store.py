@@ -10,7 +10,7 @@ from typing import Literal
 
 from . import _core
 from ._errors import Error, positive
-from ._resources import Size, count_bytes
+from ._resources import Size, count_bytes, resources
 from ._table import Path, Source, Table, bind_one
 
 
@@ -36,6 +36,10 @@ def _segments(segments: Iterable[_core.Segment]) -> list[Segment]:
     return [Segment(pathlib.Path(os.fsdecode(s.path)), s.rows, s.bytes) for s in segments]
 
 
+def _names(columns: str | Iterable[str]) -> list[str]:
+    return [columns] if isinstance(columns, str) else list(columns)
+
+
 class Store:
     """A store's folder. Only `append` creates one, and a plan reads it as a table."""
 
@@ -55,13 +59,39 @@ class Store:
         source: Table | Source,
         *,
         id: str | None = None,
-        split_by: str | None = None,
+        split_by: str | Iterable[str] | None = None,
         split_by_first_char: str | None = None,
+        add_columns: bool = False,
     ) -> list[Segment]:
         """Adds all rows at once, and syncs them. A used `id` adds nothing, and warns if the
-        rows are others."""
-        rows = bind_one(source)
-        return _segments(_core.append(self._path, rows, id, split_by, split_by_first_char))
+        rows are others. `add_columns` adds those that the store lacks, as null in older rows."""
+        options = _core.AppendOptions()
+        options.id, options.split_by_first_char = id, split_by_first_char
+        options.split_by = [] if split_by is None else _names(split_by)
+        options.add_columns = bool(add_columns)
+        return _segments(_core.append(self._path, bind_one(source), options))
+
+    def add_view(
+        self,
+        name: str,
+        query: str,
+        *,
+        threads: int | None = None,
+        memory: Size | None = None,
+        temp_dir: Path | None = None,
+    ) -> None:
+        """Keeps the state of a query with no joins, whose one table is this store.
+
+        Compactions keep it current, and any query that it can serve uses it.
+        """
+        _core.add_view(self._path, name, query, resources(threads, memory, temp_dir))
+
+    def drop_view(self, name: str) -> None:
+        _core.drop_view(self._path, name)
+
+    def views(self) -> dict[str, str]:
+        """Returns the query of each view, by its name."""
+        return _core.views(self._path)
 
     def pending(self) -> list[Segment]:
         """Returns the segments that are not yet merged, in append order."""
@@ -83,7 +113,7 @@ class Store:
             raise Error("InvalidArgument", f"expected a method in {methods}, got {method!r}")
         options = _core.CompactOptions()
         if parted_by is not None:
-            options.parted_by = [parted_by] if isinstance(parted_by, str) else list(parted_by)
+            options.parted_by = _names(parted_by)
         options.limit_rows = positive("limit_rows", limit_rows)
         options.limit_bytes = positive("limit_bytes", limit_bytes)
         options.batch_segments = positive("batch_segments", batch_segments)

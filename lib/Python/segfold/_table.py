@@ -33,7 +33,8 @@ class Table:
 
     `id` and `version` tell states that two tables in memory are the same source. `csv` may have
     the keys "types", "delimiter", "header", "escape", "decimal_comma", "thousands", "date_order",
-    "total_row" and "encoding".
+    "total_row" and "encoding". With `union_by_name` the table has the columns of all its files, and
+    one that a file lacks is null there.
     """
 
     __module__ = "segfold"
@@ -45,29 +46,36 @@ class Table:
         id: str | None = None,
         version: str | int | None = None,
         csv: Mapping[str, Any] | None = None,
+        union_by_name: bool = False,
     ) -> None:
         named = None if version is None else str(version)
-        self._paths, self._csv = as_paths(source), csv
-        options = _core.TableOptions(id, named, True, _csv_options(csv or {}))
+        self._paths, self._csv, self._union = as_paths(source), csv, bool(union_by_name)
+        options = _core.TableOptions(id, named, True, _csv_options(csv or {}), self._union)
         self._table = _make(self._paths or source, options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The copy is the same source, also in a process with another working directory."""
         if self._paths:
-            return _remake, (list(map(os.path.abspath, self._paths)), None, None, self._csv)
+            paths = list(map(os.path.abspath, self._paths))
+            return _remake, (paths, None, None, self._csv, self._union)
         rows, id, version = self._table.contents()
         return _remake, (to_arrow(rows), id, version, None)
 
 
-def _remake(source: Source, id: str | None, version: str | None, csv: Any) -> Table:
-    return Table(source, id=id, version=version, csv=csv)
+def _remake(
+    source: Source, id: str | None, version: str | None, csv: Any, union: bool = False
+) -> Table:
+    return Table(source, id=id, version=version, csv=csv, union_by_name=union)
 
 
 def split(table: Table) -> list[Table]:
     """Returns a table for each of its files and stores."""
     if not table._paths:
         return [table]
-    return [Table(os.fsdecode(part), csv=table._csv) for part in table._table.parts()]
+    return [
+        Table(os.fsdecode(part), csv=table._csv, union_by_name=table._union)
+        for part in table._table.parts()
+    ]
 
 
 def _csv_options(given: Mapping[str, Any]) -> _core.CsvOptions:
@@ -114,7 +122,14 @@ def bind_one(source: Table | Source, schema_only: bool = False) -> _core.Table:
     """A source that is not a `Table` serves one call, so nothing is kept of it."""
     if isinstance(source, Table):
         return source._table
-    return _make(source, _core.TableOptions(None, None, False, _core.CsvOptions()), schema_only)
+    return _make(
+        source, _core.TableOptions(None, None, False, _core.CsvOptions(), False), schema_only
+    )
+
+
+def mentioned_in(query: str) -> Callable[[str], bool]:
+    text = query.replace('""', '"').replace("''", "'").casefold()
+    return lambda name: name.casefold() in text
 
 
 def bind(

@@ -1,0 +1,26 @@
+// The flags that give a query its tables and its parameters.
+
+#ifndef SEGFOLD_TOOLS_TABLEFLAGS_H
+#define SEGFOLD_TOOLS_TABLEFLAGS_H
+
+#include "Commands.h"
+#include "segfold/Parameters.h"
+#include "segfold/Table.h"
+
+namespace segfold::cli {
+
+struct TableFlags {
+  /// Also adds the flags of `run` that say how files are read.
+  void addTables(CLI::App &command, RunOptions &run);
+  void addParameters(CLI::App &command);
+
+  Tables getTables(const RunOptions &run) const;
+  Parameters getParameters() const;
+
+  /// Each is NAME=PATH, or NAME=VALUE.
+  std::vector<std::string> tables, parameters;
+};
+
+} // namespace segfold::cli
+
+#endif // SEGFOLD_TOOLS_TABLEFLAGS_H
