@@ -18,8 +18,11 @@ using namespace segfold;
 using Path = FileSystem::Path;
 using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
 
-/// A compaction can hold a row group at a time within a small budget.
-constexpr uint64_t kRowGroupBytes = 4 << 20;
+/// A compaction can hold a few columns of a row group within a small budget.
+/// Each column of one also has a fixed cost.
+static uint64_t getRowGroupBytes(const StoreSchema &schema) {
+  return std::clamp<uint64_t>(schema.names.size() << 16, 4 << 20, 64 << 20);
+}
 
 namespace {
 class Appender {
@@ -55,7 +58,7 @@ void Appender::writeSegment(RowProducer rows) {
     checkCancelled(store.options.cancellation);
     if (!writer && batch->num_rows())
       writer.emplace(store.fs, unnamed, schema, llvm::ArrayRef<int>(),
-                     kRowGroupBytes, store.pool);
+                     getRowGroupBytes(schema), store.pool);
     if (batch->num_rows())
       writer->write(*batch);
   });

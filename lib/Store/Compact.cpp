@@ -22,8 +22,12 @@ using Method = CompactOptions::Method;
 namespace {
 /// Shares out the memory budget.
 struct Budget {
-  explicit Budget(uint64_t memory)
-      : blockBytes(std::clamp<uint64_t>(memory / 512, 1 << 15, 1 << 20)),
+  /// Each column of a block has a fixed cost, so a wide table has larger
+  /// blocks, and merges fewer runs at once.
+  Budget(uint64_t memory, uint64_t columns)
+      : blockBytes(
+            std::max(std::clamp<uint64_t>(memory / 512, 1 << 15, 1 << 20),
+                     std::min(columns << 13, memory / 32))),
         fanIn(memory / 4 / blockBytes),
         sortBytes(std::min<uint64_t>(memory / 8, 1 << 30)),
         rowGroupBytes(std::min<uint64_t>(memory / 8, 1 << 26)) {}
@@ -44,9 +48,10 @@ struct HeldBatch {
 class Compaction {
 public:
   Compaction(const Directory &store, const CompactOptions &options)
-      : store(store), options(options), budget(options.memory),
-        contents(store.read()), stored(contents.schema.getStored()),
-        progress(store.progress), batcher(options) {
+      : store(store), options(options), contents(store.read()),
+        budget(options.memory, contents.schema.names.size()),
+        stored(contents.schema.getStored()), progress(store.progress),
+        batcher(options) {
     // Only a compaction deletes, and this is the only one.
     contents.lock.reset();
   }
@@ -76,8 +81,8 @@ private:
 
   const Directory &store;
   const CompactOptions &options;
-  Budget budget;
   Contents contents;
+  Budget budget;
   std::shared_ptr<arrow::Schema> stored;
   Progress &progress;
 
@@ -393,7 +398,7 @@ void Compaction::writePartition(const FileSystem::Path &path) {
                 writer.write(rows);
                 progress.add(rows.num_rows());
               });
-  writeHistory(writer.getOutput());
+  writeHistory(writer.finishRows());
   footer.id = makeRandomId();
   store.readBack(path, contents.schema, writer.finish(footer));
 }

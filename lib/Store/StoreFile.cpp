@@ -9,6 +9,9 @@
 
 using namespace segfold;
 
+constexpr int64_t kRowGroupRows = 1 << 20;
+constexpr uint64_t kTinyRows = 1 << 10;
+
 uint64_t segfold::countBytes(const arrow::RecordBatch &rows) {
   int64_t bytes = 0;
   for (const std::shared_ptr<arrow::Array> &column : rows.columns())
@@ -84,14 +87,18 @@ StoreFileWriter::StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
                                  llvm::ArrayRef<int> sortedBy,
                                  uint64_t rowGroupBytes,
                                  arrow::MemoryPool *pool)
-    : subject("cannot write '" + path.string() + "'"),
-      rowGroupBytes(rowGroupBytes),
-      output(std::make_shared<OutputFile>(fs, path, /*isSummed=*/true)) {
+    : schema(schema), sortedBy(sortedBy),
+      subject("cannot write '" + path.string() + "'"),
+      rowGroupBytes(rowGroupBytes), pool(pool),
+      output(std::make_shared<OutputFile>(fs, path, /*isSummed=*/true)),
+      columns(schema.names.size()) {}
+
+void StoreFileWriter::open(bool isTiny) {
   std::vector<parquet::SortingColumn> order;
   for (int column : sortedBy)
     order.push_back({column, /*descending=*/false, /*nulls_first=*/false});
   parquet::WriterProperties::Builder properties;
-  // Writing, and merging later, holds a page and a dictionary for each column.
+  // A later merge holds a page and a dictionary for each column.
   auto share = static_cast<int64_t>(rowGroupBytes / 4 / schema.names.size());
   int64_t pageBytes = std::clamp<int64_t>(share, 1 << 14, 1 << 18);
   int64_t dictionaryBytes = std::clamp<int64_t>(share, 1 << 14, 1 << 21);
@@ -100,9 +107,13 @@ StoreFileWriter::StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
       ->enable_page_checksum()
       ->enable_write_page_index()
       ->enable_store_decimal_as_integer()
+      ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
       ->data_pagesize(pageBytes)
       ->dictionary_pagesize_limit(dictionaryBytes)
       ->set_sorting_columns(order);
+  // For so few rows these take longer to write and to read than the values.
+  if (isTiny)
+    properties.disable_dictionary()->disable_write_page_index();
   // Times seldom repeat, but are near their neighbours.
   for (auto [name, type] : llvm::zip_equal(schema.names, schema.types))
     if (type.kind == ColumnType::Kind::Timestamp)
@@ -117,23 +128,52 @@ StoreFileWriter::StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
 
 StoreFileWriter::~StoreFileWriter() = default;
 
+/// With one column at a time, Parquet has one encoder, which stays in the cache
+/// however wide the table is.
+void StoreFileWriter::writeRowGroup() {
+  if (!rowsInGroup)
+    return;
+  if (!writer)
+    open(/*isTiny=*/false);
+  guard([&] { return writer->NewRowGroup(); });
+  for (arrow::ArrayVector &chunks : columns)
+    guard([&] {
+      return writer->WriteColumnChunk(
+          std::make_shared<arrow::ChunkedArray>(std::exchange(chunks, {})));
+    });
+  rowsInGroup = 0;
+  bytesInGroup = 0;
+}
+
 void StoreFileWriter::write(const arrow::RecordBatch &batch) {
   uint64_t size = countBytes(batch);
   if (size > rowGroupBytes / 2 && batch.num_rows() > 1) {
     write(*batch.Slice(0, batch.num_rows() / 2));
     return write(*batch.Slice(batch.num_rows() / 2));
   }
-  if (bytesInGroup && bytesInGroup + size > rowGroupBytes) {
-    guard([&] { return writer->NewBufferedRowGroup(); });
-    bytesInGroup = 0;
+  if (bytesInGroup + size > rowGroupBytes || rowsInGroup == kRowGroupRows)
+    writeRowGroup();
+  if (int64_t room = kRowGroupRows - rowsInGroup; batch.num_rows() > room) {
+    write(*batch.Slice(0, room));
+    return write(*batch.Slice(room));
   }
-  guard([&] { return writer->WriteRecordBatch(batch); });
+  for (auto [chunks, values] : llvm::zip_equal(columns, batch.columns()))
+    chunks.push_back(values);
   rows += batch.num_rows();
+  rowsInGroup += batch.num_rows();
   bytes += size;
   bytesInGroup += size;
 }
 
+OutputFile &StoreFileWriter::finishRows() {
+  if (!writer)
+    open(/*isTiny=*/rows <= kTinyRows);
+  writeRowGroup();
+  return *output;
+}
+
 uint32_t StoreFileWriter::finish(Footer &footer) {
+  finishRows();
   footer.rows = rows;
   footer.bytes = bytes;
   guard([&] {

@@ -42,6 +42,7 @@ struct Partition : StoreFile {
 class StoreFileWriter {
 public:
   /// `sortedBy` are the columns by which the caller promises to write the rows.
+  /// They and the schema outlive this.
   StoreFileWriter(FileSystem &fs, const FileSystem::Path &path,
                   const StoreSchema &schema, llvm::ArrayRef<int> sortedBy,
                   uint64_t rowGroupBytes, arrow::MemoryPool *pool);
@@ -49,8 +50,8 @@ public:
 
   /// The rows have the stored schema.
   void write(const arrow::RecordBatch &rows);
-  /// Is for bytes that Parquet does not know of, after the last `write`.
-  OutputFile &getOutput() { return *output; }
+  /// Returns the file, for bytes between the last rows and Parquet's footer.
+  OutputFile &finishRows();
   /// Gives the footer its sizes, writes it and syncs. Returns the file's
   /// CRC-32.
   uint32_t finish(Footer &footer);
@@ -58,11 +59,19 @@ public:
 private:
   template <typename Step>
   auto guard(Step step);
+  void open(bool isTiny);
+  void writeRowGroup();
 
+  const StoreSchema &schema;
+  llvm::ArrayRef<int> sortedBy;
   std::string subject;
   uint64_t rowGroupBytes;
+  arrow::MemoryPool *pool;
   std::shared_ptr<OutputFile> output;
   std::unique_ptr<parquet::arrow::FileWriter> writer;
+  /// The rows of the next row group.
+  std::vector<arrow::ArrayVector> columns;
+  int64_t rowsInGroup = 0;
   uint64_t rows = 0, bytes = 0, bytesInGroup = 0;
 };
 

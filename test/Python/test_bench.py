@@ -87,7 +87,9 @@ def test_suites_and_chart(tmp_path):
         "text": [f"{name}, {form}" for name in ("q1", "q3", "q4") for form in ("CSV", "JSON lines")]
         + ["by symbol, CSV", "by minute, CSV", MEAN],
         "cold": [*H2O, MEAN],
-        "store": ["compact", "refresh after 1%"],
+        "store": ["compact", "refresh after 1%", "view, its bars", "view, totals by symbol"]
+        + [f"long history, {what}" for what in ("an append", "a refresh", "a state in kB")]
+        + [f"1,000 columns, {count} segments" for count in (4, 40)],
         "compiling": [
             *(
                 f"300,000 rows: {name}"

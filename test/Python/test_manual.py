@@ -45,5 +45,6 @@ def test_console(page):
 
 def test_the_demo_reads_only_new_rows():
     printed = subprocess.check_output([sys.executable, "demo.py"], text=True)
-    read = re.findall(r"read ([\d,]+) of", printed)
-    assert read == ["1,500,000", "250,000", "0", "250,000"]
+    steps = re.findall(r"read ([\d,]+) of ([\d,]+)", printed)
+    assert [read for read, _ in steps] == ["3,500,000", "0", "250,000", "0", "0", "0", "0"]
+    assert [held for _, held in steps[-2:]] == ["3,750,000", "3,250,000"]

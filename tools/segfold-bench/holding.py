@@ -18,6 +18,12 @@ from writers import WRITERS
 SEGMENTS = 200
 
 
+def link_copy(store: Path, copy: Path) -> Path:
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(store, copy, copy_function=lambda old, new: Path(new).hardlink_to(old))
+    return copy
+
+
 @dataclasses.dataclass
 class Held:
     """One set of tables, in each form that a cell has asked for."""
@@ -89,6 +95,4 @@ class Bench:
         segfold.Store(store).append(datasets.trades(max(int(100_000 * self.scale), 10), seed))
 
     def copy_store(self) -> Path:
-        shutil.rmtree(copy := self.folder / "copy", ignore_errors=True)
-        shutil.copytree(self.store, copy, copy_function=lambda old, new: Path(new).hardlink_to(old))
-        return copy
+        return link_copy(self.store, self.folder / "copy")

@@ -38,7 +38,11 @@ def format_table(suite: str, lines: Lines) -> str:
     last = []
     for kind in kinds:
         alike = [costs for cell, costs in lines.items() if cell.startswith(kind)]
-        if len(alike) > 2 and ratios and (kind or suite not in ("compiling", "threads", "spill")):
+        if (
+            len(alike) > 2
+            and ratios
+            and (kind or suite not in ("compiling", "threads", "spill", "store"))
+        ):
             # The mean of the speeds is not the speed of the means, since the best peer varies.
             means = (
                 statistics.geometric_mean(speed(costs, with_newest) for costs in alike)

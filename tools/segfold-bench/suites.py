@@ -4,20 +4,18 @@ import dataclasses
 import itertools
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import compiling
 import fresh
 import peers
-import pyarrow as pa
-import pyarrow.parquet as pq
 import queries
 import scaling
 import segfold
 import spreads
 import stars
+import stores
 import urls
-from holding import SEGMENTS, Bench
+from holding import Bench
 from queries import GRID, HALF, WARM, Data, Query, grid_data
 from timing import Job, timed
 
@@ -56,38 +54,6 @@ def _list_forms(chosen: list[Query]) -> dict[str, Callable[[Bench], Job]]:
             ("Parquet", partial(on_files, query, "pyarrow")),
         )
     }
-
-
-def compact(bench: Bench) -> Job:
-    filled, out, db = bench.store, bench.folder / "out.parquet", peers.connect(bench.threads)
-    db.execute(f"SET memory_limit = '512MiB'; SET temp_directory = '{bench.folder}/spill'")
-
-    def ours() -> Path:
-        segfold.Store(copy := bench.copy_store()).compact(["sym"], memory=512 << 20)
-        return copy / "partition.parquet"
-
-    def theirs() -> Path:
-        # `ts` rises in append order, so this is the same stable sort.
-        db.execute(f"COPY (FROM '{filled}/segments/*/*.parquet' ORDER BY sym, ts) TO '{out}'")
-        return out
-
-    def read_in_order(file: Path) -> pa.Table:
-        rows = pq.read_table(file, columns=["sym", "price", "size"], read_dictionary=["sym"])
-        return rows.add_column(0, "row", pa.arange(0, len(rows)))
-
-    return Job(
-        {"segfold": timed(ours, 2, read_in_order), "DuckDB": timed(theirs, 2, read_in_order)}
-    )
-
-
-def refresh(bench: Bench) -> Job:
-    tables, threads = {"t": bench.copy_store()}, bench.threads
-    plan = segfold.Plan.from_sql("SELECT sym, sum(size), max(price) FROM t GROUP BY 1", tables)
-    state = plan.fold(tables, threads=threads)
-    for seed in range(SEGMENTS // 100):
-        bench.append(tables["t"], SEGMENTS + seed)
-    ours = timed(lambda: plan.refresh(state, tables, threads=threads).finalize())
-    return Job({"segfold": ours, "a full fold": timed(lambda: plan.run(tables, threads=threads))})
 
 
 def exact_sum(query: Query, bench: Bench) -> Job:
@@ -151,7 +117,7 @@ SUITES: dict[str, dict[str, Callable[[Bench], Job]]] = {
     | _list_files([queries.ALL_ROWS]),
     "text": _list_files(_FROM_TEXT[:3], ("CSV", "JSON lines"))
     | _list_files(_FROM_TEXT[3:], ("CSV",)),
-    "store": {"compact": compact, "refresh after 1%": refresh},
+    "store": stores.CELLS,
     "compiling": compiling.CELLS,
     "threads": {
         query.name: partial(threads, query, None)
