@@ -59,12 +59,10 @@ public:
 
   /// Returns the state of all the fact table's rows, and reads only those that
   /// `state` lacks. If a source or a joined table has changed it reads all, and
-  /// the result says why. Throws `NotFound` if a covered source has vanished.
+  /// the result says why.
   State refresh(const std::optional<State> &state, const Tables &tables,
-                const RunOptions &options = {}) const;
-  /// Likewise, with a choice for such a source.
-  State refresh(const std::optional<State> &state, const Tables &tables,
-                const RunOptions &options, Missing missing) const;
+                const RunOptions &options = {},
+                Missing missing = Missing::Refuse) const;
 
   /// Internal: a host can neither make nor see one.
   struct SEGFOLD_HIDDEN Impl;

@@ -66,11 +66,6 @@ Tables segfold::dropVanishedPaths(const State &state, const Tables &tables,
 }
 
 State Plan::refresh(const std::optional<State> &state, const Tables &tables,
-                    const RunOptions &options) const {
-  return refresh(state, tables, options, Missing::Refuse);
-}
-
-State Plan::refresh(const std::optional<State> &state, const Tables &tables,
                     const RunOptions &options, Missing missing) const {
   Workspace workspace(options);
   return refreshPlan(*this, state, tables, workspace, missing);

@@ -93,8 +93,8 @@ sql::Catalog Translator::readCatalog(bool mayGuess) const {
     schema.advise = std::bind_front(&Snapshot::adviseOnColumn, snapshot);
     importFields(*stored, /*areInStructs=*/false, schema);
     if (isState(reference->number))
-      for (sql::Schema::Type &type : schema.types)
-        type.isLacking = !type.usable;
+      for (auto [type, field] : llvm::zip_equal(schema.types, stored->fields()))
+        type.isLacking = field->type()->id() == arrow::Type::NA;
     if (!listStructFields(*stored).empty())
       importFields(*snapshot.getStructFields(request), /*areInStructs=*/true,
                    schema);

@@ -71,10 +71,12 @@ struct SourceIdentity {
   std::string version = {};
   /// How messages refer to it.
   std::string name;
-  /// For a part of a store: its segments, sorted, and how messages refer to the
-  /// store.
+  /// For a part of a store: its segments, sorted, and the store's path as it
+  /// was given.
   SegmentSpans segments = {};
   std::string store = {};
+
+  std::string describeStore() const { return "the store '" + store + "'"; }
 };
 
 /// Recognizes a file whose version has changed, though its bytes have not.

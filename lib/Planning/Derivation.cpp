@@ -60,17 +60,22 @@ static std::vector<DigestedSubplan> digestSubplans(PlanOp plan,
 // Filters
 //===----------------------------------------------------------------------===//
 
-/// Returns the masks that are all true where a filter is.
-static Terms splitFilter(Value filter) {
+/// Returns what a tree of `fold.and`, or of `fold.or`, combines.
+template <typename Op>
+static Terms splitTerms(Value mask) {
   Terms terms;
-  if (filter)
-    terms.insert(filter);
+  terms.insert(mask);
   for (size_t i = 0; i < terms.size(); ++i)
-    if (auto both = terms[i].getDefiningOp<AndOp>())
-      terms.insert_range(both->getOperands());
-  terms.remove_if([](Value term) {
-    return term.getDefiningOp<AndOp>() || isConstant(term, true);
-  });
+    if (auto op = terms[i].getDefiningOp<Op>())
+      terms.insert_range(op->getOperands());
+  terms.remove_if([](Value term) { return term.getDefiningOp<Op>(); });
+  return terms;
+}
+
+/// Returns the masks that are all true where a fold selects a row.
+static Terms splitFilter(Value filter) {
+  Terms terms = filter ? splitTerms<AndOp>(filter) : Terms();
+  terms.remove_if([](Value term) { return isConstant(term, true); });
   return terms;
 }
 
@@ -132,7 +137,7 @@ private:
   bool isSame(Value mine, Value theirs) const {
     return query.digests.at(mine) == state.digests.at(theirs);
   }
-  bool isImplied(Value term, const Terms &given) const;
+  bool implies(Value mine, Value theirs) const;
   std::string describeKeys() const;
   std::string findRest(GroupOp fold, GroupOp source, Terms &rest);
   std::pair<unsigned, Terms> matchFold(GroupOp fold);
@@ -146,13 +151,17 @@ private:
 };
 } // namespace
 
-bool Matcher::isImplied(Value term, const Terms &given) const {
-  Operation *wide = term.getDefiningOp();
-  return alwaysHolds(term) || llvm::any_of(given, [&](Value own) {
-           Operation *narrow = own.getDefiningOp();
-           return isSame(own, term) ||
-                  (isNarrower(narrow, wide) &&
-                   isSame(narrow->getOperand(0), wide->getOperand(0)));
+/// Each alternative of the query's term must lie within one of the state's.
+bool Matcher::implies(Value mine, Value theirs) const {
+  Terms wide = splitTerms<OrOp>(theirs);
+  return isSame(mine, theirs) ||
+         llvm::all_of(splitTerms<OrOp>(mine), [&](Value own) {
+           return llvm::any_of(wide, [&](Value other) {
+             Operation *a = own.getDefiningOp(), *b = other.getDefiningOp();
+             return isSame(own, other) ||
+                    (isNarrower(a, b) &&
+                     isSame(a->getOperand(0), b->getOperand(0)));
+           });
          });
 }
 
@@ -172,7 +181,8 @@ std::string Matcher::findRest(GroupOp fold, GroupOp source, Terms &rest) {
   Terms own = splitFilter(fold.getWhere()),
         applied = splitFilter(source.getWhere());
   for (Value term : applied)
-    if (!isImplied(term, own))
+    if (!alwaysHolds(term) &&
+        llvm::none_of(own, [&](Value mine) { return implies(mine, term); }))
       return llvm::formatv(
           "it has {0} only where {1}, and the query lacks that "
           "filter",

@@ -77,7 +77,7 @@ static void findVanished(const Coverage &coverage, ArrayRef<SourcePtr> sources,
                                      ? "segments of " + source.name
                                      : source.name);
     if (worst == Others)
-      missing.reasons.push_back(source.store +
+      missing.reasons.push_back(source.describeStore() +
                                 " has other segments in their place");
   }
 }
@@ -133,7 +133,7 @@ MissingRows segfold::findMissingRows(const Coverage &coverage,
     (hasSome ? missing.seen : missing.lacking).push_back(source);
     if (hasSome && !hasAll)
       missing.reasons.push_back(
-          "a compaction of " + identity.store +
+          "a compaction of " + identity.describeStore() +
           " mixed rows that the state has with rows that it lacks");
   }
   return missing;

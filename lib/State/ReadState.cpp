@@ -19,6 +19,15 @@ namespace json = llvm::json;
 /// Throws `Corrupt` unless something holds.
 using Expect = llvm::function_ref<void(bool holds, llvm::StringRef what)>;
 
+/// Format 1 has a store's path only within a source's name. That quotes either
+/// the path, after some words, or a segment's.
+static std::string findStore(llvm::StringRef name) {
+  auto [words, quoted] = name.split('\'');
+  quoted.consume_back("'");
+  std::filesystem::path path = quoted.str();
+  return words.empty() ? path.parent_path().parent_path().parent_path() : path;
+}
+
 static Covered readSource(JsonReader entry) {
   const auto *kind = llvm::find(kSourceKinds, entry["kind"].getText());
   entry.expect(kind != kSourceKinds.end(), "a known kind of source");
@@ -33,12 +42,10 @@ static Covered readSource(JsonReader entry) {
   if (source.kind == SourceIdentity::Kind::Segment && source.segments.empty())
     source.segments = {SegmentSpan::ofLoneSegment(source.id)};
   llvm::sort(source.segments);
-  // Format 1 names the store only as a part of a source's name.
   if (source.kind >= SourceIdentity::Kind::Segment) {
-    llvm::StringRef name = source.name;
-    name.consume_front("a segment of ");
-    source.store = entry.has("store") ? entry["store"].getText() : name.str();
-    entry.expect(!source.store.empty(), "a store's name");
+    source.store =
+        entry.has("store") ? entry["store"].getText() : findStore(source.name);
+    entry.expect(!source.store.empty(), "a store's path");
   }
   if (entry.has("fingerprint"))
     covered.fingerprint = {entry["fingerprint"].at(0).getCount(),

@@ -35,13 +35,15 @@ private:
 
 static bool coversPath(const Coverage &coverage, const fs::path &path) {
   std::error_code ignored;
-  std::string canonical = fs::weakly_canonical(path, ignored);
+  auto resolve = [&](const fs::path &given) {
+    return (fs::weakly_canonical(fs::absolute(given, ignored), ignored) / "")
+        .string();
+  };
+  std::string folder = resolve(path);
   return llvm::any_of(coverage.getSources(), [&](const Covered &covered) {
     const SourceIdentity &source = covered.source;
-    llvm::StringRef store = source.store;
-    return source.id == canonical || source.id.starts_with(canonical + "/") ||
-           store.contains("'" + path.string() + "'") ||
-           store.contains("'" + (path / "").string());
+    return (source.store.empty() ? source.id + "/" : resolve(source.store))
+        .starts_with(folder);
   });
 }
 
@@ -159,12 +161,11 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
   }
   if (!rows.reasons.empty()) {
     if (!rows.vanished.empty())
-      fail(
-          ErrorCode::NotFound,
-          "{0}, so all rows must be read again, but the table no longer has "
-          "{1}; undo that change, or give up those rows with --missing forget, "
-          "or missing=\"forget\" in Python",
-          rows.reasons[0], rows.vanished[0]);
+      fail(ErrorCode::NotFound,
+           "{0}, so all rows must be read again, but the table no longer has "
+           "{1}; give up those rows with --missing forget, "
+           "or missing=\"forget\" in Python",
+           rows.reasons[0], rows.vanished[0]);
     State::Impl fresh = foldSources(all);
     fresh.refolded = rows.reasons;
     return fresh;

@@ -30,7 +30,7 @@ static json::Value describeSource(const Covered &covered) {
                        source.segments, std::mem_fn(&SegmentSpan::store)))},
       {"rows", covered.rows},
       {"extents", std::move(extents)}};
-  if (source.store != source.name && !source.store.empty())
+  if (!source.store.empty())
     entry["store"] = toJson(source.store);
   if (const auto &[bytes, digest] = covered.fingerprint; !digest.empty())
     entry["fingerprint"] = json::Array{bytes, digest};

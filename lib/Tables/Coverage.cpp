@@ -96,7 +96,7 @@ static std::vector<Covered> joinSegments(std::vector<Claim> claims) {
     if (last && last->span.countShared(claim.span)) {
       if (areWhole)
         fail(ErrorCode::Overlap, "segments of {0} would count twice",
-             claim.covered->source.store);
+             claim.covered->source.describeStore());
       // Its rows are sorted, so a part of one may hold rows of any segment.
       fail(ErrorCode::Overlap,
            "an extent of {0} may share rows with the other states, which saw "
@@ -113,13 +113,13 @@ static std::vector<Covered> joinSegments(std::vector<Claim> claims) {
   for (const auto &[span, covered, isWhole] : joined) {
     if (!isWhole)
       continue;
-    const std::string &name = covered->source.store;
-    if (!stores.contains(name))
-      stores[name].source = {.kind = SourceIdentity::Kind::Store,
-                             .id = name,
-                             .name = name,
-                             .store = name};
-    Covered &store = stores[name];
+    const std::string &path = covered->source.store;
+    if (!stores.contains(path))
+      stores[path].source = {.kind = SourceIdentity::Kind::Store,
+                             .id = path,
+                             .name = covered->source.describeStore(),
+                             .store = path};
+    Covered &store = stores[path];
     store.source.segments.push_back(span);
     store.extents = {{0, store.rows += span.rows}};
   }

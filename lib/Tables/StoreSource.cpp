@@ -70,9 +70,10 @@ OpenStore::OpenStore(const Directory &store, std::optional<Contents> given)
 
 std::vector<SourcePtr>
 segfold::listStoreSources(const std::shared_ptr<const OpenStore> &store) {
-  std::string name = "the store '" + store->directory.root.string() + "'";
+  std::string root = store->directory.root;
   SourceIdentity partition{
-      .kind = SourceKind::Partition, .name = name, .store = name};
+      .kind = SourceKind::Partition, .name = {}, .store = root};
+  partition.name = partition.describeStore();
   if (const auto &file = store->contents.partition) {
     partition.id = file->footer.id;
     partition.segments = file->listSegments();
@@ -85,7 +86,7 @@ segfold::listStoreSources(const std::shared_ptr<const OpenStore> &store) {
                        .id = segment.id,
                        .name = "'" + segment.path.string() + "'",
                        .segments = {segment.span},
-                       .store = name},
+                       .store = root},
         store, &segment));
   return sources;
 }

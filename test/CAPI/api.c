@@ -199,6 +199,50 @@ static void testStores(const segfold_plan *plan, const segfold_table *rows) {
   segfold_table_free(store);
 }
 
+static void countViews(void *count, const char *name, const char *query) {
+  *(int *)count += !strcmp(name, "all") && strstr(query, "sum(n)");
+}
+
+static void testReports(const segfold_plan *plan, const segfold_table *rows) {
+  const char *query = "SELECT sum(n) FROM t";
+  segfold_append_options split = {.split_by_columns =
+                                      (const char *[]){"sym", "n"},
+                                  .split_by_column_count = 2,
+                                  .add_columns = true};
+  OK(segfold_store_append("viewed", rows, &split, NULL));
+  OK(segfold_store_add_view("viewed", "all", query, NULL));
+  int views = 0;
+  OK(segfold_store_views("viewed", countViews, &views));
+  CHECK(views == 1);
+
+  segfold_table *both = NULL;
+  OK(segfold_table_union_by_name((const char *[]){"viewed", "store"}, 2, NULL,
+                                 &both));
+  segfold_named_table named = {"t", both};
+  segfold_state *state = NULL, *kept = NULL;
+  OK(segfold_plan_fold(plan, &named, 1, NULL, NULL, &state));
+  uint64_t covered = 0, scanned = 0;
+  OK(segfold_state_rows(state, &covered, &scanned));
+  CHECK(covered == 8 && scanned == 6);
+
+  named.table = rows;
+  EXPECT(SEGFOLD_NOT_FOUND,
+         segfold_plan_refresh(plan, state, &named, 1, NULL, &kept));
+  OK(segfold_plan_refresh_missing(plan, state, SEGFOLD_MISSING_KEEP, &named, 1,
+                                  NULL, &kept));
+  struct ArrowArrayStream result;
+  OK(segfold_state_sql(kept, query, NULL, 0, NULL, 0, NULL, &result));
+  CHECK(takeNumber(&result) == 2350);
+  EXPECT(SEGFOLD_PLAN_MISMATCH,
+         segfold_state_sql(kept, "SELECT min(n) FROM t", NULL, 0, NULL, 0, NULL,
+                           &result));
+  OK(segfold_store_drop_view("viewed", "all", NULL));
+  EXPECT(SEGFOLD_NOT_FOUND, segfold_store_drop_view("viewed", "all", NULL));
+  segfold_state_free(state);
+  segfold_state_free(kept);
+  segfold_table_free(both);
+}
+
 static void testCsvOptions(void) {
   FILE *file = fopen("bare.csv", "w");
   CHECK(file && fputs("\"a\\\",b\",1\nc,2\n", file) >= 0 && fclose(file) == 0);
@@ -262,6 +306,7 @@ int main(void) {
   segfold_plan_free(translated);
   testStates(plan, named);
   testStores(plan, table);
+  testReports(plan, table);
   testParametersAndTheCache(named);
   segfold_plan_free(plan);
   segfold_table_free(table);

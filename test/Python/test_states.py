@@ -300,9 +300,9 @@ def test_format_1(tmp_path):
     store = Store(shutil.copytree(GOLDEN / "store-1", tmp_path / "store"))
     tables = {"t": store, "d": GOLDEN_ZONES}
     assert_rows(sql(GOLDEN_QUERY, tables), want(1, 2), ordered=True)
-    assert (
-        store.append(golden_rows(1), id="first") == store.append(golden_rows(2), id="second") == []
-    )
+    with pytest.warns(UserWarning, match="not on record"):
+        assert store.append(golden_rows(1), id="first") == []
+    assert store.append(golden_rows(2), id="second") == []
     store.compact()
     store.append(golden_rows(3))
     state = Plan.from_sql(GOLDEN_QUERY, tables).refresh(state, tables)

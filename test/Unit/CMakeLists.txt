@@ -33,6 +33,13 @@ target_link_libraries(segfold-store-tests PRIVATE SegfoldStore GTest::gtest_main
 target_compile_options(segfold-store-tests PRIVATE -O0)
 segfold_add_native_test(store segfold-store-tests)
 
+add_executable(segfold-view-tests StoreDisk.cpp ViewTest.cpp)
+target_link_libraries(segfold-view-tests PRIVATE SegfoldAPI GTest::gtest_main)
+target_compile_definitions(segfold-view-tests PRIVATE
+  SEGFOLD_GOLDEN="${PROJECT_SOURCE_DIR}/test/Python/golden")
+target_compile_options(segfold-view-tests PRIVATE -O0)
+segfold_add_native_test(views segfold-view-tests)
+
 add_executable(segfold-table-tests ThreadTest.cpp)
 target_link_libraries(segfold-table-tests PRIVATE
   segfold::segfold Arrow::arrow_shared Parquet::parquet_shared GTest::gtest_main)
