@@ -17,10 +17,11 @@ State foldPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
                std::optional<Extent> extent);
 State refreshPlan(const Plan &plan, const std::optional<State> &state,
                   const Tables &tables, Workspace &workspace, Missing missing);
-/// Returns the tables without those paths of the state's fact table that have
-/// nothing left to read. A refresh that allows missing sources does so itself.
-Tables dropVanishedPaths(const State &state, const Tables &tables,
-                         const RunOptions &options);
+/// Returns the tables to translate a query for, if sources of the state's fact
+/// table may have vanished. That then has no path with nothing left to read,
+/// and has the columns and types that those sources gave it.
+Tables allowForVanishedSources(const State &state, const Tables &tables,
+                               const RunOptions &options);
 
 State mergeStates(std::span<const State> states, Workspace &workspace);
 HeldTable finalizeState(const State &state, Workspace &workspace);

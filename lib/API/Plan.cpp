@@ -55,14 +55,20 @@ State segfold::refreshPlan(const Plan &plan, const std::optional<State> &state,
                    workspace, missing)));
 }
 
-Tables segfold::dropVanishedPaths(const State &state, const Tables &tables,
-                                  const RunOptions &options) {
+Tables segfold::allowForVanishedSources(const State &state,
+                                        const Tables &tables,
+                                        const RunOptions &options) {
   const State::Impl &impl = State::Impl::of(state);
   const std::string &fact = impl.plan->program.tables[0];
   // The query may have another name for it now.
   if (!isPathName(fact) && !tables.contains(fact))
     return tables;
-  return dropVanishedPaths(impl, fact, tables, options);
+  Tables left = dropVanishedPaths(impl, fact, tables, options);
+  Table table = findTable(left, fact, options);
+  if (!Table::Impl::getPaths(table).empty())
+    left.insert_or_assign(
+        fact, Table::Impl::pin(table, options, describeTable(impl, fact)));
+  return left;
 }
 
 State Plan::refresh(const std::optional<State> &state, const Tables &tables,

@@ -48,6 +48,14 @@ static llvm::StringRef dropWords(llvm::StringRef version, int words) {
   return version;
 }
 
+llvm::StringRef FileSource::getInode(llvm::StringRef version) {
+  return dropWords(version, 1).split(' ').first;
+}
+
+llvm::StringRef FileSource::getLastWrite(llvm::StringRef version) {
+  return version.drop_back(dropWords(version, 3).size());
+}
+
 llvm::StringRef FileSource::getReading(llvm::StringRef version) {
   return dropWords(version, 4);
 }
@@ -81,8 +89,7 @@ Fingerprint FileSource::takeFingerprint(Poll) {
                      kTailBytes = kSamples * kSampleBytes;
   if (fingerprint)
     return *fingerprint;
-  llvm::StringRef version = identity.version;
-  std::string parts = version.drop_back(dropWords(version, 3).size()).str();
+  std::string parts = getLastWrite(identity.version).str();
   auto file = openFile(arrow::default_memory_pool());
   auto add = [&](uint64_t first, uint64_t count) {
     parts += std::to_string(llvm::xxh3_64bits(

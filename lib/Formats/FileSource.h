@@ -20,7 +20,10 @@ public:
   explicit FileSource(const std::filesystem::path &path,
                       std::string reading = {});
 
-  /// Returns the part of a file's version that says how it is read.
+  /// These return the parts of a file's version: its inode; that with its size
+  /// and the time of its last write; and how it is read.
+  static llvm::StringRef getInode(llvm::StringRef version);
+  static llvm::StringRef getLastWrite(llvm::StringRef version);
   static llvm::StringRef getReading(llvm::StringRef version);
 
   uint64_t countBytes() const override;

@@ -2,6 +2,7 @@ segfold_add_layer(SegfoldState
   SOURCES
     Answer.cpp
     Fold.cpp
+    KeptFiles.cpp
     Merge.cpp
     MissingRows.cpp
     ReadState.cpp

@@ -2,6 +2,7 @@
 
 #include "State/StateImpl.h"
 #include "State/ViewChoice.h"
+#include "Tables/FolderColumns.h"
 
 #include <set>
 
@@ -80,6 +81,18 @@ static std::vector<Covered> recognizeFiles(const Coverage &coverage,
   return all;
 }
 
+static void addFolderValues(std::vector<Covered> &all,
+                            llvm::ArrayRef<SourcePtr> sources,
+                            llvm::ArrayRef<std::string> columns) {
+  std::map<std::string_view, std::string> values;
+  for (const SourcePtr &source : sources)
+    if (const std::string &store = source->identity.store;
+        !store.empty() && !values.contains(store))
+      values[store] = describeFolderValues(*source, columns);
+  for (Covered &covered : all)
+    covered.folderValues = values[covered.source.store];
+}
+
 /// Most often the first source has them all, and the last has any new ones.
 static std::vector<std::string> listColumns(llvm::ArrayRef<SourcePtr> sources,
                                             const Program &program) {
@@ -102,6 +115,7 @@ State::Impl segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
     std::vector<Covered> covered =
         recognizeFiles(folded.coverage, folder.sources, workspace);
     llvm::append_range(covered, views.covered);
+    addFolderValues(covered, folder.sources, plan->program.getFactColumns());
     state = {.plan = plan,
              .groups = call.hold(std::move(folded.groups)),
              .coverage = Coverage(covered),

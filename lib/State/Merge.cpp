@@ -41,7 +41,8 @@ static std::vector<std::string_view> getIdentities(const Program &program) {
   return identities;
 }
 
-void segfold::requireSameFolds(const Program &first, const Program &second) {
+void segfold::requireSameFolds(const Program &first, const Program &second,
+                               std::string_view advice) {
   std::vector mine = getIdentities(first), theirs = getIdentities(second);
   if (mine == theirs)
     return;
@@ -59,9 +60,10 @@ void segfold::requireSameFolds(const Program &first, const Program &second) {
   std::string difference = findDifference(second, first);
   if (difference.empty())
     difference = findDifference(first, second);
-  fail(ErrorCode::PlanMismatch, "the plans differ: {0}",
+  fail(ErrorCode::PlanMismatch, "the plans differ: {0}{1}",
        difference.empty() ? "in a join or a constant"
-                          : "only one " + difference);
+                          : "only one " + difference,
+       advice);
 }
 
 std::vector<std::string> segfold::findChangedJoins(const State::Impl &first,

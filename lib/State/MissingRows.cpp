@@ -2,6 +2,7 @@
 
 #include "State/MissingRows.h"
 
+#include "Tables/FolderColumns.h"
 #include "Tables/StoreSource.h"
 
 #include <set>
@@ -19,15 +20,17 @@ public:
 
   enum class Presence { All, NotAll, Others };
   Presence find(const SegmentSpan &span) const;
+  /// Whether any of its segments now has other values from its folders.
+  bool hasMoved(const Covered &covered, ArrayRef<std::string> columns) const;
 
 private:
   SegmentSpans spans;
-  std::vector<const Source *> owners;
+  std::vector<Source *> owners;
 };
 } // namespace
 
 HeldSegments::HeldSegments(ArrayRef<SourcePtr> sources) {
-  std::vector<std::pair<SegmentSpan, const Source *>> all;
+  std::vector<std::pair<SegmentSpan, Source *>> all;
   for (const SourcePtr &source : sources)
     for (const SegmentSpan &span : source->identity.segments)
       all.emplace_back(span, source.get());
@@ -58,8 +61,20 @@ HeldSegments::Presence HeldSegments::find(const SegmentSpan &span) const {
                                         : Presence::Others;
 }
 
+bool HeldSegments::hasMoved(const Covered &covered,
+                            ArrayRef<std::string> columns) const {
+  std::set<std::string_view> stores;
+  for (const SegmentSpan &span : covered.source.segments)
+    for (const SegmentSpan &held : findOverlapping(spans, span))
+      if (Source &owner = *owners[&held - spans.data()];
+          stores.insert(owner.identity.store).second &&
+          describeFolderValues(owner, columns) != covered.folderValues)
+        return true;
+  return false;
+}
+
 static void findVanished(const Coverage &coverage, ArrayRef<SourcePtr> sources,
-                         MissingRows &missing) {
+                         ArrayRef<std::string> columns, MissingRows &missing) {
   using enum HeldSegments::Presence;
   std::set<std::pair<SourceKind, std::string_view>> present;
   for (const SourcePtr &source : sources)
@@ -67,6 +82,9 @@ static void findVanished(const Coverage &coverage, ArrayRef<SourcePtr> sources,
   HeldSegments held(sources);
   for (const Covered &covered : coverage.getSources()) {
     const SourceIdentity &source = covered.source;
+    if (held.hasMoved(covered, columns))
+      missing.reasons.push_back("the columns that folders give to " +
+                                source.describeStore() + " have changed");
     if (!covered.rows || present.contains({source.kind, source.id}))
       continue;
     HeldSegments::Presence worst = source.store.empty() ? NotAll : All;
@@ -107,7 +125,7 @@ MissingRows segfold::findMissingRows(const Coverage &coverage,
                                      ArrayRef<std::string> columns,
                                      Source::Poll poll) {
   MissingRows missing;
-  findVanished(coverage, sources, missing);
+  findVanished(coverage, sources, columns, missing);
   // Of the others an extent has rows, but it is not known which.
   SegmentSpans whole, touched;
   for (const Covered &covered : coverage.getSources())

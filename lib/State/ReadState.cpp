@@ -50,6 +50,9 @@ static Covered readSource(JsonReader entry) {
   if (entry.has("fingerprint"))
     covered.fingerprint = {entry["fingerprint"].at(0).getCount(),
                            entry["fingerprint"].at(1).getText()};
+  if (entry.has("folder_values"))
+    covered.folderValues = entry["folder_values"].getText();
+  covered.hasVanished = entry.has("vanished");
   for (JsonReader extent : entry["extents"].getArray()) {
     uint64_t hi = extent.at(1).getCount(covered.rows + 1);
     covered.extents.push_back({extent.at(0).getCount(hi + 1), hi});

@@ -1,5 +1,6 @@
 // Folds only the rows that a state lacks.
 
+#include "State/KeptFiles.h"
 #include "State/MissingRows.h"
 #include "State/StateImpl.h"
 #include "Support/Names.h"
@@ -128,7 +129,12 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                       const State::Impl &given, const Tables &named,
                       Workspace &workspace, Missing missing, bool usesViews) {
   const Program &program = plan->program;
-  requireSameFolds(given.plan->program, program);
+  // With no rows, a text file has not shown its types.
+  if (given.coverage.countRows())
+    requireSameFolds(given.plan->program, program,
+                     "; a refresh takes the state's own query, with the same "
+                     "parameters and no now(), on columns of the same types, "
+                     "which --type can give");
   Tables tables = missing == Missing::Refuse
                       ? named
                       : dropVanishedPaths(given, program.tables[0], named,
@@ -136,8 +142,11 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
   std::vector<Snapshot> snapshots = Call(*plan, workspace).findTables(tables);
   const std::vector<SourcePtr> all = snapshots[0].sources;
   auto poll = [&] { workspace.poll(); };
+  State::Impl old = given;
+  old.coverage = followFiles(given.coverage, all, missing == Missing::Keep,
+                             program.getFactColumns(), poll);
   MissingRows rows =
-      findMissingRows(given.coverage, all, program.getFactColumns(), poll);
+      findMissingRows(old.coverage, all, program.getFactColumns(), poll);
   settleVanished(rows, missing);
   auto foldSources = [&](std::vector<SourcePtr> sources,
                          std::optional<Extent> extent = {}) {
@@ -147,6 +156,9 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                       .chooseSources = [&] { return snapshots; },
                       .usesViews = usesViews});
   };
+
+  if (!old.coverage.countRows())
+    return foldSources(all);
 
   // The first part gives the result its outputs, and reads the joined tables.
   std::vector<State::Impl> parts;
@@ -171,7 +183,6 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
     return fresh;
   }
 
-  State::Impl old = given;
   old.rowsScanned = 0;
   updateFiles(old, parts[0], rows, poll);
   for (const auto &[source, gap] : rows.gaps)

@@ -69,8 +69,10 @@ HeldTable answerFromState(const State::Impl &state, const AnalyzedPlan &query,
                           const Tables &tables, Workspace &workspace);
 
 // Merge.cpp
-/// Throws `PlanMismatch` unless the two fold the same things.
-void requireSameFolds(const Program &first, const Program &second);
+/// Throws `PlanMismatch` unless the two fold the same things. `advice` may
+/// end its message.
+void requireSameFolds(const Program &first, const Program &second,
+                      std::string_view advice = "");
 /// Returns the joined tables of which two states of the same folds saw
 /// different contents, as the first names them.
 std::vector<std::string> findChangedJoins(const State::Impl &first,

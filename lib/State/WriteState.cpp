@@ -34,6 +34,10 @@ static json::Value describeSource(const Covered &covered) {
     entry["store"] = toJson(source.store);
   if (const auto &[bytes, digest] = covered.fingerprint; !digest.empty())
     entry["fingerprint"] = json::Array{bytes, digest};
+  if (!covered.folderValues.empty())
+    entry["folder_values"] = toJson(covered.folderValues);
+  if (covered.hasVanished)
+    entry["vanished"] = true;
   return entry;
 }
 

@@ -140,7 +140,9 @@ static std::vector<size_t> matchColumns(const Directory &store, Source &source,
              place >= schema.names.size() - schema.added)
       lacking.push_back(place);
     else if (!source.mayOmitColumns())
-      fail(ErrorCode::SchemaMismatch, "{0} lacks the store's column '{1}'{2}",
+      fail(ErrorCode::SchemaMismatch,
+           "{0} lacks the store's column '{1}', which --union-by-name would "
+           "make null{2}",
            source.identity.name, name, suggestName(names, name));
   }
   std::vector<std::string> keys = source.getFolderColumns(schema.names, poll);

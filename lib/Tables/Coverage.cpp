@@ -66,7 +66,7 @@ static std::vector<Covered> joinSources(llvm::ArrayRef<const Covered *> parts) {
     }
     Covered &known = sources.back();
     if (!known.matches(part->source, [&] { return part->fingerprint; }) ||
-        known.rows != part->rows)
+        known.rows != part->rows || known.folderValues != part->folderValues)
       fail(ErrorCode::VersionMismatch,
            "the states saw different versions of {0}", known.source.name);
     llvm::append_range(known.extents, part->extents);
@@ -103,23 +103,27 @@ static std::vector<Covered> joinSegments(std::vector<Claim> claims) {
            "its segments before or after a compaction",
            (claim.isWhole ? last : &claim)->covered->source.name);
     }
-    if (areWhole && last->span.extend(claim.span))
+    if (areWhole &&
+        last->covered->folderValues == claim.covered->folderValues &&
+        last->span.extend(claim.span))
       last->covered = claim.covered;
     else
       joined.push_back(claim);
   }
 
-  std::map<std::string_view, Covered> stores;
+  std::map<std::string, Covered> stores;
   for (const auto &[span, covered, isWhole] : joined) {
     if (!isWhole)
       continue;
     const std::string &path = covered->source.store;
-    if (!stores.contains(path))
-      stores[path].source = {.kind = SourceIdentity::Kind::Store,
-                             .id = path,
-                             .name = covered->source.describeStore(),
-                             .store = path};
-    Covered &store = stores[path];
+    std::string id = path + " " + covered->folderValues;
+    if (!stores.contains(id))
+      stores[id] = {.source = {.kind = SourceIdentity::Kind::Store,
+                               .id = id,
+                               .name = covered->source.describeStore(),
+                               .store = path},
+                    .folderValues = covered->folderValues};
+    Covered &store = stores[id];
     store.source.segments.push_back(span);
     store.extents = {{0, store.rows += span.rows}};
   }

@@ -16,6 +16,11 @@ struct Covered {
   uint64_t rows = 0;
   std::vector<Extent> extents;
   Fingerprint fingerprint = {};
+  /// For a part of a store, whose segments keep their ids wherever they move:
+  /// see `describeFolderValues`.
+  std::string folderValues = {};
+  /// Whether a refresh has found this file gone, and has kept its rows.
+  bool hasVanished = false;
 
   /// Returns the rows that are not covered.
   std::vector<Extent> getGaps() const;

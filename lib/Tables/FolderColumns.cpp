@@ -183,6 +183,16 @@ segfold::readFolderNames(const fs::path &folder) {
   return values;
 }
 
+std::string segfold::describeFolderValues(Source &partOfStore,
+                                          ArrayRef<std::string> columns) {
+  std::string text;
+  for (const std::string &key : partOfStore.getFolderColumns({}, nullptr))
+    if (!findName(columns, key).empty())
+      text +=
+          key + "=" + readFolderNames(partOfStore.identity.store)[key] + "/";
+  return text;
+}
+
 /// A file is known by its canonical path. If a link has brought it into other
 /// folders, then those decide its rows too.
 static SourceIdentity identifyIn(SourceIdentity identity,

@@ -14,6 +14,10 @@ namespace segfold {
 std::map<std::string, std::string>
 readFolderNames(const std::filesystem::path &folder);
 
+/// Returns the values that a store's folders give to any of these columns.
+std::string describeFolderValues(Source &partOfStore,
+                                 llvm::ArrayRef<std::string> columns);
+
 /// `folders` has the folder of each source, as the user named it. A key becomes
 /// a column if all of them have it, except in a source with its own such
 /// column.

@@ -93,6 +93,14 @@ Table Table::Impl::pin(Table table, const RunOptions &options) {
   return table;
 }
 
+Table Table::Impl::pin(Table files, const RunOptions &options,
+                       const Table &empty) {
+  auto copy = std::make_shared<Impl>(*pin(files, options).impl);
+  copy->pinned.push_back(empty.impl->memory);
+  files.impl = copy;
+  return files;
+}
+
 Table Table::Impl::pin(const std::shared_ptr<const OpenStore> &store) {
   Table table(std::vector{store->directory.root});
   auto copy = std::make_shared<Impl>(*table.impl);

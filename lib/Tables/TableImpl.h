@@ -57,6 +57,8 @@ struct Table::Impl {
   /// Returns a table that always has the sources of one snapshot, and so keeps
   /// what they have learnt of their files. It serves one call.
   static Table pin(Table table, const RunOptions &options);
+  /// Likewise for files, which are followed by an empty table in memory.
+  static Table pin(Table files, const RunOptions &options, const Table &empty);
   /// Returns such a table of a store's sources.
   static Table pin(const std::shared_ptr<const OpenStore> &store);
 

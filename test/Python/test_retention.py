@@ -76,6 +76,68 @@ def test_a_kept_file_that_comes_back_counts_once(tmp_path):
     assert report.refresh() == (2, 3, 0)
 
 
+def test_a_new_file_may_take_the_name_of_a_kept_one(tmp_path):
+    report = Report(path := write(tmp_path / "a.parquet", 1))
+    for count, value in enumerate([2, 4], 2):
+        path.unlink()
+        report.refresh("keep")
+        write(path, value)
+        with refused("NotFound", "a.parquet"):
+            report.refresh()
+        assert report.refresh("keep") == (count, 2 * value - 1, 1)
+    assert report.refresh("forget") == (1, 4, 1)
+
+
+def test_a_log_that_is_rotated_counts_once(tmp_path):
+    new, old = tmp_path / "log.csv", tmp_path / "log.1.csv"
+    append(new, "v\n1\n")
+    report = Report(tmp_path)
+    for turn in range(1, 4):
+        append(new, "10\n" * (turn % 2))
+        new.rename(old)
+        append(new, "v\n1\n")
+        tens = (turn + 1) // 2
+        assert report.refresh("keep") == (1 + turn + tens, 1 + turn + 10 * tens, 1 + turn % 2)
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "store"])
+def test_rows_that_move_take_their_new_folders_name(tmp_path, name):
+    (folder := tmp_path / "day=1").mkdir()
+    write(folder / name, 5) if "." in name else Store(folder / name).append(numbers(5))
+    report, other = Report(tmp_path, "SELECT max(day), sum(v) FROM t"), Report(tmp_path)
+    folder.rename(tmp_path / "day=2")
+    assert report.refresh("keep") == (2, 5, 1)
+    assert other.refresh("keep") == (1, 5, "." in name)
+
+
+def test_a_new_column_hides_a_folders_name(tmp_path):
+    (store := Store(tmp_path / "day=1")).append(numbers(1))
+    report = Report(tmp_path, "SELECT count(day), sum(v) FROM t")
+    store.append(pa.table({"v": [2], "day": [7]}), add_columns=True)
+    assert report.refresh() == (1, 3, 2)
+
+
+@pytest.mark.parametrize(("missing", "want"), [("keep", "3.5,1"), ("forget", "2,0")])
+def test_a_vanished_file_takes_no_type_or_column_along(tmp_path, missing, want):
+    (tmp_path / "in").mkdir()
+    append(tmp_path / "in/1.csv", "v,f\n1.5,x\n")
+    append(tmp_path / "in/2.csv", "v\n2\n")
+    query = "SELECT sum(v), count(f) FROM 'in/'"
+    command = ["sql", query, "--union-by-name", "--refresh", "s", "--missing", missing]
+    cli(*command, cwd=tmp_path)
+    (tmp_path / "in/1.csv").unlink()
+    for _ in range(2):
+        assert cli(*command, cwd=tmp_path).stdout.split()[-1] == want
+
+
+def test_a_log_may_start_with_only_its_header(tmp_path):
+    append(path := tmp_path / "a.csv", "k,v\n")
+    command = ["sql", f"SELECT k, sum(v) FROM '{path}' GROUP BY k", "--refresh", tmp_path / "s"]
+    cli(*command)
+    append(path, "a,1.5\n")
+    assert cli(*command).stdout.split()[-1] == "a,1.5"
+
+
 def test_a_changed_join_cannot_reach_kept_rows(tmp_path):
     old, _ = write(tmp_path / "a.parquet", 1), write(tmp_path / "b.parquet", 2)
     report = Report(tmp_path, f"{SUM} JOIN d USING (v)", d=numbers(1, 2))

@@ -172,7 +172,7 @@ const std::optional<State> &QueryOptions::getOldState() {
 Tables QueryOptions::prepareTables() {
   Tables tables = flags.getTables(run);
   return !missing.empty() && getOldState()
-             ? dropVanishedPaths(*old, tables, run)
+             ? allowForVanishedSources(*old, tables, run)
              : tables;
 }
 
