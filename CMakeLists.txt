@@ -55,7 +55,7 @@ set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include_directories(include lib)
-include_directories(SYSTEM ${PROJECT_BINARY_DIR}/lib ${MLIR_INCLUDE_DIRS})
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/lib ${MLIR_INCLUDE_DIRS})
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
                     -Wno-missing-field-initializers -ffunction-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
@@ -69,6 +69,7 @@ if(SEGFOLD_SANITIZE)
   add_link_options(-fsanitize=${SEGFOLD_SANITIZE} -fsanitize-link-c++-runtime)
 endif()
 
+add_subdirectory(include/segfold/Dialect)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(SEGFOLD_BUILD_TESTS)

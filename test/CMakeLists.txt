@@ -27,7 +27,7 @@ function(segfold_add_reference page generated target)
   add_dependencies(segfold-docs-${page} ${target})
   add_dependencies(segfold-docs segfold-docs-${page})
 endfunction()
-segfold_add_reference(dialect.md lib/Dialect/Dialect.md segfold-generated)
+segfold_add_reference(dialect.md include/segfold/Dialect/Dialect.md segfold-generated)
 segfold_add_reference(passes.md lib/Transforms/Passes.md segfold-generated)
 
 add_executable(segfold-print-functions PrintFunctions.cpp)

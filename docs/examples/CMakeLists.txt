@@ -13,6 +13,18 @@ find_package(Threads REQUIRED)
 add_executable(raw_threads raw_threads.cpp)
 target_link_libraries(raw_threads PRIVATE segfold::jit Threads::Threads)
 
+if(TARGET segfold-cli)
+  set(SEGFOLD_COMMAND segfold-cli)
+else()
+  find_program(SEGFOLD_COMMAND segfold REQUIRED)
+endif()
+set(plan ${CMAKE_CURRENT_SOURCE_DIR}/demand.mlir)
+add_custom_command(OUTPUT demand.o demand.h DEPENDS ${plan} ${SEGFOLD_COMMAND}
+  COMMAND ${SEGFOLD_COMMAND} compile ${plan} -o demand.o --header demand.h)
+add_executable(shipped shipped.c demand.o)
+target_include_directories(shipped SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(shipped PRIVATE Threads::Threads)
+
 add_executable(arrow_table arrow_table.cpp)
 target_link_libraries(arrow_table PRIVATE segfold::segfold Arrow::arrow_shared)
 

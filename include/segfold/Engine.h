@@ -5,6 +5,7 @@
 
 #include "segfold/Kernel.h"
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,8 @@ struct EngineOptions {
   /// "sparse", "dense", "table" or "registers", to use that strategy for each
   /// sink that it can serve. Empty lets the compiler choose.
   std::string strategy;
+  /// Is given each warning about a plan, on the thread that compiles it.
+  std::function<void(std::string_view)> log = nullptr;
 };
 
 /// One long-lived JIT and its cache of kernels. Copies share both, and any

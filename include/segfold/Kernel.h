@@ -6,12 +6,15 @@
 #include "segfold/Error.h"
 #include "segfold/Extent.h"
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
+#include <string>
 #include <type_traits>
 
 namespace segfold {
@@ -30,7 +33,9 @@ enum class ValueType {
   F64,
   Mask,
   Extent,
+  /// An `i64`, and an `f64`.
   Number,
+  Real,
 };
 
 /// The C++ types that a lane can hold.
@@ -64,6 +69,11 @@ struct Argument {
   template <std::integral T>
   Argument(T number)
       : type(ValueType::Number), size(static_cast<uint64_t>(number)) {}
+  /// An `f64` number.
+  template <std::floating_point T>
+  Argument(T number)
+      : type(ValueType::Real),
+        size(std::bit_cast<uint64_t>(static_cast<double>(number))) {}
   Argument(ValueType type, const void *data, uint64_t size)
       : type(type), data(data), size(size) {}
 
@@ -72,19 +82,35 @@ struct Argument {
     return {ValueType::Mask, words, rows};
   }
 
+  /// One member of each record, for a lane whose stride is a record's size.
+  template <std::ranges::contiguous_range R, LaneElement T>
+  static Argument field(const R &records,
+                        T std::ranges::range_value_t<R>::*member) {
+    const auto *first = std::ranges::data(records);
+    uint64_t count = std::ranges::size(records);
+    Argument lane(getValueType<T>(), count ? &(first->*member) : nullptr,
+                  count);
+    lane.stride = sizeof(*first) > sizeof(T) ? sizeof(*first) : 0;
+    return lane;
+  }
+
   ValueType type;
   const void *data = nullptr;
   /// An extent's first row.
   uint64_t start = 0;
-  /// The count of values or bits, an extent's end, or the number.
+  /// The count of values or bits, an extent's end, or the number's bits.
   uint64_t size;
+  /// The bytes from each value of a lane to the next, or 0 if they are
+  /// adjacent.
+  uint64_t stride = 0;
 };
 
 /// Where a raw call writes one of the plan's outputs. It borrows its memory,
 /// which overlaps no other output and no argument.
 struct Output {
   /// A lane, or a sink: `Kernel::getSlotWords` values for each group. These are
-  /// `double` for a sum of floats, and `int64_t` for every other fold.
+  /// `double` for a sum of floats, and `int64_t` for other folds. The sink of a
+  /// scatter is a mask.
   template <LaneRange R>
     requires std::ranges::borrowed_range<R> &&
                  std::ranges::output_range<R, std::ranges::range_value_t<R>>
@@ -112,6 +138,21 @@ struct List : std::span<const T> {
       : std::span<const T>(items.begin(), items.size()) {}
 };
 
+/// What a kernel takes for one of its arguments or outputs.
+struct Port {
+  /// An argument's name. For an output, its fold's kind, "keep" or "map".
+  std::string name;
+  ValueType type;
+  /// As in `Argument`.
+  uint64_t stride = 0;
+  /// For a state or a sink: its values for each group. Otherwise 0.
+  size_t slotWords = 0;
+  /// Whether the extent counts its rows. All such buffers have one length.
+  bool isByRow = false;
+  /// For a sink that `Kernel::finalize` reads: what that gives.
+  std::optional<ValueType> finalType = std::nullopt;
+};
+
 /// A raw plan's machine code. Copies share it and keep it alive, also past the
 /// end of their `Engine`. Any number of threads may call one kernel at once.
 ///
@@ -126,7 +167,8 @@ public:
   /// Makes every group of a sink for the plan's `output`th output empty.
   void seed(size_t output, Output sink) const;
 
-  /// Folds the extent into sinks that were seeded.
+  /// Folds the extent into sinks that were seeded. It refuses a plan that would
+  /// add a state argument to a sink again for each extent.
   void accumulate(List<Argument> arguments, List<Output> outputs) const;
 
   /// Merges each group of `from` into the same group of `into`. Both are sinks
@@ -142,13 +184,31 @@ public:
   void merge(size_t output, Output into, Argument from,
              std::span<const uint32_t> map) const;
 
+  /// Likewise, for a fold with no key, whose sinks have one slot.
+  void mergeUnkeyed(size_t output, Output into, Argument from) const;
+
+  /// Writes each group's value, and to the mask `valid` whether it has one. A
+  /// null is written as 0. Throws `Overflow` for a total that does not fit 64
+  /// bits, and `InvalidArgument` for runs that were out of order.
+  void finalize(size_t output, Argument sink, Output values,
+                std::optional<Output> valid = std::nullopt) const;
+
+  /// These live as long as the kernel.
+  std::span<const Port> getArguments() const;
+  std::span<const Port> getOutputs() const;
+
+  /// Returns the K of the `output`th output, a fold, in a call with these
+  /// arguments. None are needed if K is a constant.
+  uint64_t getGroups(size_t output, List<Argument> arguments = {}) const;
+
   /// Returns the 64-bit words in one slot of the `output`th output, a fold. The
-  /// least significant comes first.
+  /// least significant comes first. A scatter's slot is 1 bit.
   size_t getSlotWords(size_t output) const;
 
-private:
-  friend class Engine;
+  /// Internal: a host can neither make nor see one.
   struct SEGFOLD_HIDDEN Impl;
+
+private:
   explicit Kernel(std::shared_ptr<const Impl> impl) : impl(std::move(impl)) {}
 
   std::shared_ptr<const Impl> impl;

@@ -46,6 +46,7 @@ class SEGFOLD_EXPORT PlanBuilder {
   template <typename T>
   struct LaneTag;
   struct NumberTag;
+  struct RealTag;
   struct RowsTag;
   struct AddressTag;
   struct StateTag;
@@ -57,6 +58,8 @@ public:
   using Mask = Lane<bool>;
   /// An `i64` that each call gives.
   using Number = Typed<NumberTag>;
+  /// An `f64` that each call gives.
+  using Real = Typed<RealTag>;
   /// The extent that each call gives.
   using Rows = Typed<RowsTag>;
   using Address = Typed<AddressTag>;
@@ -77,7 +80,9 @@ public:
     BitAnd,
     BitOr,
     PowerSums,
-    Moments
+    Moments,
+    Scatter,
+    Runs
   };
   enum class Predicate { Eq, Ne, Lt, Le, Gt, Ge };
 
@@ -100,8 +105,14 @@ public:
   Lane<T> lane(std::string_view name) {
     return addArgument(name, typeOf<T>());
   }
+  /// A lane whose values are `stride` bytes apart. See `Argument::field`.
+  template <LaneElement T>
+  Lane<T> field(std::string_view name, uint64_t stride) {
+    return addField(name, typeOf<T>(), stride);
+  }
   Mask mask(std::string_view name);
   Number number(std::string_view name);
+  Real real(std::string_view name);
   Rows extent(std::string_view name);
   /// The slots of a fold of `kind` over lanes of `Ts`.
   template <typename... Ts>
@@ -121,6 +132,11 @@ public:
   }
   template <LaneElement T>
   Lane<T> splat(Number value) {
+    return addOp("splat", {value}, typeOf<T>());
+  }
+  template <std::floating_point T>
+    requires LaneElement<T>
+  Lane<T> splat(Real value) {
     return addOp("splat", {value}, typeOf<T>());
   }
   Lane<uint64_t> rowNumber();
@@ -264,6 +280,7 @@ private:
   }
 
   Handle addArgument(std::string_view name, ValueType type);
+  Handle addField(std::string_view name, ValueType type, uint64_t stride);
   Handle addState(std::string_view name, Kind kind,
                   std::initializer_list<ValueType> elements);
   Handle addInteger(ValueType type, uint64_t bits);

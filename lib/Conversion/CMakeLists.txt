@@ -5,10 +5,12 @@ segfold_add_layer(SegfoldConversion
     FoldToRuntime.cpp
     FoldToVector.cpp
     KernelsToLLVM.cpp
+    Loads.cpp
     Partials.cpp
     Pipeline.cpp
     RowEvaluator.cpp
     RowList.cpp
+    Runs.cpp
     SinkUpdates.cpp
     Slots.cpp
     StatisticSlots.cpp

@@ -14,11 +14,20 @@ using namespace segfold::fold;
 constexpr int64_t kCompressRows = 16;
 /// More would crowd the first-level cache.
 constexpr size_t kMaxColumns = 6;
-/// The rows that are folded between two prefetches of the lanes.
+/// The rows that are folded at a time, into a table and into sinks. The lanes
+/// are prefetched once for each table's step of them.
 constexpr int64_t kTableStep = 8, kSinkStep = 16;
+constexpr int64_t kUnrolledRows = 4;
 
+static Bundle withoutGroups(Bundle bundle) {
+  bundle.by = nullptr;
+  return bundle;
+}
+
+/// With a filter, a walk gathers for the selected rows alone, and is faster.
 bool CompressedRows::canServe(const Bundle &bundle) {
-  return bundle.by && bundle.isCheap() &&
+  bool gathersAll = !bundle.where && bundle.gathersGroups();
+  return bundle.by && (gathersAll ? withoutGroups(bundle) : bundle).isCheap() &&
          bundle.getColumns().size() <= kMaxColumns;
 }
 
@@ -54,20 +63,25 @@ void CompressedRows::append(Value column, size_t index, Value row,
   }
 }
 
-/// Returns the count of rows. A table's keys outside it become K, and so do
-/// those of one more vector of rows, into which the last step may run.
+/// Returns the count of rows. Those whose groups are past the bound are left
+/// out. In a table their group becomes K, and so does that of one more vector
+/// of rows, into which the last step may run.
 Value CompressedRows::fill(const Bundle &bundle, const Strip &strip,
                            Partials *table) {
   auto groups = static_cast<int64_t>(bundle.groups.value_or(0));
-  Variable count(e, e.i64(0));
+  Variable count(e, "num_compressed", e.i64(0));
   strip.forEachVector(kCompressRows, [&](Value first, Value selected) {
     RowEvaluator evaluate(e, first, kCompressRows);
     Value row = count.get();
     if (!bundle.where)
       selected = nullptr;
-    if (table) {
-      Value group =
-          e.binary<arith::MinUIOp>(evaluate.getGroup(bundle.by), groups);
+    if (bound) {
+      Value group = evaluate.getGroup(bundle.by);
+      if (table)
+        group = e.binary<arith::MinUIOp>(group, groups);
+      else
+        selected =
+            e.bitAnd(selected, e.below(group, e.splat(group.getType(), bound)));
       append(e.resize(group, 32, false), 0, row, selected);
     }
     SmallVector<Value> vectors =
@@ -96,18 +110,24 @@ Value CompressedRows::get(size_t index, Type element, Value row) {
   return e.resize(value, element.getIntOrFloatBitWidth(), false);
 }
 
-RowEvaluator CompressedRows::getRow(Value row) {
+RowEvaluator CompressedRows::getRow(const Bundle &bundle, Value row) {
   RowEvaluator evaluate(e, nullptr);
+  if (bound)
+    evaluate.assume(bundle.by,
+                    e.resize(get(0, e.getI32Type(), row),
+                             getElementType(bundle.by).getIntOrFloatBitWidth(),
+                             false));
   for (auto [i, column] : llvm::enumerate(columns))
     evaluate.assume(column,
                     get(1 + i, getMachineType(getElementType(column)), row));
   return evaluate;
 }
 
-void CompressedRows::addToTable(Partials &table, Value first) {
+void CompressedRows::addToTable(const Bundle &bundle, Partials &table,
+                                Value first) {
   auto getWords = [&](Value row) {
     if (!holdsWords) {
-      RowEvaluator evaluate = getRow(row);
+      RowEvaluator evaluate = getRow(bundle, row);
       return table.encode(evaluate);
     }
     SmallVector<Value> words;
@@ -135,30 +155,47 @@ void CompressedRows::addToSinks(const Bundle &bundle, Value first,
   };
   whenSinksAreLarge(e, bundle, [&] {
     forStep(e.add(first, kSinkStep),
-            [&](Value row) { prefetchSlots(e, bundle, getRow(row)); });
+            [&](Value row) { prefetchSlots(e, bundle, getRow(bundle, row)); });
   });
-  forStep(first, [&](Value row) { updateSinks(e, bundle, getRow(row)); });
+  auto update = [&](Value row) {
+    updateSinks(e, bundle, getRow(bundle, row), /*isInside=*/bound != nullptr);
+  };
+  auto updateEach = [&] { forStep(first, update); };
+  if (!bound || bundle.updates.size() > 2)
+    return updateEach();
+  // So short a loop would spend as long on its own branch as on a row.
+  Value end = e.add(first, kSinkStep);
+  e.when(e.below(count, end), updateEach, [&] {
+    e.forRange(first, end, kUnrolledRows, [&](Value row) {
+      for (int64_t i = 0; i < kUnrolledRows; ++i)
+        update(e.add(row, i));
+    });
+  });
 }
 
 void CompressedRows::fold(const Bundle &bundle, Strip strip, Partials *table) {
-  Bundle read = bundle;
-  read.by = table ? nullptr : bundle.by;
-  columns = read.getColumns();
+  bound = table || bundle.where ? getSharedGroups(e, bundle) : nullptr;
+  columns = (bound ? withoutGroups(bundle) : bundle).getColumns();
   holdsWords = table && !bundle.where && table->getWords() <= kMaxColumns;
   while (buffers.size() <= (holdsWords ? table->getWords() : columns.size()))
-    buffers.push_back(e.allocate(e.getI64Type(), kStripRows + kCompressRows));
+    buffers.push_back(e.name(
+        "compressed", e.allocate(e.getI64Type(), kStripRows + kCompressRows)));
   SmallVector<BufferOp> upcoming = std::exchange(strip.upcoming, {});
   Value count = fill(bundle, strip, table);
 
   // However many rows there are, the prefetches are spread evenly among them.
   int64_t step = table ? kTableStep : kSinkStep;
-  Value pace =
-      e.binary<arith::DivUIOp>(e.get(e.getI32Type(), kStripRows * step),
-                               e.resize(e.max(count, 1), 32, false));
-  Variable ahead(e, e.mul(strip.end, kWordRows));
+  Value rows = e.mul(e.sub(strip.end, strip.begin), kWordRows * kTableStep);
+  Value pace = e.binary<arith::DivUIOp>(e.resize(rows, 32, false),
+                                        e.resize(e.max(count, 1), 32, false));
+  Variable ahead(e, "prefetched",
+                 e.mul(e.add(strip.begin, kStripWords), kWordRows));
   e.forRange(0, count, step, [&](Value first) {
-    prefetchRow(e, upcoming, ahead.get());
-    ahead.set(e.add(ahead.get(), e.resize(pace, 64, false)));
-    table ? addToTable(*table, first) : addToSinks(bundle, first, count);
+    for (int64_t done = 0; done < step; done += kTableStep) {
+      prefetchRow(e, upcoming, ahead.get());
+      ahead.set(e.add(ahead.get(), e.resize(pace, 64, false)));
+    }
+    table ? addToTable(bundle, *table, first)
+          : addToSinks(bundle, first, count);
   });
 }

@@ -26,16 +26,19 @@ private:
               mlir::Value selected);
   mlir::Value fill(const Bundle &bundle, const Strip &strip, Partials *table);
   mlir::Value get(size_t index, mlir::Type element, mlir::Value row);
-  RowEvaluator getRow(mlir::Value row);
-  void addToTable(Partials &table, mlir::Value first);
+  RowEvaluator getRow(const Bundle &bundle, mlir::Value row);
+  void addToTable(const Bundle &bundle, Partials &table, mlir::Value first);
   void addToSinks(const Bundle &bundle, mlir::Value first, mlir::Value count);
 
   Emitter &e;
-  /// The first is for a table's group numbers. The others hold `columns`, or
-  /// the table's words: those cost a row the least, but more to compress.
+  /// The first is for group numbers, if there is a `bound`. The others hold
+  /// `columns`, or the table's words: those cost a row the least, but more to
+  /// compress.
   llvm::SmallVector<mlir::Value> buffers;
   llvm::SmallVector<mlir::Value> columns;
   bool holdsWords = false;
+  /// K, if vectors test the groups against it, which spares the rows a branch.
+  mlir::Value bound;
 };
 
 } // namespace segfold::fold

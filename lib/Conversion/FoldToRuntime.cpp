@@ -45,8 +45,9 @@ static LogicalResult lowerEntry(EntryOp op, ModuleOp module) {
                   {context, e.get(e.getI32Type(), SEGFOLD_RT_VERSION)});
   auto then = [&](StringRef name, ValueRange arguments) {
     status = e.lazySelect(
-        e.equal(status, 0),
-        [&] { return callRuntime(e, module, name, arguments); }, status);
+        e.equal(status, 0), status.getType(),
+        [&] { return callRuntime(e, module, name, arguments); },
+        [&] { return status; });
   };
   for (uint32_t index = 0; index < op.getCompactions(); ++index)
     then("segfold_rt_merge_segments", {context, e.get(e.getI32Type(), index)});

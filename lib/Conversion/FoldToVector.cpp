@@ -12,6 +12,7 @@ namespace segfold::fold {
 } // namespace segfold::fold
 
 using namespace mlir;
+using namespace segfold;
 using namespace segfold::fold;
 
 /// Emits the work for one group, or for a vector of them if `shape` is one.
@@ -34,10 +35,22 @@ static void forEachGroup(Emitter &e, ValueRange sinks, GroupBody body) {
   e.forRange(done, groups, [&](Value group) { body(group, e.getI64Type()); });
 }
 
+/// A scatter's bits are seeded and merged as the words of a `bit_or` are.
+static SmallVector<Value> viewAsWords(Emitter &e, ValueRange states) {
+  if (!hasBitSlots(states[0]))
+    return states;
+  auto bits = states[0].getDefiningOp<BufferOp>();
+  Type word = getSignedType(e.getContext(), 32);
+  return {e.create<BufferOp>(e.getType<StateType>(Kind::BitOr, word),
+                             bits.getData(),
+                             e.lshr(e.add(bits.getLength(), 63), 6), nullptr)};
+}
+
 static void lowerSeed(SeedOp op) {
   Emitter e(op.getLoc(), op);
-  forEachGroup(e, op.getSinks(), [&](Value group, Type shape) {
-    for (Value sink : op.getSinks()) {
+  SmallVector<Value> sinks = viewAsWords(e, op.getSinks());
+  forEachGroup(e, sinks, [&](Value group, Type shape) {
+    for (Value sink : sinks) {
       auto state = cast<StateType>(sink.getType());
       Type type = Emitter::withElement(shape, getSlotType(state));
       Value seed = e.constant(type, getSeed(state));
@@ -48,8 +61,10 @@ static void lowerSeed(SeedOp op) {
 
 static void lowerCombine(CombineOp op) {
   Emitter e(op.getLoc(), op);
+  SmallVector<Value> parts = viewAsWords(e, op.getStates());
+  SmallVector<Value> sinks = viewAsWords(e, op.getSinks());
   auto combine = [&](Value from, Value into, Type shape) {
-    for (auto [part, sink] : llvm::zip_equal(op.getStates(), op.getSinks())) {
+    for (auto [part, sink] : llvm::zip_equal(parts, sinks)) {
       auto state = cast<StateType>(sink.getType());
       Type type = Emitter::withElement(shape, getSlotType(state));
       Value address = getSlotAddress(e, sink, into);
@@ -59,17 +74,22 @@ static void lowerCombine(CombineOp op) {
     }
   };
   auto slotBySlot = [&] {
-    SmallVector<Value> all(op.getStates());
-    llvm::append_range(all, op.getSinks());
+    SmallVector<Value> all(parts);
+    llvm::append_range(all, sinks);
     forEachGroup(
         e, all, [&](Value group, Type shape) { combine(group, group, shape); });
   };
   auto throughMap = [&] {
-    Value groups = op.getStates()[0].getDefiningOp<BufferOp>().getLength();
-    e.forRange(0, groups, [&](Value group) {
-      Value target = e.loadAt(e.getI32Type(), op.getMap(), group);
-      combine(group, e.resize(target, 64, false), e.getI64Type());
-    });
+    Value first = op.getStates()[0];
+    e.forRange(
+        0, first.getDefiningOp<BufferOp>().getLength(), [&](Value group) {
+          Value target =
+              e.resize(e.loadAt(e.getI32Type(), op.getMap(), group), 64, false);
+          if (hasBitSlots(first))
+            updateSlot(e, op.getSinks()[0], target, loadSlot(e, first, group));
+          else
+            combine(group, target, e.getI64Type());
+        });
   };
   if (!op.getMap())
     return slotBySlot();
@@ -77,11 +97,11 @@ static void lowerCombine(CombineOp op) {
   e.when(e.equal(map, 0), slotBySlot, throughMap);
 }
 
-static LogicalResult lower(Operation *op, unsigned vectorBits) {
+static LogicalResult lower(Operation *op, const TargetFeatures &target) {
   if (!op->getParentOfType<func::FuncOp>())
     return op->emitOpError("expected a function; run --fold-outline first");
   if (auto tile = dyn_cast<TileOp>(op))
-    return lowerTile(tile, vectorBits);
+    return lowerTile(tile, target);
   for (Value operand : op->getOperands())
     if (isa<StateType>(operand.getType()) && !operand.getDefiningOp<BufferOp>())
       return op->emitOpError("expected each state to be a buffer");
@@ -98,6 +118,10 @@ struct ConvertFoldToVector
   using Base::Base;
 
   void runOnOperation() override {
+    FailureOr<TargetFeatures> features =
+        readTarget(getOperation(), target, vectorBits);
+    if (failed(features))
+      return signalPassFailure();
     SmallVector<Operation *> ops;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (!isa<TileOp, SeedOp, CombineOp>(op))
@@ -106,7 +130,7 @@ struct ConvertFoldToVector
       return WalkResult::skip();
     });
     for (Operation *op : ops) {
-      if (failed(lower(op, vectorBits)))
+      if (failed(lower(op, *features)))
         return signalPassFailure();
       op->erase();
     }

@@ -12,7 +12,7 @@ Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
     : e(e), bundle(bundle), layout(bundle),
       groups(static_cast<int64_t>(bundle.groups.value_or(1))),
       words(layout.words.size()), worthwhile(e.below(e.i64(4 * groups), rows)),
-      table(e.allocate(e.getI64Type(), (groups + 1) * words)) {
+      table(e.name("table", e.allocate(e.getI64Type(), (groups + 1) * words))) {
   if (bundle.strategy == Strategy::Table) {
     e.forRange(0, e.select(worthwhile, e.i64(groups), 0), [&](Value group) {
       for (unsigned word = 0; word < words; ++word)
@@ -23,7 +23,7 @@ Partials::Partials(Emitter &e, const Bundle &bundle, Value rows)
   for (int64_t group = 0; group < groups; ++group)
     for (unsigned word = 0; word < words; ++word)
       registers.emplace_back(
-          e,
+          e, "partial",
           getIdentity(word, VectorType::get(getVectorRows(), getType(word))));
 }
 
@@ -146,9 +146,7 @@ void Partials::flushGroup(Value group) {
     e.when(e.differs(count, 0), [&] {
       for (UpdateOp update : bundle.updates)
         if (bundle.getGuard(update) == field.guard)
-          updateSlot(e, update.getSink().getType(),
-                     getSlotAddress(e, update.getSink(), group),
-                     getTotal(update, field.guard));
+          updateSlot(e, update.getSink(), group, getTotal(update, field.guard));
     });
   }
 }

@@ -22,7 +22,9 @@ void fold::addVectorPasses(OpPassManager &passes,
   passes.addPass(createOutline());
   passes.addPass(createClipEdges(options.clip));
   passes.addPass(createChooseStrategy(options.choose));
-  passes.addPass(createConvertFoldToVector({options.choose.vectorBits}));
+  passes.addPass(
+      createConvertFoldToVector({.target = options.choose.target,
+                                 .vectorBits = options.choose.vectorBits}));
   passes.addPass(createConvertFoldToRuntime());
   passes.addPass(createCSEPass());
 }
@@ -45,11 +47,12 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<unsigned> tileRows{*this, "tile-rows",
                             llvm::cl::desc("As for --fold-clip-edges"),
                             llvm::cl::init(ClipEdgesOptions().tileRows)};
-  Option<unsigned> vectorBits{
-      *this, "vector-bits", llvm::cl::desc("As for --fold-choose-strategy"),
-      llvm::cl::init(ChooseStrategyOptions().vectorBits)};
-  Option<std::string> strategy{*this, "strategy",
-                               llvm::cl::desc("As for --fold-choose-strategy")};
+  llvm::cl::desc asForChoosing{"As for --fold-choose-strategy"};
+  Option<std::string> target{*this, "target", asForChoosing,
+                             llvm::cl::init(ChooseStrategyOptions().target)};
+  Option<unsigned> vectorBits{*this, "vector-bits", asForChoosing};
+  Option<std::string> strategy{*this, "strategy", asForChoosing};
+  Option<bool> remarks{*this, "remarks", asForChoosing};
 };
 } // namespace
 
@@ -58,8 +61,11 @@ void segfold::registerPasses() {
   PassPipelineRegistration<PipelineFlags>(
       "fold-to-llvm", "Lowers plans to the LLVM dialect, as the JIT does",
       [](OpPassManager &passes, const PipelineFlags &flags) {
-        addVectorPasses(passes,
-                        {{flags.tileRows}, {flags.vectorBits, flags.strategy}});
+        addVectorPasses(passes, {.clip = {flags.tileRows},
+                                 .choose = {.target = flags.target,
+                                            .vectorBits = flags.vectorBits,
+                                            .strategy = flags.strategy,
+                                            .remarks = flags.remarks}});
         addLLVMPasses(passes);
       });
 }

@@ -3,6 +3,7 @@
 #include "Conversion/RowEvaluator.h"
 
 #include "Conversion/FloatParts.h"
+#include "Conversion/Loads.h"
 #include "Conversion/Slots.h"
 #include "Emit/Bundle.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -33,60 +34,37 @@ Value RowEvaluator::operator()(Value column) {
 Value RowEvaluator::getGroup(Value by) {
   if (!by)
     return e.get(shaped(e.getI64Type()), 0);
-  return e.resize((*this)(by), 64, getElementType(by).isSignedInteger());
+  return e.name(
+      "group", e.resize((*this)(by), 64, getElementType(by).isSignedInteger()));
 }
 
 //===----------------------------------------------------------------------===//
 // Memory
 //===----------------------------------------------------------------------===//
 
-static Value loadOne(Emitter &e, BufferOp buffer, Value index) {
-  Type element = getMachineType(getElementType(buffer.getType()));
-  if (!element.isInteger(1))
-    return e.loadAt(element, buffer.getData(), index);
-  Value word = e.loadAt(e.getI64Type(), buffer.getData(), e.lshr(index, 6));
-  return e.resize(e.lshr(word, e.bitAnd(index, 63)), 1, false);
+void RowEvaluator::assumePassed(ArrayRef<CompareOp> tests) {
+  for (CompareOp test : tests) {
+    assume(test, e.get(e.getI1Type(), -1));
+    inside.emplace_back(test.getRhs().getDefiningOp<LengthOp>().getSource(),
+                        test.getLhs());
+  }
 }
 
-Value RowEvaluator::load(BufferOp buffer) {
-  Type element = getMachineType(getElementType(buffer.getType()));
-  if (width == 1)
-    return loadOne(e, buffer, row);
-  if (!element.isInteger(1))
-    return e.load(shaped(element), e.at(buffer.getData(), element, row));
-  Value bits = e.load(e.getIntegerType(width),
-                      e.at(buffer.getData(), e.getI8Type(), e.lshr(row, 3)));
-  return e.bitcast(bits, shaped(element));
-}
-
-/// Vectors are gathered value by value: on most CPUs the instruction for it is
-/// no faster, and on many it is far slower.
 Value RowEvaluator::gather(GatherOp op) {
-  auto source = op.getSource().getDefiningOp<BufferOp>();
-  Type element = getElementType(op.getSource());
-  Type indexElement = getElementType(op.getIndex());
-  unsigned bits = std::max(64U, indexElement.getIntOrFloatBitWidth());
-  Value indices =
-      e.resize((*this)(op.getIndex()), bits, indexElement.isSignedInteger());
-  auto gatherOne = [&](Value index) {
-    Value inside = e.below(index, e.resize(source.getLength(), bits, false));
-    return e.lazySelect(
-        inside, [&] { return loadOne(e, source, e.resize(index, 64, false)); },
-        e.get(getMachineType(element), 0));
-  };
-  if (width == 1)
-    return gatherOne(indices);
-  Value result = e.get(shaped(element), 0);
-  for (int64_t i = 0; i < width; ++i)
-    result = e.create<vector::InsertOp>(
-        gatherOne(e.create<vector::ExtractOp>(indices, i)), result, i);
-  return result;
+  if (llvm::is_contained(
+          inside, std::pair<Value, Value>(op.getSource(), op.getIndex())))
+    return loadRows(e, op.getSource().getDefiningOp<BufferOp>(),
+                    (*this)(op.getIndex()), /*width=*/1);
+  Type index = getElementType(op.getIndex());
+  unsigned bits = std::max(64U, index.getIntOrFloatBitWidth());
+  return gatherRows(
+      e, op.getSource().getDefiningOp<BufferOp>(),
+      e.resize((*this)(op.getIndex()), bits, index.isSignedInteger()));
 }
 
 Value RowEvaluator::decode(DecodeOp op, Value result) {
   StateType state = op.getState().getType();
-  Value slot =
-      e.load(getSlotType(state), getSlotAddress(e, op.getState(), row));
+  Value slot = loadSlot(e, op.getState(), row);
   if (result == op.getValid())
     return hasValue(e, state, slot);
   return decodeSlot(e, state, slot, getElementType(result));
@@ -243,7 +221,11 @@ Value RowEvaluator::evaluate(Value column) {
   auto operand = [&](unsigned index) { return (*this)(op->getOperand(index)); };
   using namespace arith;
   return TypeSwitch<Operation *, Value>(op)
-      .Case([&](BufferOp op) { return load(op); })
+      .Case([&](BufferOp op) {
+        Value rows = loadRows(e, op, row, width);
+        auto named = dyn_cast<NameLoc>(op.getLoc());
+        return named ? e.name(named.getName().getValue(), rows) : rows;
+      })
       .Case([&](GatherOp op) { return gather(op); })
       .Case([&](DecodeOp op) { return decode(op, column); })
       .Case([&](fold::ConstantOp op) {
@@ -252,8 +234,10 @@ Value RowEvaluator::evaluate(Value column) {
         return e.constant(type, op.getValue());
       })
       .Case([&](fold::SplatOp op) {
-        Type si64 = getSignedType(e.getContext(), 64);
-        return e.splat(type, convert(op.getValue(), si64, element));
+        Type given = op.getValue().getType();
+        if (!given.isF64())
+          given = getSignedType(e.getContext(), 64);
+        return e.splat(type, convert(op.getValue(), given, element));
       })
       .Case([&](LiteralOp op) {
         Value value = op.getValue();
@@ -319,7 +303,7 @@ LogicalResult fold::verifyEvaluable(TileOp tile) {
       if (element && !element.isIntOrFloat())
         return op.emitOpError("expected integers or floats, got ") << element;
       bool mayBeComputed = element && !isForeignUse(use);
-      if (!isa<IntegerType>(operand.getType()) &&
+      if (!operand.getType().isIntOrFloat() &&
           !operand.getDefiningOp<BufferOp>() &&
           !(mayBeComputed && (operand.getParentBlock() == tile.getBody() ||
                               operand.getDefiningOp<ConstantOp>())))

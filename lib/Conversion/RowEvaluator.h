@@ -22,13 +22,15 @@ public:
   /// Gives a column the value that was computed elsewhere.
   void assume(mlir::Value column, mlir::Value value) { values[column] = value; }
 
+  /// Says that the row has passed a bundle's `getForeignKeyTests`.
+  void assumePassed(llvm::ArrayRef<CompareOp> tests);
+
   /// Returns a lane of group numbers in 64 bits, or 0 if it is null.
   mlir::Value getGroup(mlir::Value by);
 
 private:
   mlir::Type shaped(mlir::Type element);
   mlir::Value evaluate(mlir::Value column);
-  mlir::Value load(BufferOp buffer);
   mlir::Value gather(GatherOp op);
   mlir::Value decode(DecodeOp op, mlir::Value result);
   template <typename IntegerOp, typename FloatOp = IntegerOp>
@@ -41,6 +43,8 @@ private:
   mlir::Value row;
   int64_t width;
   llvm::DenseMap<mlir::Value, mlir::Value> values;
+  /// Sources of gathers, each with an index that lies inside it.
+  llvm::SmallVector<std::pair<mlir::Value, mlir::Value>, 2> inside;
 };
 
 /// Checks that a traversal holds only what the evaluators can emit.

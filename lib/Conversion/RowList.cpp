@@ -16,8 +16,9 @@ constexpr int64_t kBlindRows = 2;
 RowList::RowList(Emitter &e, const Bundle &bundle, Value firstRow)
     : e(e), bundle(bundle), firstRow(firstRow),
       offsets(
-          e.allocate(e.getI16Type(), kWaitingRows + kStripRows + kBlindRows)),
-      count(e, e.i64(0)) {}
+          e.name("list", e.allocate(e.getI16Type(),
+                                    kWaitingRows + kStripRows + kBlindRows))),
+      count(e, "listed", e.i64(0)) {}
 
 Value RowList::getRow(Value index) {
   return e.add(firstRow,
@@ -28,7 +29,7 @@ Value RowList::getRow(Value index) {
 /// are listed without a branch. What follows overwrites those that do not
 /// exist.
 void RowList::addWord(Value offset, Value bits) {
-  Variable next(e, count.get());
+  Variable next(e, "list_end", count.get());
   count.set(e.add(next.get(), e.popcount(bits)));
   auto addBit = [&](Value bit) {
     e.storeAt(e.resize(e.add(offset, bit), 16, false), offsets, next.get());
@@ -57,11 +58,13 @@ void RowList::drain(const Strip &strip) {
   Value listed = count.get();
   e.when(e.bitOr(e.below(e.i64(kWaitingRows), listed), strip.isLast), [&] {
     whenSinksAreLarge(e, bundle, [&] {
-      e.forRange(0, listed,
-                 [&](Value i) { prefetchSlots(e, bundle, {e, getRow(i)}); });
+      e.forRange(0, listed, [&](Value i) {
+        prefetchSlots(e, bundle, evaluateSelected(e, bundle, getRow(i)));
+      });
     });
-    e.forRange(0, listed,
-               [&](Value i) { updateSinks(e, bundle, {e, getRow(i)}); });
+    e.forRange(0, listed, [&](Value i) {
+      updateSinks(e, bundle, evaluateSelected(e, bundle, getRow(i)));
+    });
     count.set(e.i64(0));
   });
 }

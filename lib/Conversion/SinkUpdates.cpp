@@ -14,37 +14,62 @@ using namespace segfold::fold;
 /// A larger sink misses the second-level cache often.
 constexpr int64_t kCachedSinkBytes = 512 << 10;
 
-void fold::updateSinks(Emitter &e, const Bundle &bundle,
-                       RowEvaluator evaluate) {
-  Value group = evaluate.getGroup(bundle.by);
-  // Sinks whose K is a run-time number need not agree on it.
+RowEvaluator fold::evaluateSelected(Emitter &e, const Bundle &bundle,
+                                    Value row) {
+  RowEvaluator evaluate(e, row);
+  evaluate.assumePassed(bundle.getForeignKeyTests());
+  return evaluate;
+}
+
+static Value getLength(UpdateOp update) {
+  return update.getSink().getDefiningOp<BufferOp>().getLength();
+}
+
+Value fold::getSharedGroups(Emitter &e, const Bundle &bundle) {
+  if (bundle.groups)
+    return e.i64(static_cast<int64_t>(*bundle.groups));
+  return llvm::all_equal(llvm::map_range(bundle.updates, getLength))
+             ? getLength(bundle.updates[0])
+             : nullptr;
+}
+
+void fold::updateSinks(Emitter &e, const Bundle &bundle, RowEvaluator evaluate,
+                       bool isInside) {
+  Value group = evaluate.getGroup(bundle.by),
+        shared = getSharedGroups(e, bundle);
   using Condition = std::pair</*length=*/Value, /*guard=*/Value>;
   llvm::MapVector<Condition, SmallVector<std::pair<UpdateOp, Value>>> alike;
-  Value constant = e.i64(static_cast<int64_t>(bundle.groups.value_or(0)));
   for (UpdateOp update : bundle.updates) {
-    Value length = update.getSink().getDefiningOp<BufferOp>().getLength();
     Value guard = bundle.getGuard(update);
     auto values = llvm::map_to_vector(update.getValues(), std::ref(evaluate));
-    alike[{bundle.groups ? constant : length, guard ? evaluate(guard) : guard}]
+    alike[{shared ? shared : getLength(update),
+           guard ? evaluate(guard) : guard}]
         .emplace_back(update, encodeRow(e, update.getSink().getType(), values));
   }
   for (auto &[condition, slots] : alike) {
-    auto [length, guard] = condition;
-    Value inside = e.below(group, length);
-    e.when(guard ? e.bitAnd(inside, guard) : inside, [&] {
+    auto [length, isKept] = condition;
+    if (!isInside)
+      isKept = isKept ? e.bitAnd(e.below(group, length), isKept)
+                      : e.below(group, length);
+    auto updateAll = [&](Value onlyIf) {
       for (auto [update, slot] : slots)
-        updateSlot(e, update.getSink().getType(),
-                   getSlotAddress(e, update.getSink(), group), slot);
-    });
+        updateSlot(e, update.getSink(), group, slot, onlyIf);
+    };
+    if (!isKept || bundle.gathersGroups())
+      updateAll(isKept);
+    else
+      e.when(isKept, [&] { updateAll(nullptr); });
   }
 }
 
 void fold::whenSinksAreLarge(Emitter &e, const Bundle &bundle,
                              Emitter::Body body) {
-  uint64_t bytes = 0;
+  uint64_t bits = 0;
   for (UpdateOp update : bundle.updates)
-    bytes += getSlotBytes(update.getSink().getType());
-  uint64_t cached = kCachedSinkBytes / bytes;
+    bits += hasBitSlots(update.getSink())
+                ? 1
+                : 8 * getSlotBytes(update.getSink().getType());
+  uint64_t cached = 8 * kCachedSinkBytes / bits;
   if (!bundle.by || bundle.groups.value_or(UINT64_MAX) <= cached)
     return;
   auto sink = UpdateOp(bundle.updates[0]).getSink().getDefiningOp<BufferOp>();

@@ -8,7 +8,16 @@
 
 namespace segfold::fold {
 
-void updateSinks(Emitter &e, const Bundle &bundle, RowEvaluator evaluate);
+/// Evaluates one of the rows that a bundle has selected.
+RowEvaluator evaluateSelected(Emitter &e, const Bundle &bundle,
+                              mlir::Value row);
+
+/// Returns the K of all the bundle's sinks, or null if they may differ in it.
+mlir::Value getSharedGroups(Emitter &e, const Bundle &bundle);
+
+/// Drops a row whose group lies outside a sink, unless it `isInside` them all.
+void updateSinks(Emitter &e, const Bundle &bundle, RowEvaluator evaluate,
+                 bool isInside = false);
 
 /// Emits `body` so that it runs only if the bundle's sinks outgrow the cache.
 void whenSinksAreLarge(Emitter &e, const Bundle &bundle, Emitter::Body body);

@@ -2,18 +2,34 @@
 
 #include "Conversion/Slots.h"
 
+#include "Conversion/Runs.h"
 #include "Conversion/StatisticSlots.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
+bool fold::hasBitSlots(Value state) {
+  return getFoldKind(cast<StateType>(state.getType())).encoding ==
+         Encoding::Bit;
+}
+
 Value fold::getSlotAddress(Emitter &e, Value state, Value group) {
   auto buffer = state.getDefiningOp<BufferOp>();
+  if (hasBitSlots(state))
+    return e.at(buffer.getData(), e.getI8Type(), e.lshr(group, 3));
   uint64_t stride = buffer.getStride().value_or(
       getSlotBytes(cast<StateType>(state.getType())));
   return e.at(buffer.getData(), e.getI8Type(),
               e.mul(group, static_cast<int64_t>(stride)));
+}
+
+Value fold::loadSlot(Emitter &e, Value state, Value group) {
+  Value address = getSlotAddress(e, state, group);
+  if (!hasBitSlots(state))
+    return e.load(getSlotType(cast<StateType>(state.getType())), address);
+  Value byte = e.resize(e.load(e.getI8Type(), address), 64, false);
+  return e.bitAnd(e.lshr(byte, e.bitAnd(group, 7)), 1);
 }
 
 //===----------------------------------------------------------------------===//
@@ -70,6 +86,12 @@ Value fold::joinFields(Emitter &e, const SlotLayout &layout,
   return slot;
 }
 
+Value fold::extractField(Emitter &e, Value slot,
+                         const SlotLayout::Field &field) {
+  return e.resize(e.lshr(slot, 8 * int64_t{field.offset}), 8 * field.bytes,
+                  false);
+}
+
 static Value packPayload(Emitter &e, StateType state, ValueRange values) {
   SlotLayout layout = getSlotLayout(state);
   return joinFields(e, layout, [&](const SlotLayout::Field &field) {
@@ -86,8 +108,10 @@ static Value packPayload(Emitter &e, StateType state, ValueRange values) {
 Value fold::encodeRow(Emitter &e, StateType state, ValueRange values) {
   Encoding encoding = getFoldKind(state).encoding;
   Type slot = getSlotType(state);
-  if (encoding == Encoding::Count)
+  if (getFoldKind(state).takesNoValue())
     return e.i64(1);
+  if (encoding == Encoding::Runs)
+    return encodeRuns(e, state, e.i64(1), values[0], values[0]);
   if (encoding == Encoding::Packed)
     return packPayload(e, state, values);
   if (getFoldKind(state).givesStatistics())
@@ -143,14 +167,27 @@ static Value clearSeed(Emitter &e, StateType state, Value slot) {
 static Value extendSlot(Emitter &e, StateType state, Value slot, Value rows) {
   if (getFoldKind(state).givesStatistics())
     return mergeStatistics(e, state, slot, rows);
+  if (state.getKind() == Kind::Runs)
+    return mergeRuns(e, state, slot, rows);
   if (hasSymbolicSeed(state))
     slot = clearSeed(e, state, slot);
   return applyLaw(e, getFoldKind(state).law, slot, rows);
 }
 
-void fold::updateSlot(Emitter &e, StateType state, Value address, Value rows) {
-  e.store(extendSlot(e, state, e.load(getSlotType(state), address), rows),
-          address);
+void fold::updateSlot(Emitter &e, Value sink, Value group, Value rows,
+                      Value isKept) {
+  auto state = cast<StateType>(sink.getType());
+  Value address = getSlotAddress(e, sink, group);
+  if (isKept)
+    address = e.select(isKept, address,
+                       e.name("dropped", e.allocate(getSlotType(state), 1)));
+  if (!hasBitSlots(sink)) {
+    Value slot = e.load(getSlotType(state), address);
+    return e.store(extendSlot(e, state, slot, rows), address);
+  }
+  Value bit = e.resize(e.differs(rows, 0), 8, false);
+  bit = e.shl(bit, e.resize(e.bitAnd(group, 7), 8, false));
+  e.store(e.bitOr(e.load(e.getI8Type(), address), bit), address);
 }
 
 Value fold::mergeSlots(Emitter &e, StateType state, Value lhs, Value rhs) {

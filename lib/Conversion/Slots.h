@@ -11,8 +11,12 @@
 
 namespace segfold::fold {
 
-/// Returns the address of a group's slot in a sink or a state.
+/// Whether a sink or a state has one bit for each group.
+bool hasBitSlots(mlir::Value state);
+
+/// Returns the address of a group's slot, or of the byte that has its bit.
 mlir::Value getSlotAddress(Emitter &e, mlir::Value state, mlir::Value group);
+mlir::Value loadSlot(Emitter &e, mlir::Value state, mlir::Value group);
 
 /// Returns a value as an integer of `width` bits that has the same order.
 mlir::Value encodeOrdered(Emitter &e, mlir::Value value, mlir::Type element,
@@ -26,6 +30,9 @@ mlir::Value
 joinFields(Emitter &e, const SlotLayout &layout,
            llvm::function_ref<mlir::Value(const SlotLayout::Field &)> get);
 
+mlir::Value extractField(Emitter &e, mlir::Value slot,
+                         const SlotLayout::Field &field);
+
 /// Returns the slot of a group whose one row has these values.
 mlir::Value encodeRow(Emitter &e, StateType state, mlir::ValueRange values);
 
@@ -33,9 +40,11 @@ mlir::vector::CombiningKind getReduction(Law law);
 
 mlir::Value applyLaw(Emitter &e, Law law, mlir::Value lhs, mlir::Value rhs);
 
-/// Folds the slot of a non-empty group into the slot at `address`.
-void updateSlot(Emitter &e, StateType state, mlir::Value address,
-                mlir::Value rows);
+/// Folds the slot of a non-empty group into a sink's. For a count or a scatter,
+/// `rows` is any count. If `isKept` is given and false, nothing changes, and
+/// that takes no branch.
+void updateSlot(Emitter &e, mlir::Value sink, mlir::Value group,
+                mlir::Value rows, mlir::Value isKept = nullptr);
 
 /// Merges two slots, either of which may be empty.
 mlir::Value mergeSlots(Emitter &e, StateType state, mlir::Value lhs,

@@ -10,11 +10,6 @@ using namespace segfold::fold;
 
 using SlotField = SlotLayout::Field;
 
-static Value extractField(Emitter &e, Value slot, const SlotField &field) {
-  return e.resize(e.lshr(slot, 8 * int64_t{field.offset}), 8 * field.bytes,
-                  false);
-}
-
 static Value encodePowers(Emitter &e, StateType state, ValueRange values) {
   ArrayRef<Type> elements = state.getElements();
   return joinFields(e, getSlotLayout(state), [&](const SlotField &field) {

@@ -2,32 +2,29 @@
 
 #include "Conversion/Strip.h"
 
-#include "Dialect/FoldTypes.h"
+#include "Conversion/Loads.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-static Type getLaneElement(BufferOp lane) {
-  return getMachineType(getElementType(lane.getType()));
-}
-
 void fold::prefetchRow(Emitter &e, ArrayRef<BufferOp> lanes, Value row) {
   for (BufferOp lane : lanes)
-    e.prefetch(e.at(lane.getData(), getLaneElement(lane), row));
+    e.prefetch(getRowAddress(e, lane, row));
 }
 
 void Strip::forEachWord(Body body) const {
   e.forRange(begin, end, [&](Value word) {
-    Value first = e.mul(word, kWordRows);
+    Value first = e.name("first_row", e.mul(e.name("word", word), kWordRows));
     for (BufferOp lane : upcoming) {
-      Type element = getLaneElement(lane);
-      Value next = e.at(lane.getData(), element, e.add(first, kStripRows));
-      int64_t bytes = kWordRows * element.getIntOrFloatBitWidth() / 8;
-      for (int64_t line = 0; line < bytes; line += kCacheLineBytes)
+      Value next = getRowAddress(e, lane, e.add(first, kStripRows));
+      int64_t stride = getStride(lane);
+      for (int64_t line = 0; line < kWordRows * stride;
+           line += std::max(stride, kCacheLineBytes))
         e.prefetch(e.at(next, e.getI8Type(), line));
     }
-    body(first, e.loadAt(e.getI64Type(), selection, e.sub(word, begin)));
+    body(first, e.name("selected", e.loadAt(e.getI64Type(), selection,
+                                            e.sub(word, begin))));
   });
 }
 
@@ -36,8 +33,9 @@ void Strip::forEachVector(int64_t width, Body body) const {
   auto visit = [&](Value row) {
     Value byte =
         e.at(selection, e.getI8Type(), e.lshr(e.sub(row, firstRow), 3));
-    body(row, e.bitcast(e.load(e.getIntegerType(width), byte),
-                        VectorType::get(width, e.getI1Type())));
+    Value selected = e.bitcast(e.load(e.getIntegerType(width), byte),
+                               VectorType::get(width, e.getI1Type()));
+    body(e.name("row", row), e.name("selected", selected));
   };
   if (upcoming.empty())
     return e.forRange(firstRow, e.mul(end, kWordRows), width, visit);

@@ -15,9 +15,11 @@
 
 #include "Conversion/CompressedRows.h"
 #include "Conversion/RowList.h"
+#include "Conversion/Runs.h"
 #include "Conversion/SinkUpdates.h"
 #include "Conversion/Slots.h"
 #include "Conversion/WordEvaluator.h"
+#include "Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -28,11 +30,17 @@ using namespace segfold::fold;
 /// A strip is sparse up to this many selected rows in a word, on average.
 constexpr int64_t kSparseRows = 6;
 
+static PassCounter numBundles("convert-fold-to-vector", "bundles",
+                              "Sets of updates that share their loops");
+static PassCounter numCompressed("convert-fold-to-vector", "compressed",
+                                 "Bundles that compress their rows");
+
 namespace {
 /// One filter's words for the current strip, and the count of their bits.
 struct Selection {
   Value words;
   Variable count;
+  SmallVector<CompareOp> foreignKeyTests;
 };
 
 /// What a bundle keeps from strip to strip.
@@ -44,9 +52,11 @@ struct Folder {
 
 class TileLowering {
 public:
-  TileLowering(TileOp tile, bool canCompress)
-      : e(tile.getLoc(), tile), tile(tile), canCompress(canCompress),
-        bundles(getBundles(*tile.getBody())), compressed(e) {}
+  TileLowering(TileOp tile, const TargetFeatures &target)
+      : e(tile.getLoc(), tile), tile(tile),
+        bundles(getBundles(*tile.getBody())), compressed(e) {
+    e.target = target;
+  }
 
   void lower();
 
@@ -62,9 +72,9 @@ private:
 
   Emitter e;
   TileOp tile;
-  bool canCompress;
   SmallVector<Bundle> bundles;
-  llvm::MapVector<Value, Selection> selections;
+  /// See `getSelectionKey`.
+  llvm::MapVector<std::pair<Value, Value>, Selection> selections;
   CompressedRows compressed;
   Value stripBegin, stripEnd, isLastStrip;
   /// For each word of the strip, its rows that lie in the extent.
@@ -77,6 +87,13 @@ private:
 static bool hasPartials(const Bundle &bundle) {
   return bundle.strategy == Strategy::Registers ||
          bundle.strategy == Strategy::Table;
+}
+
+/// Bundles share a selection if they have one filter, and test no foreign keys
+/// or those of one address.
+static std::pair<Value, Value> getSelectionKey(const Bundle &bundle) {
+  return {bundle.where,
+          bundle.getForeignKeyTests().empty() ? nullptr : bundle.by};
 }
 
 /// Whether the count of selected rows is all that a bundle needs.
@@ -135,11 +152,15 @@ void TileLowering::clipStrip() {
 }
 
 void TileLowering::filterWord(Value word) {
-  Value clip = e.loadAt(e.getI64Type(), clips, e.sub(word, stripBegin));
+  Value clip =
+      e.name("clip", e.loadAt(e.getI64Type(), clips, e.sub(word, stripBegin)));
   WordEvaluator evaluate(e, word, clip,
                          /*readsStates=*/!tile.getOps<DecodeOp>().empty());
-  for (auto &[filter, selection] : selections) {
-    Value bits = evaluate(filter), count = e.popcount(bits);
+  for (auto &[key, selection] : selections) {
+    Value bits = evaluate(key.first);
+    for (CompareOp test : selection.foreignKeyTests)
+      bits = e.bitAnd(bits, evaluate(test));
+    Value count = e.popcount(e.name("selected", bits));
     e.storeAt(bits, selection.words, e.sub(word, stripBegin));
     selection.count.set(e.add(selection.count.get(), count));
   }
@@ -158,15 +179,21 @@ Strip TileLowering::getStrip(const Bundle &bundle, bool isDense) {
     columns = bundle.getColumns();
   if (bundle.where)
     columns.push_back(bundle.where);
+  llvm::append_range(columns, bundle.getForeignKeyTests());
   SmallVector<BufferOp> lanes = getRowLanes(columns);
-  llvm::erase_if(lanes, [&](BufferOp op) { return prefetched.contains(op); });
-  Value words = selections.find(bundle.where)->second.words;
+  // Lanes of one stride are most likely fields of the same records.
+  DenseSet<uint64_t> strides;
+  llvm::erase_if(lanes, [&](BufferOp lane) {
+    return (lane.getStride() && !strides.insert(*lane.getStride()).second) ||
+           prefetched.contains(lane);
+  });
+  Value words = selections.find(getSelectionKey(bundle))->second.words;
   return {e, stripBegin, stripEnd, isLastStrip, words, lanes};
 }
 
 /// With no filter nothing is left out, so that needs no special instruction.
 bool TileLowering::compresses(const Bundle &bundle) const {
-  return (canCompress || !bundle.where) &&
+  return (e.target.hasCompress || !bundle.where) && !bundle.keepsOrder() &&
          bundle.strategy != Strategy::Registers &&
          CompressedRows::canServe(bundle);
 }
@@ -176,17 +203,24 @@ void TileLowering::walk(const Bundle &bundle, const Strip &strip,
   auto prefetch = [&](Value first, Value bits) {
     whenSinksAreLarge(e, bundle, [&] {
       e.forEachBit(bits, [&](Value bit) {
-        prefetchSlots(e, bundle, {e, e.add(first, bit)});
+        prefetchSlots(e, bundle,
+                      evaluateSelected(e, bundle, e.add(first, bit)));
       });
     });
   };
   strip.forEachRow(prefetch, [&](Value row) {
-    RowEvaluator evaluate(e, row);
+    RowEvaluator evaluate = evaluateSelected(e, bundle, row);
     if (!table)
       return updateSinks(e, bundle, evaluate);
     Value group = evaluate.getGroup(bundle.by);
-    e.when(e.below(group, static_cast<int64_t>(bundle.groups.value_or(1))),
-           [&] { table->addRow(table->encode(evaluate), group); });
+    auto groups = static_cast<int64_t>(bundle.groups.value_or(1));
+    auto add = [&](Value place) {
+      table->addRow(table->encode(evaluate), place);
+    };
+    if (bundle.gathersGroups())
+      add(e.binary<arith::MinUIOp>(group, groups));
+    else
+      e.when(e.below(group, groups), [&] { add(group); });
   });
 }
 
@@ -198,19 +232,23 @@ void TileLowering::foldDense(const Bundle &bundle, Partials *partials) {
         [&](Value row, Value selected) { partials->addVector(row, selected); });
   else if (compresses(bundle))
     compressed.fold(bundle, strip, partials);
+  else if (bundle.keepsOrder() && !bundle.by && bundle.isCheap())
+    countRuns(bundle, strip);
   else
     walk(bundle, strip, partials);
 }
 
 void TileLowering::foldStrip(Folder &folder) {
   const Bundle &bundle = folder.bundle;
-  Value count = selections.find(bundle.where)->second.count.get();
+  Value count = selections.find(getSelectionKey(bundle))->second.count.get();
   if (onlyCounts(bundle)) {
     for (UpdateOp update : bundle.updates)
-      updateSlot(e, update.getSink().getType(),
-                 getSlotAddress(e, update.getSink(), e.i64(0)), count);
+      updateSlot(e, update.getSink(), e.i64(0), count);
     return;
   }
+  // A listed row would wait while later ones were folded.
+  if (bundle.keepsOrder() && bundle.strategy != Strategy::Sparse)
+    return foldDense(bundle, /*partials=*/nullptr);
   Strip sparse = getStrip(bundle, /*isDense=*/false);
   auto list = [&] { folder.list.add(sparse); };
   if (bundle.strategy == Strategy::Sparse) {
@@ -223,33 +261,39 @@ void TileLowering::foldStrip(Folder &folder) {
                         : e.below(e.mul(words, kSparseRows), count);
     if (folder.partials)
       isDense = e.bitAnd(isDense, folder.partials->isWorthwhile());
-    e.when(isDense, [&] { foldDense(bundle, folder.partials.get()); }, list);
+    e.when(
+        e.name("is_dense", isDense),
+        [&] { foldDense(bundle, folder.partials.get()); }, list);
     prefetched.insert_range(getStrip(bundle, /*isDense=*/true).upcoming);
   }
   folder.list.drain(sparse);
 }
 
-/// Many CPUs lower their clock after any 512-bit instruction, which only pays
-/// where vectors fold or compress too.
-static void preferNarrowVectors(func::FuncOp function) {
+/// Vectors that lower the CPU's clock only pay where they fold or compress too.
+static void preferNarrowVectors(func::FuncOp function, unsigned vectorBits) {
   Builder b(function);
+  std::string half = std::to_string(vectorBits / 2);
   function->setAttr(
       "passthrough",
-      b.getArrayAttr({b.getStrArrayAttr({"prefer-vector-width", "256"}),
-                      b.getStrArrayAttr({"min-legal-vector-width", "256"})}));
+      b.getArrayAttr({b.getStrArrayAttr({"prefer-vector-width", half}),
+                      b.getStrArrayAttr({"min-legal-vector-width", half})}));
 }
 
 void TileLowering::lower() {
   Value firstWord = tile.getFirstWord(), endWord = tile.getEndWord();
   Value rows = e.mul(e.sub(endWord, firstWord), kWordRows);
-  clips = e.allocate(e.getI64Type(), kStripWords);
+  clips = e.name("clips", e.allocate(e.getI64Type(), kStripWords));
   e.store(e.get(VectorType::get(kStripWords, e.getI64Type()), -1), clips);
   std::vector<Folder> folders;
   for (const Bundle &bundle : bundles) {
-    if (!selections.contains(bundle.where))
+    if (auto key = getSelectionKey(bundle); !selections.contains(key))
       selections.insert(
-          {bundle.where,
-           {e.allocate(e.getI64Type(), kStripWords), Variable(e, e.i64(0))}});
+          {key,
+           {e.name("selection", e.allocate(e.getI64Type(), kStripWords)),
+            Variable(e, "num_selected", e.i64(0)),
+            bundle.getForeignKeyTests()}});
+    ++numBundles;
+    numCompressed += compresses(bundle) && bundle.strategy != Strategy::Sparse;
     folders.push_back({bundle, RowList(e, bundle, e.mul(firstWord, kWordRows)),
                        hasPartials(bundle) && !onlyCounts(bundle)
                            ? std::make_unique<Partials>(e, bundle, rows)
@@ -257,13 +301,14 @@ void TileLowering::lower() {
   }
 
   e.forRange(firstWord, endWord, kStripWords, [&](Value strip) {
-    stripBegin = strip;
-    stripEnd = e.min(e.add(strip, kStripWords), endWord);
-    isLastStrip = e.equal(stripEnd, endWord);
-    for (auto &[filter, selection] : selections)
+    stripBegin = e.name("strip_begin", strip);
+    stripEnd = e.name("strip_end", e.min(e.add(strip, kStripWords), endWord));
+    isLastStrip = e.name("is_last_strip", e.equal(stripEnd, endWord));
+    for (Selection &selection : llvm::make_second_range(selections))
       selection.count.set(e.i64(0));
     clipStrip();
-    e.forRange(stripBegin, stripEnd, [&](Value word) { filterWord(word); });
+    e.forRange(stripBegin, stripEnd,
+               [&](Value word) { filterWord(e.name("word", word)); });
     for (Folder &folder : folders)
       foldStrip(folder);
   });
@@ -271,14 +316,15 @@ void TileLowering::lower() {
   for (Folder &folder : folders)
     if (folder.partials)
       folder.partials->flush();
-  if (llvm::none_of(bundles, [&](const Bundle &bundle) {
+  if (e.target.throttles && llvm::none_of(bundles, [&](const Bundle &bundle) {
         return bundle.strategy == Strategy::Registers ||
                (bundle.where && compresses(bundle));
       }))
-    preferNarrowVectors(tile->getParentOfType<func::FuncOp>());
+    preferNarrowVectors(tile->getParentOfType<func::FuncOp>(),
+                        e.target.vectorBits);
 }
 
-LogicalResult fold::lowerTile(TileOp tile, unsigned vectorBits) {
+LogicalResult fold::lowerTile(TileOp tile, const TargetFeatures &target) {
   if (failed(verifyEvaluable(tile)))
     return failure();
   for (Bundle &bundle : getBundles(*tile.getBody())) {
@@ -289,6 +335,6 @@ LogicalResult fold::lowerTile(TileOp tile, unsigned vectorBits) {
       return bundle.updates[0].emitOpError("cannot use the strategy '")
              << stringifyStrategy(*bundle.strategy) << "'";
   }
-  TileLowering(tile, /*canCompress=*/vectorBits >= 512).lower();
+  TileLowering(tile, target).lower();
   return success();
 }

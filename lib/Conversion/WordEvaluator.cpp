@@ -42,7 +42,7 @@ Value WordEvaluator::evaluateConjunction(AndOp op, Value needed) {
 }
 
 Value WordEvaluator::evaluateByRow(Value mask, Value needed) {
-  Variable bits(e, e.i64(0));
+  Variable bits(e, "passed", e.i64(0));
   e.forEachBit(needed, [&](Value bit) {
     Value holds = RowEvaluator(e, e.add(firstRow, bit))(mask);
     Value placed = e.shl(e.resize(holds, 64, false), bit);

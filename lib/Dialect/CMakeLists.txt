@@ -1,21 +1,3 @@
-set(LLVM_TARGET_DEFINITIONS Fold.td)
-mlir_tablegen(FoldDialect.h.inc -gen-dialect-decls -dialect=fold)
-mlir_tablegen(FoldDialect.cpp.inc -gen-dialect-defs -dialect=fold)
-mlir_tablegen(FoldEnums.h.inc -gen-enum-decls)
-mlir_tablegen(FoldEnums.cpp.inc -gen-enum-defs)
-mlir_tablegen(FoldAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=fold)
-mlir_tablegen(FoldAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=fold)
-mlir_tablegen(FoldTypes.h.inc -gen-typedef-decls -typedefs-dialect=fold)
-mlir_tablegen(FoldTypes.cpp.inc -gen-typedef-defs -typedefs-dialect=fold)
-mlir_tablegen(FoldOps.h.inc -gen-op-decls)
-mlir_tablegen(FoldOps.cpp.inc -gen-op-defs)
-mlir_tablegen(Dialect.md -gen-dialect-doc -dialect=fold)
-set(LLVM_TARGET_DEFINITIONS RowOpInterface.td)
-mlir_tablegen(FoldInterfaces.h.inc -gen-op-interface-decls)
-mlir_tablegen(FoldInterfaces.cpp.inc -gen-op-interface-defs)
-add_public_tablegen_target(SegfoldDialectIncGen)
-add_dependencies(segfold-generated SegfoldDialectIncGen)
-
 segfold_add_layer(SegfoldDialect
   SOURCES
     FoldAssembly.cpp
@@ -25,6 +7,7 @@ segfold_add_layer(SegfoldDialect
     FoldStates.cpp
     FoldTypes.cpp
     Interval.cpp
+    PlanAssembly.cpp
     PlanGraph.cpp
     PlanVerifier.cpp
     StageOps.cpp
@@ -34,3 +17,4 @@ segfold_add_layer(SegfoldDialect
   USES SegfoldProgram MLIRIR MLIRInferTypeOpInterface MLIRSideEffectInterfaces MLIRLLVMDialect
   HEADERS MLIR)
 add_dependencies(SegfoldDialect SegfoldDialectIncGen)
+add_dependencies(segfold-generated SegfoldDialectIncGen)

@@ -88,18 +88,84 @@ void fold::printSameTypes(OpAsmPrinter &printer, Operation *, TypeRange first,
 // Clauses
 //===----------------------------------------------------------------------===//
 
+/// Whether the text goes on with a value's name that starts no other op. The
+/// parser cannot look past a name, so this reads the text, which ends in a
+/// zero.
+static bool isAtOperand(OpAsmParser &parser) {
+  const char *next = parser.getCurrentLocation().getPointer();
+  if (*next != '%')
+    return false;
+  while (*next == '%') {
+    while (llvm::isAlnum(*next) || StringRef("%_$.-:").contains(*next))
+      ++next;
+    while (llvm::isSpace(*next) || *next == ',')
+      ++next;
+  }
+  return *next == ':' ? !llvm::isDigit(next[1]) : *next != '=' && *next != '/';
+}
+
 ParseResult fold::parseValues(OpAsmParser &parser, KindAttr kind,
                               SmallVectorImpl<Unresolved> &values) {
-  // After a bare `fold.group count`, a name is the next op's result.
-  if (getFoldKind(kind.getValue()).encoding == Encoding::Count)
+  const FoldKind &info = getFoldKind(kind.getValue());
+  if (!info.takesNoValue())
+    return parser.parseOperandList(values);
+  // After a bare `fold.group count`, a name may be the next op's result.
+  if (!isAtOperand(parser))
     return success();
-  return parser.parseOperandList(values);
+  return parser.emitError(parser.getCurrentLocation(),
+                          "expected no value for '")
+         << info.name << "'; to take only some rows, use 'where'";
 }
 
 void fold::printValues(OpAsmPrinter &printer, Operation *, KindAttr,
                        ValueRange values) {
   if (!values.empty())
     printer << ' ' << values;
+}
+
+ParseResult fold::parseValueTypes(OpAsmParser &parser,
+                                  ArrayRef<Unresolved> values,
+                                  SmallVectorImpl<Type> &types) {
+  SMLoc start = parser.getCurrentLocation();
+  if (StringRef clause;
+      succeeded(parser.parseOptionalKeyword(&clause, {"by", "where", "over"})))
+    return parser.emitError(start, "expected the clauses in the order 'by', "
+                                   "'where', 'over', and each once; got '")
+           << clause << "' here";
+  if (parser.parseOptionalColonTypeList(types))
+    return failure();
+  if (types.size() == values.size())
+    return success();
+  if (values.empty())
+    return parser.emitError(start,
+                            "expected no type, since no value is folded");
+  return parser.emitError(start, "expected ':' and a type for each of ")
+         << values.size() << " folded values, got " << types.size() << " types";
+}
+
+void fold::printValueTypes(OpAsmPrinter &printer, Operation *, ValueRange,
+                           TypeRange types) {
+  if (!types.empty())
+    printer << " : " << types;
+}
+
+/// The parser tells an operand's type only by refusing any other.
+ParseResult fold::parseNumber(OpAsmParser &parser, Unresolved &number,
+                              Type &type) {
+  if (parser.parseOperand(number))
+    return failure();
+  ScopedDiagnosticHandler quiet(parser.getContext(), [](Diagnostic &) {});
+  SmallVector<Value, 1> resolved;
+  Builder &builder = parser.getBuilder();
+  type = builder.getI64Type();
+  if (parser.resolveOperand(number, type, resolved) &&
+      succeeded(parser.resolveOperand(number, builder.getF64Type(), resolved)))
+    type = builder.getF64Type();
+  return success();
+}
+
+void fold::printNumber(OpAsmPrinter &printer, Operation *, Value number, Type) {
+  printer << number;
 }
 
 ParseResult fold::parseOptionalGroups(OpAsmParser &parser,
@@ -193,132 +259,4 @@ void fold::printOrder(OpAsmPrinter &printer, Operation *, ValueRange columns,
             << (nullsFirst[i] ? " nulls_first" : "");
   });
   printer << ')';
-}
-
-//===----------------------------------------------------------------------===//
-// Plans, stages and subplans
-//===----------------------------------------------------------------------===//
-
-/// Whether the printer is sure to keep `name` as it is.
-static bool isPlainName(StringRef name) {
-  return !name.empty() && llvm::isAlpha(name.front()) &&
-         llvm::all_of(name,
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
-}
-
-/// Parses a symbol, its named arguments and its body.
-template <typename Op>
-static ParseResult parseWithBody(OpAsmParser &parser, OperationState &result) {
-  Builder &builder = parser.getBuilder();
-  SmallVector<OpAsmParser::Argument> arguments;
-  SmallVector<Attribute> names;
-  auto parseArgument = [&]() -> ParseResult {
-    if (parser.parseArgument(arguments.emplace_back(), /*allowType=*/true))
-      return failure();
-    std::string name = arguments.back().ssaName.name.drop_front().str();
-    if (succeeded(parser.parseOptionalKeyword("as")) &&
-        parser.parseString(&name))
-      return failure();
-    names.push_back(builder.getStringAttr(name));
-    return success();
-  };
-
-  StringAttr name;
-  if (parser.parseSymbolName(name, Op::getSymNameAttrName(result.name),
-                             result.attributes) ||
-      parser.parseCommaSeparatedList(OpAsmParser::Delimiter::Paren,
-                                     parseArgument) ||
-      parser.parseOptionalAttrDictWithKeyword(result.attributes))
-    return failure();
-  // An attribute of the wrong kind would be dropped on its way to a property.
-  if (failed(Op::verifyInherentAttrs(result.name, result.attributes, [&] {
-        return parser.emitError(parser.getNameLoc());
-      })))
-    return failure();
-  result.attributes.set(Op::getNamesAttrName(result.name),
-                        builder.getArrayAttr(names));
-  return parser.parseRegion(*result.addRegion(), arguments);
-}
-
-template <typename Op>
-static void printWithBody(OpAsmPrinter &printer, Op op) {
-  printer << ' ';
-  printer.printSymbolName(op.getSymName());
-  printer << '(';
-  llvm::interleaveComma(
-      op.getBody()->getArguments(), printer, [&](BlockArgument argument) {
-        printer << argument << ": " << argument.getType();
-        std::string printed;
-        llvm::raw_string_ostream stream(printed);
-        printer.printOperand(argument, stream);
-        auto name = cast<StringAttr>(op.getNames()[argument.getArgNumber()]);
-        if (StringRef(printed).drop_front() != name.getValue())
-          printer << " as " << name;
-      });
-  printer << ')';
-  printer.printOptionalAttrDictWithKeyword(
-      op->getAttrs(), {op.getSymNameAttrName(), op.getNamesAttrName()});
-  printer << ' ';
-  printer.printRegion(op.getBodyRegion(), /*printEntryBlockArgs=*/false);
-}
-
-static void nameArguments(Region &region, ArrayAttr names,
-                          OpAsmSetValueNameFn setName) {
-  for (auto [argument, name] :
-       llvm::zip(region.getArguments(), names.getAsValueRange<StringAttr>()))
-    if (isPlainName(name))
-      setName(argument, name);
-}
-
-ParseResult PlanOp::parse(OpAsmParser &parser, OperationState &result) {
-  return parseWithBody<PlanOp>(parser, result);
-}
-
-void PlanOp::print(OpAsmPrinter &printer) { printWithBody(printer, *this); }
-
-void PlanOp::getAsmBlockArgumentNames(Region &region,
-                                      OpAsmSetValueNameFn setName) {
-  nameArguments(region, getNames(), setName);
-}
-
-ParseResult StageOp::parse(OpAsmParser &parser, OperationState &result) {
-  return parseWithBody<StageOp>(parser, result);
-}
-
-void StageOp::print(OpAsmPrinter &printer) { printWithBody(printer, *this); }
-
-void StageOp::getAsmBlockArgumentNames(Region &region,
-                                       OpAsmSetValueNameFn setName) {
-  nameArguments(region, getNames(), setName);
-}
-
-ParseResult SubplanOp::parse(OpAsmParser &parser, OperationState &result) {
-  Type table = parser.getBuilder().getType<TableType>();
-  SmallVector<OpAsmParser::Argument> arguments;
-  SmallVector<Unresolved> tables;
-  std::string name;
-  if (parser.parseString(&name) ||
-      parser.parseAssignmentList(arguments, tables) ||
-      parser.resolveOperands(tables, table, result.operands) ||
-      parser.parseOptionalAttrDictWithKeyword(result.attributes))
-    return failure();
-  result.attributes.set(getNameAttrName(result.name),
-                        parser.getBuilder().getStringAttr(name));
-  result.addTypes(table);
-  for (OpAsmParser::Argument &argument : arguments)
-    argument.type = table;
-  return parser.parseRegion(*result.addRegion(), arguments);
-}
-
-void SubplanOp::print(OpAsmPrinter &printer) {
-  printer << ' ' << getNameAttr() << '(';
-  llvm::interleaveComma(
-      getBody()->getArguments(), printer, [&](BlockArgument table) {
-        printer << table << " = " << getTables()[table.getArgNumber()];
-      });
-  printer << ')';
-  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
-                                           {getNameAttrName()});
-  printer << ' ';
-  printer.printRegion(getBodyRegion(), /*printEntryBlockArgs=*/false);
 }

@@ -39,6 +39,19 @@ mlir::ParseResult parseValues(mlir::OpAsmParser &parser, KindAttr kind,
 void printValues(mlir::OpAsmPrinter &printer, mlir::Operation *, KindAttr,
                  mlir::ValueRange values);
 
+/// `(: type, ...)?`, for those values, after the last clause.
+mlir::ParseResult parseValueTypes(mlir::OpAsmParser &parser,
+                                  llvm::ArrayRef<Unresolved> values,
+                                  llvm::SmallVectorImpl<mlir::Type> &types);
+void printValueTypes(mlir::OpAsmPrinter &printer, mlir::Operation *,
+                     mlir::ValueRange values, mlir::TypeRange types);
+
+/// `%number`, which is an `i64` or an `f64`.
+mlir::ParseResult parseNumber(mlir::OpAsmParser &parser, Unresolved &number,
+                              mlir::Type &type);
+void printNumber(mlir::OpAsmPrinter &printer, mlir::Operation *,
+                 mlir::Value number, mlir::Type type);
+
 /// `(groups (%k | integer))?`
 mlir::ParseResult parseOptionalGroups(mlir::OpAsmParser &parser,
                                       std::optional<Unresolved> &dynamic,

@@ -9,16 +9,16 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-#include "Dialect/FoldDialect.cpp.inc"
-#include "Dialect/FoldInterfaces.cpp.inc"
+#include "segfold/Dialect/FoldDialect.cpp.inc"
+#include "segfold/Dialect/FoldInterfaces.cpp.inc"
 #define GET_OP_CLASSES
-#include "Dialect/FoldOps.cpp.inc"
+#include "segfold/Dialect/FoldOps.cpp.inc"
 
 void FoldDialect::initialize() {
   registerTypesAndAttributes();
   addOperations<
 #define GET_OP_LIST
-#include "Dialect/FoldOps.cpp.inc"
+#include "segfold/Dialect/FoldOps.cpp.inc"
       >();
 }
 

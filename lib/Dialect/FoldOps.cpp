@@ -50,6 +50,13 @@ StringRef PlanOp::getArgumentName(unsigned index) {
   return cast<StringAttr>(getNames()[index]);
 }
 
+std::optional<uint64_t> PlanOp::getArgumentStride(unsigned index) {
+  ArrayRef<int64_t> strides = getStrides().value_or(ArrayRef<int64_t>());
+  if (index >= strides.size() || !strides[index])
+    return std::nullopt;
+  return strides[index];
+}
+
 Value PlanOp::addArgument(Type type, const Twine &name) {
   SmallVector<Attribute> names(getNames().getValue());
   names.push_back(StringAttr::get(getContext(), name));
@@ -80,6 +87,12 @@ LogicalResult ReturnOp::verify() {
   if (getOutputs().empty())
     return emitOpError("expected at least one output");
   return success();
+}
+
+StringRef fold::nameOutput(Type output) {
+  if (auto state = dyn_cast<StateType>(output))
+    return stringifyKind(state.getKind());
+  return isa<MaskType>(cast<OutputType>(output).getColumn()) ? "keep" : "map";
 }
 
 LogicalResult ResultOp::verify() {
@@ -127,6 +140,13 @@ LogicalResult fold::verifyStoredValue(Operation *op, Attribute value,
 
 LogicalResult ConstantOp::verify() {
   return verifyStoredValue(*this, getValue(), getElementType(getType()));
+}
+
+LogicalResult SplatOp::verify() {
+  if (getValue().getType().isF64() && !isFloat(getElementType(getType())))
+    return emitOpError("expected a lane of floats for an f64, got ")
+           << getType();
+  return success();
 }
 
 Interval fold::getExactRange(TypedAttr constant) {
@@ -283,17 +303,34 @@ LogicalResult DecodeOp::verify() {
   return verifyFinalType(*this, getState().getType(), getResult().getType());
 }
 
+LogicalResult BufferOp::verify() {
+  if (!getStride())
+    return success();
+  auto state = dyn_cast<StateType>(getType());
+  if (state ? state.getKind() == Kind::Scatter : !isa<LaneType>(getType()))
+    return emitOpError("expected a stride only for a lane or for slots, got ")
+           << getType();
+  return success();
+}
+
+static LogicalResult verifySinks(Operation *op, ValueRange sinks) {
+  for (Type sink : sinks.getTypes())
+    if (sinks.size() > 1 && cast<StateType>(sink).getKind() == Kind::Scatter)
+      return op->emitOpError("expected the sink of a scatter to be alone");
+  return success();
+}
+
 LogicalResult SeedOp::verify() {
   if (getSinks().empty())
     return emitOpError("expected at least one sink");
-  return success();
+  return verifySinks(*this, getSinks());
 }
 
 LogicalResult CombineOp::verify() {
   if (getSinks().empty() ||
       !llvm::equal(getStates().getTypes(), getSinks().getTypes()))
     return emitOpError("expected as many sinks as states, of the same types");
-  return success();
+  return verifySinks(*this, getSinks());
 }
 
 LogicalResult UpdateOp::verify() {

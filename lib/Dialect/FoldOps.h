@@ -1,36 +1,21 @@
-// The dialect's ops.
+// The limits of plans, and questions about their ops.
 
 #ifndef SEGFOLD_DIALECT_FOLDOPS_H
 #define SEGFOLD_DIALECT_FOLDOPS_H
 
 #include "Dialect/FoldTypes.h"
-#include "Dialect/Interval.h"
 #include "Program/Frame.h"
 #include "Program/ScalarFunctions.h"
 #include "Program/Statistics.h"
 #include "Program/Summaries.h"
-#include "mlir/Bytecode/BytecodeOpInterface.h"
-#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/IR/OpImplementation.h"
-#include "mlir/IR/SymbolTable.h"
-#include "mlir/Interfaces/InferTypeOpInterface.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "segfold/Dialect/Ops.h"
 
 namespace segfold::fold {
 
-/// Marks an op that no table plan may hold.
-template <typename Op>
-class RawOnly : public mlir::OpTrait::TraitBase<Op, RawOnly> {};
-/// Marks an op that no raw plan may hold.
-template <typename Op>
-class TableOnly : public mlir::OpTrait::TraitBase<Op, TableOnly> {};
-/// Marks an op that passes make, and that is not for people to write.
-template <typename Op>
-class Lowered : public mlir::OpTrait::TraitBase<Op, Lowered> {};
-
 /// The most groups that an address can name.
 constexpr uint64_t kMaxGroups = uint64_t{1} << 32;
+/// The most bytes from one value of a lane to the next.
+constexpr int64_t kMaxStride = int64_t{1} << 30;
 /// The most grouping sets in a `fold.sets`.
 constexpr size_t kMaxSets = 4096;
 
@@ -42,14 +27,6 @@ Interval getRangeOf(Part part);
 
 /// Returns what a stage needs of a column, to tell where it overflows.
 Need getNeedOfOverflow(mlir::Value column);
-
-} // namespace segfold::fold
-
-#include "Dialect/FoldInterfaces.h.inc"
-#define GET_OP_CLASSES
-#include "Dialect/FoldOps.h.inc"
-
-namespace segfold::fold {
 
 /// An address's K: a constant times some of the plan's arguments.
 struct GroupCount {
@@ -64,6 +41,9 @@ GroupCount getGroupCount(mlir::Value address);
 /// Returns the addresses that `address` pairs or has sets of, the most
 /// significant first.
 llvm::SmallVector<mlir::Value> getPairedAddresses(mlir::Value address);
+
+/// Returns the name of an output's kind, or "keep" or "map".
+llvm::StringRef nameOutput(mlir::Type output);
 
 /// Returns the narrowest lane that `lane` is a value-preserving integer cast
 /// of, which may be itself.

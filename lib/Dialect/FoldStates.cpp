@@ -29,8 +29,11 @@ fold::verifyFoldedElements(function_ref<InFlightDiagnostic()> emitError,
     return emitError() << "expected '" << info.name << "' to fold " << what
                        << ", got (" << elements << ")";
   };
-  if (info.encoding == Encoding::Count)
+  if (info.takesNoValue())
     return expect(elements.empty(), "no value");
+  if (info.encoding == Encoding::Runs)
+    return expect(elements.size() == 1 && !elements[0].isInteger(128),
+                  "an integer of up to 64 bits");
   if (info.encoding == Encoding::Packed)
     return expect(elements.size() == 2 || elements.size() == 3,
                   "a payload and one or two columns to order by");
@@ -85,8 +88,10 @@ uint64_t fold::getRowBound(StateType state) {
 Type fold::getFinalType(StateType state) {
   MLIRContext *context = state.getContext();
   Encoding encoding = getFoldKind(state).encoding;
-  if (encoding == Encoding::Count)
+  if (encoding == Encoding::Count || encoding == Encoding::Runs)
     return getSignedType(context, 64);
+  if (encoding == Encoding::Bit)
+    return IntegerType::get(context, 1);
   Type value = state.getElements().front();
   if (encoding != Encoding::Sum)
     return value;

@@ -11,20 +11,49 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-#include "Dialect/FoldEnums.cpp.inc"
+/// `(, element, ...)?`
+static ParseResult parseFoldedElements(AsmParser &parser, Kind kind,
+                                       SmallVector<Type> &elements) {
+  SMLoc start = parser.getCurrentLocation();
+  if (succeeded(parser.parseOptionalComma()) && parser.parseTypeList(elements))
+    return failure();
+  SmallVector<Type> meant = llvm::map_to_vector(elements, [](Type type) {
+    return getElementType(type) ? getElementType(type) : type;
+  });
+  if (getFoldKind(kind).takes == TypeClass::Bool)
+    meant = {parser.getBuilder().getI1Type()};
+  if (elements.empty() || elements == meant) {
+    elements = meant;
+    return success();
+  }
+  std::string spelled;
+  llvm::raw_string_ostream stream(spelled);
+  llvm::interleaveComma(meant, stream);
+  return parser.emitError(start, "expected !fold.state<")
+         << stringifyKind(kind) << ", " << spelled
+         << ">, with the type of each folded element, got (" << elements << ")";
+}
+
+static void printFoldedElements(AsmPrinter &printer, Kind,
+                                ArrayRef<Type> elements) {
+  for (Type element : elements)
+    printer << ", " << element;
+}
+
+#include "segfold/Dialect/FoldEnums.cpp.inc"
 #define GET_ATTRDEF_CLASSES
-#include "Dialect/FoldAttrs.cpp.inc"
+#include "segfold/Dialect/FoldAttrs.cpp.inc"
 #define GET_TYPEDEF_CLASSES
-#include "Dialect/FoldTypes.cpp.inc"
+#include "segfold/Dialect/FoldTypes.cpp.inc"
 
 void FoldDialect::registerTypesAndAttributes() {
   addAttributes<
 #define GET_ATTRDEF_LIST
-#include "Dialect/FoldAttrs.cpp.inc"
+#include "segfold/Dialect/FoldAttrs.cpp.inc"
       >();
   addTypes<
 #define GET_TYPEDEF_LIST
-#include "Dialect/FoldTypes.cpp.inc"
+#include "segfold/Dialect/FoldTypes.cpp.inc"
       >();
 }
 

@@ -1,32 +1,13 @@
-// The dialect's types and attributes, and questions about element types.
+// Questions about element types.
 
 #ifndef SEGFOLD_DIALECT_FOLDTYPES_H
 #define SEGFOLD_DIALECT_FOLDTYPES_H
 
-#include "mlir/IR/BuiltinAttributes.h"
-#include "mlir/IR/BuiltinTypes.h"
-#include "mlir/IR/Dialect.h"
-#include "mlir/IR/Value.h"
-
-#include "Dialect/FoldDialect.h.inc"
-#include "Dialect/FoldEnums.h.inc"
-#define GET_ATTRDEF_CLASSES
-#include "Dialect/FoldAttrs.h.inc"
-#define GET_TYPEDEF_CLASSES
-#include "Dialect/FoldTypes.h.inc"
+#include "segfold/Dialect/Types.h"
 
 namespace segfold::fold {
 
 constexpr unsigned kMaxPrecision = 38;
-
-/// Returns a lane's element type, `i1` for a mask, and null for the rest.
-mlir::Type getElementType(mlir::Type column);
-inline mlir::Type getElementType(mlir::Value column) {
-  return getElementType(column.getType());
-}
-
-/// Returns the lane of `element`, or the mask for `i1`.
-mlir::Type getColumnType(mlir::Type element);
 
 /// Returns `siN`.
 mlir::IntegerType getSignedType(mlir::MLIRContext *context, unsigned width);

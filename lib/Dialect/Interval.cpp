@@ -1,6 +1,6 @@
 // Ranges of integers, and arithmetic on them.
 
-#include "Dialect/Interval.h"
+#include "segfold/Dialect/Interval.h"
 
 #include "Dialect/TypeBridge.h"
 

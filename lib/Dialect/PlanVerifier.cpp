@@ -159,9 +159,9 @@ static LogicalResult verifyRawPlan(PlanOp plan) {
   for (BlockArgument argument : plan.getBody()->getArguments()) {
     Type type = argument.getType();
     if (!isa<LaneType, MaskType, StateType, ExtentType>(type) &&
-        !type.isSignlessInteger(64))
+        !type.isSignlessInteger(64) && !type.isF64())
       return emitError(argument.getLoc(),
-                       "expected a lane, mask, state, extent or i64, got ")
+                       "expected a lane, mask, state, extent, i64 or f64, got ")
              << type;
     if (failed(verifyRawType(argument.getLoc(), type)))
       return failure();
@@ -209,13 +209,35 @@ LogicalResult fold::verifyPlacement(Region &body, bool takesTables) {
   return failure(body.walk<WalkOrder::PreOrder>(place).wasInterrupted());
 }
 
+static LogicalResult verifyStrides(PlanOp plan) {
+  ArrayRef<int64_t> strides = plan.getStrides().value_or(ArrayRef<int64_t>());
+  if (strides.size() > plan.getBody()->getNumArguments())
+    return plan.emitOpError("expected at most a stride for each argument");
+  for (auto [argument, stride] :
+       llvm::zip(plan.getBody()->getArguments(), strides)) {
+    if (!stride)
+      continue;
+    auto lane = dyn_cast<LaneType>(argument.getType());
+    if (!lane || !lane.getElement().isIntOrFloat())
+      return emitError(argument.getLoc(),
+                       "expected a stride only for a lane of numbers, got ")
+             << argument.getType();
+    int64_t bytes = lane.getElement().getIntOrFloatBitWidth() / 8;
+    if (stride < bytes || stride > kMaxStride)
+      return emitError(argument.getLoc(), "expected a stride from ")
+             << bytes << " to 2^30 bytes, got " << stride;
+  }
+  return success();
+}
+
 LogicalResult PlanOp::verifyRegions() {
   if (getNames().size() != getBody()->getNumArguments())
     return emitOpError("expected a name for each of ")
            << getBody()->getNumArguments() << " arguments, got "
            << getNames().size();
   bool takesTables = isTablePlan();
-  if (failed(verifyPlacement(getBodyRegion(), takesTables)))
+  if (failed(verifyStrides(*this)) ||
+      failed(verifyPlacement(getBodyRegion(), takesTables)))
     return failure();
   if (Operation *excess = findExcessOp(
           *this, takesTables ? isStaged() : getRecord().has_value()))

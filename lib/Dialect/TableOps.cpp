@@ -72,6 +72,10 @@ static LogicalResult verifyOperands(CallOp call,
   return success();
 }
 
+const ScalarFunction &CallOp::getFunction() {
+  return *findScalarFunction(getCallee());
+}
+
 LogicalResult CallOp::verify() {
   const ScalarFunction *function = findScalarFunction(getCallee());
   if (!function)

@@ -1,5 +1,6 @@
 // Verifies what holds across the ops and the subplans of a table plan.
 
+#include "Dialect/FoldStates.h"
 #include "Dialect/PlanGraph.h"
 #include "Dialect/Verifiers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -100,6 +101,9 @@ LogicalResult SubplanVerifier::verifyColumn(ColumnOp column) {
 }
 
 LogicalResult SubplanVerifier::verifyGroup(GroupOp group) {
+  if (const FoldKind &kind = getFoldKind(group.getKind()); kind.isRawOnly())
+    return group.emitOpError("expected a raw plan for '")
+           << kind.name << "', got a table plan";
   if (group.getBy() != firstFold.getBy()) {
     InFlightDiagnostic error = group.emitOpError(
         "expected all folds of a table plan or a subplan to share one address");

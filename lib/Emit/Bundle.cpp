@@ -46,6 +46,38 @@ bool Bundle::isCheap() const {
                       [&](Value column) { return costs.isCheap(column); });
 }
 
+bool Bundle::gathersGroups() const {
+  return by && !VectorCosts().isCheap(by) &&
+         VectorCosts(VectorCosts::Gathers::Cheap).isCheap(by);
+}
+
+/// `--fold-flatten-addresses` gives the groups where all its tests hold.
+SmallVector<CompareOp> Bundle::getForeignKeyTests() const {
+  auto select =
+      where && gathersGroups() ? by.getDefiningOp<SelectOp>() : nullptr;
+  auto other =
+      select ? select.getFalseValue().getDefiningOp<ConstantOp>() : nullptr;
+  if (!other || !getElementType(by).isUnsignedInteger(64) ||
+      !cast<IntegerAttr>(other.getValue()).getValue().isAllOnes())
+    return {};
+  SmallVector<CompareOp> tests;
+  SetVector<Value> terms;
+  terms.insert(select.getCondition());
+  for (size_t i = 0; i < terms.size(); ++i) {
+    if (auto both = terms[i].getDefiningOp<AndOp>())
+      terms.insert_range(both->getOperands());
+    if (auto test = terms[i].getDefiningOp<CompareOp>();
+        test && test.getPredicate() == Predicate::Lt &&
+        test.getRhs().getDefiningOp<LengthOp>() && VectorCosts().isCheap(test))
+      tests.push_back(test);
+  }
+  return tests;
+}
+
+bool Bundle::keepsOrder() const {
+  return UpdateOp(updates[0]).getSink().getType().getKind() == Kind::Runs;
+}
+
 SmallVector<Bundle> fold::getBundles(Block &traversal) {
   DenseSet<std::pair<Value, Value>> walked;
   for (UpdateOp update : traversal.getOps<UpdateOp>())
@@ -67,7 +99,8 @@ SmallVector<Bundle> fold::getBundles(Block &traversal) {
                  {update}};
     Bundle *same = llvm::find_if(bundles, [&](const Bundle &other) {
       return other.by == alone.by && other.where == alone.where &&
-             other.groups == alone.groups && other.strategy == alone.strategy;
+             other.groups == alone.groups && other.strategy == alone.strategy &&
+             other.keepsOrder() == alone.keepsOrder();
     });
     if (same == bundles.end())
       bundles.push_back(alone);
@@ -107,7 +140,9 @@ bool VectorCosts::isCheap(Value column) {
   Operation *op = column.getDefiningOp();
   if (!op || isa<BufferOp, LengthOp>(op))
     return true;
-  if (auto row = dyn_cast<RowOp>(op); !row || !row.isCheapInVectors())
+  if (auto row = dyn_cast<RowOp>(op); isa<GatherOp>(op)
+                                          ? gathers == Gathers::Costly
+                                          : !row || !row.isCheapInVectors())
     return false;
   if (auto found = known.find(column); found != known.end())
     return found->second;

@@ -27,6 +27,14 @@ struct Bundle {
   llvm::SmallVector<mlir::Value> getColumns() const;
   /// Whether they are all cheap to compute in vectors.
   bool isCheap() const;
+  /// Whether `by` reads a foreign table, and is cheap apart from that. Its keys
+  /// may well dangle, so a branch on them would be mispredicted.
+  bool gathersGroups() const;
+  /// If it does, and has a filter: returns the tests that its foreign keys lie
+  /// inside their tables. Those are cheap, and so are applied with the filter.
+  llvm::SmallVector<CompareOp> getForeignKeyTests() const;
+  /// Whether its sinks must have the rows in their order.
+  bool keepsOrder() const;
 };
 
 llvm::SmallVector<Bundle> getBundles(mlir::Block &traversal);
@@ -41,9 +49,13 @@ llvm::SmallVector<BufferOp> getRowLanes(mlir::ValueRange columns);
 /// from those that are better computed for the selected rows alone.
 class VectorCosts {
 public:
+  enum class Gathers { Costly, Cheap };
+
+  explicit VectorCosts(Gathers gathers = Gathers::Costly) : gathers(gathers) {}
   bool isCheap(mlir::Value column);
 
 private:
+  Gathers gathers;
   llvm::DenseMap<mlir::Value, bool> known;
 };
 

@@ -6,6 +6,7 @@ segfold_add_layer(SegfoldEmit
     ExactArithmetic.cpp
     PartialLayout.cpp
     SinkFunctions.cpp
+    TargetFeatures.cpp
   USES
     SegfoldDialect MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRSCFDialect
     MLIRVectorDialect

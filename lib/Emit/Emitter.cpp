@@ -32,6 +32,14 @@ Type Emitter::withElement(Type like, Type element) {
 
 Type Emitter::getPointerType() { return getType<LLVM::LLVMPointerType>(); }
 
+Value Emitter::name(const Twine &name, Value value) {
+  if (isa<NameLoc>(value.getLoc()) || value.getDefiningOp<arith::ConstantOp>())
+    return value;
+  value.setLoc(
+      NameLoc::get(StringAttr::get(value.getContext(), name), value.getLoc()));
+  return value;
+}
+
 Value Emitter::constant(Type type, TypedAttr element) {
   if (auto vector = dyn_cast<VectorType>(type))
     element = DenseElementsAttr::get(vector, element);
@@ -109,13 +117,20 @@ Value Emitter::bitcast(Value value, Type type) {
 //===----------------------------------------------------------------------===//
 
 Value Emitter::at(Value pointer, Type element, Operand index) {
-  return create<LLVM::GEPOp>(getPointerType(), element, pointer,
-                             ValueRange{i64(index)});
+  Value offset = i64(index);
+  return create<LLVM::GEPOp>(withElement(offset.getType(), getPointerType()),
+                             element, pointer, ValueRange{offset});
 }
 
 // Hosts align their buffers to an element at best, never to a vector.
 Value Emitter::load(Type type, Value pointer) {
   return create<LLVM::LoadOp>(type, pointer, /*alignment=*/1);
+}
+
+Value Emitter::gather(Type element, Value pointers, Value selected) {
+  Type type = withElement(pointers.getType(), element);
+  return create<LLVM::masked_gather>(type, pointers, selected, get(type, 0),
+                                     /*alignment=*/1);
 }
 
 void Emitter::store(Value value, Value pointer) {
@@ -160,12 +175,12 @@ void Emitter::forRange(Operand lo, Operand hi, int64_t step, LoopBody body) {
 }
 
 void Emitter::forEachBit(Value word, LoopBody body) {
-  Variable rest(*this, word);
+  Variable rest(*this, "unvisited", word);
   // Tested at the bottom, the loop takes one branch for each bit.
   auto visitLowest = [&] {
     Value bits = rest.get();
-    body(create<LLVM::CountTrailingZerosOp>(bits.getType(), bits,
-                                            /*is_zero_poison=*/true));
+    body(name("bit", create<LLVM::CountTrailingZerosOp>(
+                         bits.getType(), bits, /*is_zero_poison=*/true)));
     rest.set(bitAnd(bits, sub(bits, 1)));
     return differs(rest.get(), 0);
   };
@@ -193,14 +208,14 @@ void Emitter::when(Value condition, Body then, Body otherwise) {
   otherwise();
 }
 
-Value Emitter::lazySelect(Value condition, function_ref<Value()> then,
-                          Value otherwise) {
-  auto branch = create<scf::IfOp>(otherwise.getType(), condition,
-                                  /*withElseRegion=*/true);
+Value Emitter::lazySelect(Value condition, Type type,
+                          function_ref<Value()> then,
+                          function_ref<Value()> otherwise) {
+  auto branch = create<scf::IfOp>(type, condition, /*withElseRegion=*/true);
   InsertionGuard guard(*this);
   setInsertionPointToStart(branch.thenBlock());
   create<scf::YieldOp>(then());
   setInsertionPointToStart(branch.elseBlock());
-  create<scf::YieldOp>(otherwise);
+  create<scf::YieldOp>(otherwise());
   return branch.getResult(0);
 }

@@ -4,6 +4,7 @@
 #ifndef SEGFOLD_EMIT_EMITTER_H
 #define SEGFOLD_EMIT_EMITTER_H
 
+#include "Emit/TargetFeatures.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
@@ -36,6 +37,10 @@ public:
   /// Returns `element` with the shape of `like`.
   static Type withElement(Type like, Type element);
   Type getPointerType();
+
+  /// Names a value in printed IR, by its location, and returns it. One that has
+  /// a name keeps that, and a constant keeps its own.
+  static Value name(const llvm::Twine &name, Value value);
 
   Value constant(Type type, mlir::TypedAttr element);
   Value constant(Type type, const llvm::APInt &element);
@@ -74,9 +79,12 @@ public:
   Value resize(Value integer, unsigned width, bool isSigned);
   Value bitcast(Value value, Type type);
 
-  /// Returns the address of `pointer[index]`, in an array of `element`.
+  /// Returns the address of `pointer[index]`, in an array of `element`. A
+  /// vector of indices gives a vector of addresses.
   Value at(Value pointer, Type element, Operand index);
   Value load(Type type, Value pointer);
+  /// Loads from the `selected` addresses of a vector, and gives 0 for the rest.
+  Value gather(Type element, Value pointers, Value selected);
   void store(Value value, Value pointer);
   Value loadAt(Type type, Value pointer, Operand index) {
     return load(type, at(pointer, type, index));
@@ -100,18 +108,20 @@ public:
   void forEachBit(Value word, LoopBody body);
   void whileLoop(llvm::function_ref<Value()> condition, Body body);
   void when(Value condition, Body then, Body otherwise = nullptr);
-  /// Returns what `then` gives if `condition` holds, and evaluates it only so.
-  Value lazySelect(Value condition, llvm::function_ref<Value()> then,
-                   Value otherwise);
+  /// Returns what one of the two gives, and evaluates only that one.
+  Value lazySelect(Value condition, Type type, llvm::function_ref<Value()> then,
+                   llvm::function_ref<Value()> otherwise);
+
+  TargetFeatures target;
 };
 
 /// A local variable. It spares the loops their lists of carried values, and
 /// LLVM keeps it in a register.
 class Variable {
 public:
-  Variable(Emitter &emitter, mlir::Value initial)
+  Variable(Emitter &emitter, const char *name, mlir::Value initial)
       : emitter(&emitter), type(initial.getType()),
-        address(emitter.allocate(type, 1)) {
+        address(Emitter::name(name, emitter.allocate(type, 1))) {
     set(initial);
   }
 

@@ -45,7 +45,9 @@ describePart(UpdateOp update, const SlotLayout::Field &part, Value guard) {
   else if (!values.empty())
     columns.push_back(getNarrowestSource(values[0]));
   columns.resize(2);
-  return {columns[0], columns[1], guard, getInfo(update).law};
+  // A scatter's partial result is a count, as is any that takes no value.
+  return {columns[0], columns[1], guard,
+          values.empty() ? Law::Add : getInfo(update).law};
 }
 
 static unsigned getSignificantBits(const PartialLayout::Field &field) {
@@ -55,7 +57,8 @@ static unsigned getSignificantBits(const PartialLayout::Field &field) {
 
 bool PartialLayout::canHold(UpdateOp update) {
   Encoding encoding = getInfo(update).encoding;
-  if (encoding == Encoding::Packed || encoding == Encoding::Moments)
+  if (encoding == Encoding::Packed || encoding == Encoding::Moments ||
+      encoding == Encoding::Runs)
     return false;
   SlotLayout slot = getSlotLayout(update.getSink().getType());
   return llvm::all_of(slot.fields, [&](const SlotLayout::Field &part) {

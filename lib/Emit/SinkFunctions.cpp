@@ -37,8 +37,9 @@ func::FuncOp fold::emitSeedFunction(Emitter &e, const Twine &name,
                                     TypeRange states) {
   SmallVector<Type> parameters = {e.getPointerType(), e.getI64Type()};
   return e.function(name, parameters, [&](ValueRange arguments) {
+    Value groups = e.name("groups", arguments[1]);
     SmallVector<Value> sinks =
-        viewRecords(e, states, arguments[0], arguments[1]);
+        viewRecords(e, states, e.name("sink", arguments[0]), groups);
     forEachFew(sinks.size(), [&](size_t first, size_t count) {
       e.create<SeedOp>(ValueRange(sinks).slice(first, count));
     });
@@ -50,9 +51,12 @@ func::FuncOp fold::emitMergeFunction(Emitter &e, const Twine &name,
   Type pointer = e.getPointerType();
   SmallVector<Type> parameters = {pointer, pointer, pointer, e.getI64Type()};
   return e.function(name, parameters, [&](ValueRange arguments) {
-    Value map = arguments[2], groups = arguments[3];
-    SmallVector<Value> into = viewRecords(e, states, arguments[0], groups);
-    SmallVector<Value> from = viewRecords(e, states, arguments[1], groups);
+    Value map = e.name("map", arguments[2]);
+    Value groups = e.name("groups", arguments[3]);
+    SmallVector<Value> into =
+        viewRecords(e, states, e.name("into", arguments[0]), groups);
+    SmallVector<Value> from =
+        viewRecords(e, states, e.name("from", arguments[1]), groups);
     forEachFew(from.size(), [&](size_t first, size_t count) {
       e.create<CombineOp>(ValueRange(from).slice(first, count),
                           ValueRange(into).slice(first, count), map);

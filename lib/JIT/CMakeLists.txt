@@ -1,13 +1,19 @@
 segfold_add_layer(SegfoldJIT
   SOURCES
     Backend.cpp
+    CFunctions.cpp
+    CHeader.cpp
     Compiler.cpp
     DiskCache.cpp
+    EmittingChecker.cpp
     Engine.cpp
+    FinalizeSink.cpp
     Kernel.cpp
     KernelKey.cpp
+    LibraryFunctions.cpp
     Linker.cpp
     PlanBuilder.cpp
+    RawCompiler.cpp
     Signature.cpp
     TableCompiler.cpp
     Target.cpp

@@ -5,6 +5,7 @@
 #include "Conversion/Pipeline.h"
 #include "Emit/Bundle.h"
 #include "JIT/Backend.h"
+#include "JIT/CFunctions.h"
 #include "Planning/PlanModule.h"
 #include "Support/Fail.h"
 #include "Support/Memory.h"
@@ -69,9 +70,10 @@ void Compiler::lower(PlanModule &plan, EmitStage stage, bool isToRun) {
   SymbolTable::setSymbolName(&root, kCompiledName);
   PassManager passes(&plan.getContext());
   passes.enableVerifier(false);
-  fold::addVectorPasses(passes, {{options.tileRows},
-                                 {target.vectorBits, options.strategy},
-                                 {/*entryOnly=*/isToRun}});
+  fold::addVectorPasses(passes, {.clip = {options.tileRows},
+                                 .choose = {.target = target.features.str(),
+                                            .strategy = options.strategy},
+                                 .bind = {.entryOnly = isToRun}});
   if (stage != EmitStage::Vector)
     fold::addLLVMPasses(passes);
   plan.check(passes.run(plan.getModule()));
@@ -100,11 +102,23 @@ std::string Compiler::compile(PlanModule &plan, Tier tier) {
   return object;
 }
 
+std::string Compiler::compileForC(PlanModule &plan,
+                                  const Signature &signature) {
+  lower(plan, EmitStage::LLVM, /*isToRun=*/true);
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module = translate(plan, context);
+  addCFunctions(*module, signature);
+  Backend backend(target, Tier::Optimized);
+  backend.optimize(*module);
+  addLibraryFunctions(*module);
+  return backend.generateObject(*module);
+}
+
 std::string Compiler::emit(PlanModule &plan, EmitStage stage, Tier tier) {
   if (stage != EmitStage::Plan)
     lower(plan, stage, /*isToRun=*/false);
   if (stage == EmitStage::Plan || stage == EmitStage::Vector)
-    return plan.print();
+    return plan.print(OpPrintingFlags().printNameLocAsPrefix());
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module = translate(plan, context);
   std::string text;

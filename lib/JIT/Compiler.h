@@ -15,6 +15,7 @@ namespace segfold {
 
 class Backend;
 class PlanModule;
+struct Signature;
 
 /// The name that a plan has in its machine code. Its own could be that of a
 /// library function, or of an intrinsic.
@@ -31,6 +32,8 @@ public:
   /// shape, a merge function, or a table plan, of which only the entry is
   /// compiled.
   std::string compile(PlanModule &plan, Tier tier);
+  /// Returns a raw plan's object file for a C program. See CFunctions.h.
+  std::string compileForC(PlanModule &plan, const Signature &signature);
   std::shared_ptr<const Code> link(llvm::StringRef object) {
     return linker.link(object);
   }
@@ -38,7 +41,8 @@ public:
                    Tier tier = Tier::Optimized);
 
   void requireRunnable() const { target.requireRunnable(); }
-  unsigned getVectorBits() const { return target.vectorBits; }
+  const std::string &getCpu() const { return target.builder.getCPU(); }
+  const TargetFeatures &getFeatures() const { return target.features; }
   /// Stands for the resolved CPU and its features, and for the options.
   const std::string &getTargetDigest() const { return targetDigest; }
 

@@ -2,199 +2,99 @@
 
 #include "JIT/Compiler.h"
 #include "JIT/KernelImpl.h"
+#include "JIT/Preflight.h"
 #include "Support/Fail.h"
-#include "llvm/Support/MathExtras.h"
 
 #include <alloca.h>
 
 using namespace segfold;
 
-using Port = Signature::Port;
-
 namespace {
-struct TypeInfo {
-  const char *name;
-  /// Of one value in memory, or of a mask's word.
-  unsigned bytes;
-};
+struct ThrowingChecker {
+  using Word = uint64_t;
+  using Slot = segfold_rt_slot;
 
-/// The addresses that a buffer spans.
-struct Span {
-  uintptr_t begin, end;
+  static Word get(uint64_t constant) { return constant; }
+  static int64_t asSigned(Word word) { return static_cast<int64_t>(word); }
 
-  bool overlaps(Span other) const {
-    return std::max(begin, other.begin) < std::min(end, other.end);
+  /// Numbers go by value, so that a check that holds keeps them in registers.
+  template <typename... Args>
+  LLVM_ATTRIBUTE_ALWAYS_INLINE static void
+  require(bool holds, ErrorCode code, const char *format, const Args &...args) {
+    if (!holds) [[unlikely]]
+      refuse<std::conditional_t<std::is_class_v<Args>, const Args &, Args>...>(
+          code, format, args...);
   }
+
+  template <typename... Args>
+  [[noreturn]] LLVM_ATTRIBUTE_NOINLINE static void
+  refuse(ErrorCode code, const char *format, Args... args) {
+    fail(code, format, args...);
+  }
+
+  template <typename Visit>
+  static void forEachEntry(Slot map, Visit visit) {
+    llvm::for_each(
+        std::span(reinterpret_cast<const uint32_t *>(map.first), map.second),
+        visit);
+  }
+
+  void addSpan(Slot span) { *spansEnd++ = span; }
+  template <typename Visit>
+  void forEachSpan(Visit visit) const {
+    std::for_each(spans, spansEnd, visit);
+  }
+
+  /// For a call: room for a span of each argument and output.
+  Slot *spans = nullptr, *spansEnd = spans;
 };
+
+using Checks = Preflight<ThrowingChecker>;
 } // namespace
 
-static TypeInfo getInfo(ValueType type) {
-  static constexpr std::array<TypeInfo, 14> types = {{{"int8 values", 1},
-                                                      {"int16 values", 2},
-                                                      {"int32 values", 4},
-                                                      {"int64 values", 8},
-                                                      {"uint8 values", 1},
-                                                      {"uint16 values", 2},
-                                                      {"uint32 values", 4},
-                                                      {"uint64 values", 8},
-                                                      {"float values", 4},
-                                                      {"double values", 8},
-                                                      {"a mask", 8},
-                                                      {"an extent", 0},
-                                                      {"a number", 0},
-                                                      {"an unknown type", 0}}};
-  return types[std::min(static_cast<size_t>(type), types.size() - 1)];
-}
-
-//===----------------------------------------------------------------------===//
-// Preflight
-//===----------------------------------------------------------------------===//
-
-template <typename Buffer>
-static Span getSpan(const Buffer &buffer) {
-  uint64_t values = buffer.type == ValueType::Mask
-                        ? llvm::divideCeil(buffer.size, 64)
-                        : buffer.size;
-  auto begin = reinterpret_cast<uintptr_t>(buffer.data);
-  return {begin, begin + values * getInfo(buffer.type).bytes};
-}
-
-/// Checks one buffer by itself, and returns its rows or groups.
-template <typename Buffer>
-static uint64_t checkBuffer(const Port &port, const Buffer &buffer) {
-  if (buffer.type != port.type)
+[[noreturn]] static void refuseType(const Signature::Parameter &port,
+                                    ValueType type, uint64_t stride) {
+  if (type != port.type)
     fail(ErrorCode::TypeMismatch, "expected {0} for {1}, got {2}",
-         getInfo(port.type).name, port.name, getInfo(buffer.type).name);
-  unsigned bytes = getInfo(buffer.type).bytes;
-  auto address = reinterpret_cast<uintptr_t>(buffer.data);
-  if (bytes && buffer.size &&
-      (!address || address & (bytes - 1) || buffer.size >> 60))
-    fail(ErrorCode::InvalidArgument,
-         "expected memory aligned to {0} bytes for {1}, got {2} values at {3}",
-         bytes, port.name, buffer.size, buffer.data);
-  if (port.slotWords <= 1)
-    return buffer.size;
-  if (buffer.size % port.slotWords)
-    fail(ErrorCode::LengthMismatch,
-         "expected {0} values for each group of {1}, got {2} in all",
-         port.slotWords, port.name, buffer.size);
-  return buffer.size / port.slotWords;
-}
-
-static uint64_t getGroups(const Signature &signature,
-                          const Signature::Groups &groups,
-                          List<Argument> arguments) {
-  uint64_t product = groups.factor;
-  for (unsigned index : groups.arguments) {
-    product = llvm::SaturatingMultiply(product, arguments[index].size);
-    if (!product || product > uint64_t{1} << 32)
-      fail(ErrorCode::InvalidArgument,
-           "expected from 1 to 2^32 groups in all, but {0} is {1}",
-           signature.arguments[index].name,
-           static_cast<int64_t>(arguments[index].size));
-  }
-  return product;
-}
-
-static void checkGroups(const Port &sink, uint64_t actual, uint64_t expected) {
-  if (actual != expected)
-    fail(ErrorCode::LengthMismatch, "expected {0} groups in {1}, got {2}",
-         expected, sink.name, actual);
-}
-
-static void checkApart(const Port &sink, Span written, Span other) {
-  if (written.overlaps(other))
-    fail(ErrorCode::InvalidArgument,
-         "expected {0} to overlap no other buffer of the call", sink.name);
-}
-
-/// Checks a call, and fills its frame.
-static void preflight(const Signature &signature, List<Argument> arguments,
-                      List<Output> outputs, segfold_rt_slot *frame) {
-  const Port *firstByRow = nullptr;
-  uint64_t rows = INT64_MAX;
-  auto pass = [&](const Port &port, const auto &buffer, segfold_rt_slot &slot) {
-    slot = {reinterpret_cast<uintptr_t>(buffer.data),
-            checkBuffer(port, buffer)};
-    if (!port.isByRow)
-      return;
-    if (firstByRow && slot.second != rows)
-      fail(ErrorCode::LengthMismatch,
-           "expected {0} rows in {1}, as in {2}, got {3}", rows, port.name,
-           firstByRow->name, slot.second);
-    firstByRow = firstByRow ? firstByRow : &port;
-    rows = slot.second;
+         getInfo(port.type).description, port.subject,
+         getInfo(type).description);
+  auto describe = [](uint64_t bytes) -> std::string {
+    return bytes ? llvm::formatv("a stride of {0} bytes", bytes).str()
+                 : "no stride";
   };
-  segfold_rt_slot *sinks = frame + arguments.size();
-  for (size_t i = 0; i < arguments.size(); ++i)
-    pass(signature.arguments[i], arguments[i], frame[i]);
-  for (const Signature::Groups &groups : signature.addresses)
-    getGroups(signature, groups, arguments);
-  for (size_t i = 0; i < outputs.size(); ++i)
-    pass(signature.outputs[i], outputs[i], sinks[i]);
-
-  Extent extent;
-  if (std::optional<unsigned> index = signature.extent) {
-    extent = {arguments[*index].start, arguments[*index].size};
-    frame[*index].first = extent.lo;
-  }
-  if (extent.lo > extent.hi || extent.hi > std::min(rows, uint64_t{1} << 62))
-    fail(ErrorCode::ExtentOutOfRange,
-         "expected an extent within {0} rows, got {1} to {2}",
-         std::min(rows, uint64_t{1} << 62), extent.lo, extent.hi);
-
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const Signature::Sink &sink = signature.outputs[i];
-    for (const Signature::Groups &groups : sink.folds)
-      checkGroups(sink, sinks[i].second,
-                  getGroups(signature, groups, arguments));
-    for (unsigned state : sink.states)
-      checkGroups(sink, sinks[i].second, frame[state].second);
-    if (extent.hi - extent.lo > sink.maxRows)
-      fail(ErrorCode::RowBound, "{0} is exact for up to {1} rows, got {2}",
-           sink.name, sink.maxRows, extent.hi - extent.lo);
-    Span written = getSpan(outputs[i]);
-    for (const Argument &argument : arguments)
-      checkApart(sink, written, getSpan(argument));
-    for (const Output &earlier : outputs.first(i))
-      checkApart(sink, written, getSpan(earlier));
-  }
+  fail(ErrorCode::TypeMismatch, "expected {0} for {1}, got {2}",
+       describe(port.stride), port.subject, describe(stride));
 }
 
-static const Signature::Sink &getFold(const Signature &signature,
-                                      size_t output) {
-  if (output >= signature.outputs.size())
-    fail(ErrorCode::InvalidArgument, "expected an output below {0}, got {1}",
-         signature.outputs.size(), output);
-  const Signature::Sink &sink = signature.outputs[output];
-  if (!sink.slotWords)
-    fail(ErrorCode::ExtentUnsupported,
-         "expected a fold, but {0} is written row by row", sink.name);
-  return sink;
+/// Checks what C's compiler does for an object file: the type.
+static segfold_rt_slot pass(const Signature::Parameter &port,
+                            const Argument &given) {
+  if (given.type != port.type || given.stride != port.stride) [[unlikely]]
+    refuseType(port, given.type, given.stride);
+  return {given.type == ValueType::Extent
+              ? given.start
+              : reinterpret_cast<uintptr_t>(given.data),
+          given.size};
 }
 
-/// Checks what both kinds of merge need, and returns the two sinks' groups.
-static std::pair<uint64_t, uint64_t> checkMerge(const Signature::Sink &sink,
-                                                Output into, Argument from) {
-  if (!sink.isKeyed)
-    fail(ErrorCode::ExtentUnsupported,
-         "expected a keyed fold, but {0} has no key", sink.name);
-  std::pair groups = {checkBuffer(sink, into), checkBuffer(sink, from)};
-  checkApart(sink, getSpan(into), getSpan(from));
-  return groups;
+static segfold_rt_slot pass(const Signature::Parameter &port,
+                            const Output &given) {
+  return pass(port, Argument(given.type, given.data, given.size));
 }
 
 //===----------------------------------------------------------------------===//
-// Calls
+// Folding
 //===----------------------------------------------------------------------===//
 
-Kernel::Impl::Impl(Signature signature, std::shared_ptr<const Code> code)
-    : signature(std::move(signature)), code(code),
+Kernel::Impl::Impl(Signature given, std::shared_ptr<const Code> code)
+    : signature(std::move(given)), code(code),
       accumulate(
-          code->get<segfold_rt_accumulate_fn>(kCompiledName + ".accumulate")) {
-  for (const Signature::Sink &sink : this->signature.outputs) {
+          code->get<segfold_rt_accumulate_fn>(kCompiledName + ".accumulate")),
+      arguments(signature.arguments.begin(), signature.arguments.end()),
+      outputs(signature.outputs.begin(), signature.outputs.end()) {
+  for (const Signature::Sink &sink : signature.outputs) {
     SinkFunctions &found = functions.emplace_back();
-    if (!sink.slotWords)
+    if (!sink.kind)
       continue;
     std::string index = std::to_string(sink.functions);
     found = {code->get<segfold_rt_seed_fn>(kCompiledName + ".seed." + index),
@@ -202,21 +102,26 @@ Kernel::Impl::Impl(Signature signature, std::shared_ptr<const Code> code)
   }
 }
 
-void Kernel::Impl::call(List<Argument> arguments, List<Output> outputs,
+void Kernel::Impl::call(List<Argument> given, List<Output> written,
                         bool seeds) const {
-  if (arguments.size() != signature.arguments.size() ||
-      outputs.size() != signature.outputs.size())
+  if (given.size() != arguments.size() || written.size() != outputs.size())
     fail(ErrorCode::InvalidArgument,
          "expected {0} arguments and {1} outputs, got {2} and {3}",
-         signature.arguments.size(), signature.outputs.size(), arguments.size(),
-         outputs.size());
+         arguments.size(), outputs.size(), given.size(), written.size());
   // The limits of a plan keep this small.
+  size_t slots = given.size() + written.size();
   auto *frame = static_cast<segfold_rt_slot *>(
-      alloca((arguments.size() + outputs.size()) * sizeof(segfold_rt_slot)));
-  preflight(signature, arguments, outputs, frame);
-  for (size_t i = 0; seeds && i < outputs.size(); ++i)
+      alloca(2 * slots * sizeof(segfold_rt_slot)));
+  segfold_rt_slot *sinks = frame + given.size();
+  for (size_t i = 0; i < given.size(); ++i)
+    frame[i] = pass(signature.arguments[i], given[i]);
+  for (size_t i = 0; i < written.size(); ++i)
+    sinks[i] = pass(signature.outputs[i], written[i]);
+  Checks(signature, {.spans = frame + slots})
+      .checkCall(frame, /*accumulates=*/!seeds);
+  for (size_t i = 0; seeds && i < written.size(); ++i)
     if (functions[i].seed)
-      functions[i].seed(outputs[i].data, frame[arguments.size() + i].second);
+      functions[i].seed(written[i].data, sinks[i].second);
   accumulate(frame);
 }
 
@@ -228,33 +133,117 @@ void Kernel::accumulate(List<Argument> arguments, List<Output> outputs) const {
   impl->call(arguments, outputs, /*seeds=*/false);
 }
 
+//===----------------------------------------------------------------------===//
+// Sinks
+//===----------------------------------------------------------------------===//
+
+const Signature::Sink &Kernel::Impl::getFold(size_t output) const {
+  Checks(signature).checkOutput(output);
+  Checks(signature).checkFold(signature.outputs[output]);
+  return signature.outputs[output];
+}
+
 void Kernel::seed(size_t output, Output sink) const {
-  uint64_t groups = checkBuffer(getFold(impl->signature, output), sink);
-  impl->functions[output].seed(sink.data, groups);
+  const Signature::Sink &fold = impl->getFold(output);
+  segfold_rt_slot slots = pass(fold, sink);
+  Checks(impl->signature).checkBuffer(fold, slots);
+  impl->functions[output].seed(sink.data, slots.second);
+}
+
+void Kernel::Impl::merge(size_t output, Output into, Argument from,
+                         std::optional<std::span<const uint32_t>> map) const {
+  const Signature::Sink &sink = getFold(output);
+  segfold_rt_slot target = pass(sink, into), source = pass(sink, from),
+                  entries{};
+  if (map)
+    entries = {reinterpret_cast<uintptr_t>(map->data()), map->size()};
+  Checks(signature).checkMerge(sink, target, source, map ? &entries : nullptr);
+  functions[output].merge(into.data, from.data, map ? map->data() : nullptr,
+                          source.second);
+}
+
+static void requireKey(const Signature::Sink &sink) {
+  if (!sink.isKeyed)
+    fail(ErrorCode::ExtentUnsupported,
+         "expected a keyed fold, but {0} has no key; mergeUnkeyed is for that",
+         sink.subject);
 }
 
 void Kernel::merge(size_t output, Output into, Argument from) const {
-  const Signature::Sink &sink = getFold(impl->signature, output);
-  auto [targets, groups] = checkMerge(sink, into, from);
-  checkGroups(sink, groups, targets);
-  impl->functions[output].merge(into.data, from.data, nullptr, groups);
+  requireKey(impl->getFold(output));
+  impl->merge(output, into, from);
 }
 
 void Kernel::merge(size_t output, Output into, Argument from,
                    std::span<const uint32_t> map) const {
-  const Signature::Sink &sink = getFold(impl->signature, output);
-  auto [targets, groups] = checkMerge(sink, into, from);
-  if (map.size() != groups)
-    fail(ErrorCode::LengthMismatch, "expected a map of {0} groups, got {1}",
-         groups, map.size());
-  checkApart(sink, getSpan(into), getSpan(Argument(map)));
-  for (uint32_t target : map)
-    if (target >= targets)
-      fail(ErrorCode::InvalidArgument,
-           "expected groups below {0} in the map, got {1}", targets, target);
-  impl->functions[output].merge(into.data, from.data, map.data(), groups);
+  requireKey(impl->getFold(output));
+  impl->merge(output, into, from, map);
+}
+
+void Kernel::mergeUnkeyed(size_t output, Output into, Argument from) const {
+  if (const Signature::Sink &sink = impl->getFold(output); sink.isKeyed)
+    fail(ErrorCode::ExtentUnsupported,
+         "expected a fold with no key, but {0} has one; merge is for that",
+         sink.subject);
+  impl->merge(output, into, from);
+}
+
+void Kernel::finalize(size_t output, Argument sink, Output values,
+                      std::optional<Output> valid) const {
+  const Signature::Sink &fold = impl->getFold(output);
+  if (!fold.finalType)
+    fail(ErrorCode::Unsupported,
+         "{0} is of the kind '{1}', which has no one value; read its fields",
+         fold.subject, fold.name);
+  Checks checks(impl->signature);
+  segfold_rt_slot slots = pass(fold, sink);
+  checks.checkBuffer(fold, slots);
+  auto check = [&](const Signature::Parameter &port, Output given) {
+    segfold_rt_slot buffer = pass(port, given);
+    checks.checkBuffer(port, buffer);
+    checks.checkGroups(port, buffer.second, slots.second);
+    checks.checkApart(port, buffer, fold, slots);
+    return buffer;
+  };
+  Signature::Parameter port =
+                           Signature::describe(*fold.finalType, "the values"),
+                       mask =
+                           Signature::describe(ValueType::Mask, "the validity");
+  segfold_rt_slot written = check(port, values);
+  if (valid)
+    checks.checkApart(mask, check(mask, *valid), port, written);
+  finalizeSink(fold, sink.data, slots.second, values.data,
+               valid ? valid->data : nullptr);
+}
+
+//===----------------------------------------------------------------------===//
+// The signature
+//===----------------------------------------------------------------------===//
+
+std::span<const Port> Kernel::getArguments() const { return impl->arguments; }
+
+std::span<const Port> Kernel::getOutputs() const { return impl->outputs; }
+
+uint64_t Kernel::getGroups(size_t output, List<Argument> arguments) const {
+  const Signature &signature = impl->signature;
+  const Signature::Sink &sink = impl->getFold(output);
+  if (std::optional<uint64_t> groups = sink.getFixedGroups())
+    return *groups;
+  if (arguments.size() != signature.arguments.size())
+    fail(ErrorCode::InvalidArgument,
+         "expected {0} arguments, which give the groups of {1}, got {2}",
+         signature.arguments.size(), sink.subject, arguments.size());
+  auto *frame = static_cast<segfold_rt_slot *>(
+      alloca(arguments.size() * sizeof(segfold_rt_slot)));
+  for (size_t i = 0; i < arguments.size(); ++i)
+    frame[i] = pass(signature.arguments[i], arguments[i]);
+  if (!sink.folds.empty())
+    return Checks(signature).countGroups(sink.folds[0], frame);
+  unsigned state = sink.states[0];
+  Checks(signature).checkBuffer(signature.arguments[state], frame[state]);
+  return frame[state].second;
 }
 
 size_t Kernel::getSlotWords(size_t output) const {
-  return getFold(impl->signature, output).slotWords;
+  return impl->getFold(output).slotWords;
 }

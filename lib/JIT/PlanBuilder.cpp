@@ -56,6 +56,8 @@ static std::string spellType(ValueType type) {
     return "!fold.extent";
   case ValueType::Number:
     return "i64";
+  case ValueType::Real:
+    return "f64";
   default:
     return formatv("!fold.lane<{0}>", spellElement(type));
   }
@@ -130,11 +132,11 @@ struct PlanBuilder::Impl {
   }
 
   Handle addArgument(std::string_view name, const std::string &type,
-                     ValueType element = {}) {
+                     ValueType element = {}, const std::string &clause = "") {
     Handle handle = addValue(type, element);
     // The host's name is only ever a string, so it cannot change the plan.
-    arguments.push_back(
-        formatv("{0}: {1} as {2}", get(handle).name, type, quote(name)));
+    arguments.push_back(formatv("{0}: {1}{2} as {3}", get(handle).name, type,
+                                clause, quote(name)));
     return handle;
   }
 
@@ -194,12 +196,22 @@ PlanBuilder::Handle PlanBuilder::addArgument(std::string_view name,
   return impl->addArgument(name, spellType(type), type);
 }
 
+PlanBuilder::Handle PlanBuilder::addField(std::string_view name, ValueType type,
+                                          uint64_t stride) {
+  return impl->addArgument(name, spellType(type), type,
+                           " stride " + std::to_string(stride));
+}
+
 PlanBuilder::Mask PlanBuilder::mask(std::string_view name) {
   return addArgument(name, ValueType::Mask);
 }
 
 PlanBuilder::Number PlanBuilder::number(std::string_view name) {
   return addArgument(name, ValueType::Number);
+}
+
+PlanBuilder::Real PlanBuilder::real(std::string_view name) {
+  return addArgument(name, ValueType::Real);
 }
 
 PlanBuilder::Rows PlanBuilder::extent(std::string_view name) {

@@ -10,25 +10,66 @@ using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
 
-static Signature::Port getPort(Type type, std::string name) {
-  if (auto state = dyn_cast<StateType>(type))
-    return {name, getSlotType(state).isF64() ? ValueType::F64 : ValueType::SI64,
-            getSlotBytes(state) / 8};
-  if (isa<ExtentType, IntegerType>(type))
-    return {name,
-            isa<ExtentType>(type) ? ValueType::Extent : ValueType::Number};
-  if (isa<MaskType>(type))
-    return {name, ValueType::Mask};
-  Type element = getElementType(type);
-  unsigned width = element.getIntOrFloatBitWidth();
-  if (width > 64)
-    fail(ErrorCode::Unsupported,
-         "expected values of at most 64 bits in {0}, got {1}", name, width);
+ValueTypeInfo segfold::getInfo(ValueType type) {
+  static constexpr auto kTypes =
+      std::to_array<ValueTypeInfo>({{"int8 values", "int8_t", 1},
+                                    {"int16 values", "int16_t", 2},
+                                    {"int32 values", "int32_t", 4},
+                                    {"int64 values", "int64_t", 8},
+                                    {"uint8 values", "uint8_t", 1},
+                                    {"uint16 values", "uint16_t", 2},
+                                    {"uint32 values", "uint32_t", 4},
+                                    {"uint64 values", "uint64_t", 8},
+                                    {"float values", "float", 4},
+                                    {"double values", "double", 8},
+                                    {"a mask", "uint64_t", 8},
+                                    {"an extent", "uint64_t", 0},
+                                    {"an integer", "int64_t", 0},
+                                    {"a floating-point number", "double", 0},
+                                    {"an unknown type", "", 0}});
+  return kTypes[std::min(static_cast<size_t>(type), kTypes.size() - 1)];
+}
+
+/// An integer of more than 64 bits gives `SI64`.
+static ValueType exportElement(Type element) {
+  unsigned width = std::min(64U, element.getIntOrFloatBitWidth());
+  if (width == 1)
+    return ValueType::Mask;
   if (isFloat(element))
-    return {name, width == 32 ? ValueType::F32 : ValueType::F64};
+    return width == 32 ? ValueType::F32 : ValueType::F64;
   auto first = element.isSignedInteger() ? ValueType::SI8 : ValueType::UI8;
-  return {name, static_cast<ValueType>(static_cast<unsigned>(first) +
-                                       llvm::Log2_32(width / 8))};
+  return static_cast<ValueType>(static_cast<unsigned>(first) +
+                                llvm::Log2_32(width / 8));
+}
+
+Signature::Parameter Signature::describe(ValueType type, std::string subject) {
+  Parameter port{{.type = type}, std::move(subject)};
+  port.stepBytes = port.valueBytes = getInfo(type).bytes;
+  port.maxSize = (uint64_t{1} << 60) - 1;
+  return port;
+}
+
+static Signature::Parameter describeType(Type type, std::string subject) {
+  if (auto state = dyn_cast<StateType>(type)) {
+    Signature::Parameter slots =
+        Signature::describe(state.getKind() == Kind::Scatter ? ValueType::Mask
+                            : getSlotType(state).isF64()     ? ValueType::F64
+                                                             : ValueType::SI64,
+                            subject);
+    slots.slotWords = getSlotBytes(state) / 8;
+    slots.stepBytes = getSlotBytes(state);
+    return slots;
+  }
+  Type element = getElementType(type);
+  if (!element)
+    return Signature::describe(isa<ExtentType>(type) ? ValueType::Extent
+                               : type.isF64()        ? ValueType::Real
+                                                     : ValueType::Number,
+                               subject);
+  if (unsigned width = element.getIntOrFloatBitWidth(); width > 64)
+    fail(ErrorCode::Unsupported,
+         "expected values of at most 64 bits in {0}, got {1}", subject, width);
+  return Signature::describe(exportElement(element), subject);
 }
 
 static Signature::Groups getGroups(Value address) {
@@ -71,14 +112,40 @@ static DenseSet<Value> getReadByRow(PlanOp plan) {
   return byRow;
 }
 
-Signature::Signature(PlanOp plan) {
+std::optional<uint64_t> Signature::Sink::getFixedGroups() const {
+  for (const Groups &groups : folds)
+    if (groups.arguments.empty())
+      return groups.factor;
+  return std::nullopt;
+}
+
+static Signature::Sink describeFold(Value result, std::string subject) {
+  auto state = cast<StateType>(result.getType());
+  Signature::Sink sink{describeType(state, subject), &getFoldKind(state),
+                       getSlotLayout(state)};
+  addParts(result, sink);
+  if (!sink.folds.empty())
+    sink.maxRows = getRowBound(state) / sink.folds.size();
+  if (!sink.kind->givesStatistics())
+    sink.finalType = exportElement(getFinalType(state));
+  return sink;
+}
+
+Signature::Signature(PlanOp plan) : name(plan.getSymName()) {
   DenseSet<Value> byRow = getReadByRow(plan);
   for (BlockArgument argument : plan.getBody()->getArguments()) {
     unsigned index = argument.getArgNumber();
-    arguments.push_back(
-        getPort(argument.getType(),
-                llvm::formatv("argument '{0}'", plan.getArgumentName(index))));
-    arguments.back().isByRow = byRow.contains(argument);
+    StringRef given = plan.getArgumentName(index);
+    Parameter &parameter = arguments.emplace_back(describeType(
+        argument.getType(), llvm::formatv("argument '{0}'", given)));
+    parameter.name = given;
+    parameter.isByRow = byRow.contains(argument);
+    if (uint64_t stride = plan.getArgumentStride(index).value_or(0);
+        stride > parameter.valueBytes) {
+      parameter.stepBytes = parameter.stride = stride;
+      parameter.gapBytes = stride - parameter.valueBytes;
+      parameter.maxSize /= stride;
+    }
     if (isa<ExtentType>(argument.getType()))
       extent = index;
   }
@@ -89,19 +156,17 @@ Signature::Signature(PlanOp plan) {
          kMaxArguments, results.size());
   DenseMap<Type, unsigned> firstOfType;
   for (auto [index, result] : llvm::enumerate(results)) {
-    std::string name = llvm::formatv("output {0}", index);
-    if (auto written = dyn_cast<OutputType>(result.getType())) {
-      outputs.push_back({getPort(written.getColumn(), name)});
-      outputs.back().isByRow = true;
-      continue;
-    }
-    Sink &sink = outputs.emplace_back(getPort(result.getType(), name));
-    addParts(result, sink);
+    std::string subject = llvm::formatv("output {0}", index);
+    auto written = dyn_cast<OutputType>(result.getType());
+    Sink &sink = outputs.emplace_back(
+        written ? Sink{describeType(written.getColumn(), subject)}
+                : describeFold(result, subject));
+    sink.name = nameOutput(result.getType());
+    sink.isByRow = written != nullptr;
     sink.functions =
         firstOfType.try_emplace(result.getType(), index).first->second;
-    if (!sink.folds.empty())
-      sink.maxRows =
-          getRowBound(cast<StateType>(result.getType())) / sink.folds.size();
+    if (extent && !sink.states.empty() && !sink.kind->isIdempotent())
+      repeatsState = index;
   }
 
   for (Operation &op : *plan.getBody())

@@ -118,5 +118,5 @@ std::string TableCompiler::emit(const AnalyzedPlan &plan,
 }
 
 unsigned TableCompiler::getVectorBits(const std::string &cpu) {
-  return getCompiler(cpu)->getVectorBits();
+  return getCompiler(cpu)->getFeatures().vectorBits;
 }

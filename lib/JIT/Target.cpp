@@ -36,6 +36,21 @@ getSubtarget(const llvm::Triple &triple, llvm::StringRef cpu,
           ->createMCSubtargetInfo(triple.str(), cpu, features));
 }
 
+/// Any other CPU has none of these names, and so gets the defaults.
+static TargetFeatures describeX86(const llvm::StringSet<> &enabled,
+                                  llvm::StringRef cpu) {
+  if (!enabled.contains("avx2"))
+    return {};
+  bool isWide = enabled.contains("avx512vl");
+  // AMD's gathers are no faster than loads. Intel's are far slower before
+  // Sapphire Rapids, once the microcode has been updated.
+  return {.vectorBits = isWide ? 512U : 256U,
+          .hasMasks = isWide,
+          .hasCompress = isWide,
+          .hasGather = enabled.contains("avx512fp16") || cpu == "x86-64-v4",
+          .throttles = isWide && enabled.contains("prefer-256-bit")};
+}
+
 segfold::Target::Target(const std::string &cpu) : builder(detectHost()) {
   llvm::Triple triple = builder.getTargetTriple();
   builder.setRelocationModel(llvm::Reloc::PIC_)
@@ -51,19 +66,18 @@ segfold::Target::Target(const std::string &cpu) : builder(detectHost()) {
   auto subtarget =
       getSubtarget(triple, builder.getCPU(), builder.getFeatures().getString());
   llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  llvm::StringSet<> features;
+  llvm::StringSet<> enabled;
   for (const llvm::SubtargetFeatureKV &feature :
        subtarget->getEnabledProcessorFeatures()) {
-    features.insert(feature.Key);
+    enabled.insert(feature.Key);
     if (!cpu.empty() && host.contains(feature.Key) && !host[feature.Key])
       missingFeatures.emplace_back(feature.Key);
   }
-  if (!isKnown || (triple.isX86() && !features.contains("64bit")))
+  if (!isKnown || (triple.isX86() && !enabled.contains("64bit")))
     fail(ErrorCode::InvalidArgument,
          "expected a 64-bit CPU that LLVM knows, such as x86-64-v3, got '{0}'",
          cpu);
-  if (features.contains("avx2"))
-    vectorBits = features.contains("avx512vl") ? 512 : 256;
+  features = describeX86(enabled, cpu);
 }
 
 void segfold::Target::requireRunnable() const {

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_JIT_TARGET_H
 #define SEGFOLD_JIT_TARGET_H
 
+#include "Emit/TargetFeatures.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 
 namespace segfold {
@@ -15,7 +16,7 @@ struct Target {
   void requireRunnable() const;
 
   llvm::orc::JITTargetMachineBuilder builder;
-  unsigned vectorBits = 128;
+  TargetFeatures features;
   std::vector<std::string> missingFeatures;
 };
 

@@ -41,5 +41,5 @@ install(EXPORT segfoldMLIRTargets NAMESPACE segfold:: DESTINATION ${config})
 write_basic_package_version_file(segfoldConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES segfoldConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/segfoldConfigVersion.cmake
   DESTINATION ${config})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN CMakeLists.txt EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)

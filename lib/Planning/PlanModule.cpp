@@ -18,10 +18,16 @@ static void printDiagnostic(Diagnostic &diagnostic, llvm::raw_ostream &stream) {
            << at.getColumn() << ": ";
   if (diagnostic.getSeverity() == DiagnosticSeverity::Note)
     stream << "note: ";
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Warning)
+    stream << "warning: ";
   stream << diagnostic;
 }
 
 void PlanModule::report(Diagnostic &diagnostic) {
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Warning) {
+    llvm::raw_string_ostream stream(warnings.emplace_back());
+    return printDiagnostic(diagnostic, stream);
+  }
   // Later errors tend to follow from the first.
   if (!diagnostics.empty())
     return;
@@ -122,18 +128,18 @@ void PlanModule::check(LogicalResult result) {
     throw Error(code, std::exchange(diagnostics, ""));
 }
 
-std::string PlanModule::print(Operation *op) {
+std::string PlanModule::print(Operation *op, OpPrintingFlags flags) {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  op->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+  op->print(stream, flags.assumeVerified().useLocalScope());
   stream << '\n';
   context.addText(text.size());
   return text;
 }
 
-std::string PlanModule::print() {
+std::string PlanModule::print(OpPrintingFlags flags) {
   std::string text;
   for (Operation &op : *module->getBody())
-    text += print(&op);
+    text += print(&op, flags);
   return text;
 }

@@ -37,8 +37,10 @@ public:
   /// Throws the diagnostics emitted so far, if `result` is a failure.
   void check(mlir::LogicalResult result);
 
-  std::string print();
-  std::string print(mlir::Operation *op);
+  std::string print(mlir::OpPrintingFlags flags = {});
+  std::string print(mlir::Operation *op, mlir::OpPrintingFlags flags = {});
+
+  std::vector<std::string> warnings;
 
 private:
   explicit PlanModule(BorrowedContext::Need need);

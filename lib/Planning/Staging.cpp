@@ -19,14 +19,18 @@ std::string fold::getStageName(PlanOp plan, unsigned number) {
 }
 
 StringRef fold::getDescription(Operation *op) {
-  auto named = dyn_cast<NameLoc>(op->getLoc());
-  return named ? named.getName() : StringRef();
+  auto described = dyn_cast<FusedLocWith<StringAttr>>(op->getLoc());
+  return described ? described.getMetadata() : StringRef();
+}
+
+/// A `NameLoc` would give the value that name in printed IR.
+static Location describeAt(Value value, const Twine &description) {
+  return FusedLoc::get(value.getContext(), value.getLoc(),
+                       StringAttr::get(value.getContext(), description));
 }
 
 static Location withDescription(Value value, const Twine &suffix = "") {
-  return NameLoc::get(
-      StringAttr::get(value.getContext(), describe(value) + suffix),
-      value.getLoc());
+  return describeAt(value, describe(value) + suffix);
 }
 
 namespace {
@@ -186,8 +190,7 @@ void StageOutliner::addCheck(Value column, Value where, bool isFilter) {
   Value input = import(source);
   b.create<CheckOp>(input, import(where),
                     isFilter && isa<MaskType>(input.getType()))
-      ->setLoc(NameLoc::get(b.getStringAttr(describeOverflow(source)),
-                            source.getLoc()));
+      ->setLoc(describeAt(source, describeOverflow(source)));
 }
 
 Value StageOutliner::addFold(GroupOp fold) {

@@ -8,6 +8,7 @@ segfold_add_layer(SegfoldProgram
     ScalarFunctions.cpp
     SketchFunctions.cpp
     SlotLayout.cpp
+    SlotValues.cpp
     Statistics.cpp
     Summaries.cpp
     TextFunctions.cpp

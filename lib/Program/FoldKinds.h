@@ -46,14 +46,16 @@ enum class Encoding {
   Packed,  ///< One or two values to order by, and a payload, in one integer.
   Powers,  ///< 1, one or two exact numbers, and their products, in fields.
   Moments, ///< Likewise for floats, but as deviations from a mean.
+  Bit,     ///< It takes no value, and sets its group's bit in a mask.
+  Runs,    ///< 1, and the value as the least and the greatest so far.
 };
 
 /// The slot of a group with no rows.
 enum class Seed { Zero, One, AllOnes, Least, Greatest };
 
 /// A fold kind is a monoid. A row is encoded as a slot, and slots are combined
-/// by one law, for an update and for a merge alike. Powers and moments are
-/// added field by field.
+/// by one law, for an update and for a merge alike. Powers are added field by
+/// field, and moments and runs have formulas of their own.
 struct FoldKind {
   /// Plans and state files hold it, so it never changes.
   llvm::StringLiteral name;
@@ -68,6 +70,17 @@ struct FoldKind {
   /// which finalizes to null.
   constexpr bool marksEmpty() const {
     return seed == Seed::Least || seed == Seed::Greatest;
+  }
+  constexpr bool takesNoValue() const {
+    return encoding == Encoding::Count || encoding == Encoding::Bit;
+  }
+  /// Whether merging a slot in twice is the same as doing so once.
+  constexpr bool isIdempotent() const {
+    return law != Law::Add && law != Law::Xor;
+  }
+  /// A table plan keeps its slots in records, and folds rows in any order.
+  constexpr bool isRawOnly() const {
+    return encoding == Encoding::Bit || encoding == Encoding::Runs;
   }
   /// Whether `fold.statistic` reads it, in place of `fold.finalize`.
   constexpr bool givesStatistics() const {
@@ -146,6 +159,15 @@ inline constexpr auto kFoldKinds = std::to_array<FoldKind>({
     {.name = "moments",
      .takes = TypeClass::Float,
      .encoding = Encoding::Moments,
+     .law = Law::Add,
+     .seed = Seed::Zero},
+    {.name = "scatter",
+     .encoding = Encoding::Bit,
+     .law = Law::Or,
+     .seed = Seed::Zero},
+    {.name = "runs",
+     .takes = TypeClass::Integer,
+     .encoding = Encoding::Runs,
      .law = Law::Add,
      .seed = Seed::Zero},
 });

@@ -89,6 +89,12 @@ SlotLayout::SlotLayout(const FoldKind &kind, llvm::ArrayRef<Storage> values)
     addPackedFields(kind, values);
   } else if (kind.givesStatistics()) {
     addSums(kind, values);
+  } else if (kind.encoding == Encoding::Runs) {
+    bytes = 0;
+    for (const char *name : {"count", "least", "greatest"})
+      fields.push_back({.name = name,
+                        .offset = std::exchange(bytes, bytes + 8),
+                        .bytes = 8});
   } else {
     bool hasFloats = !values.empty() && isReal(values[0]);
     isFloat = hasFloats && kind.encoding == Encoding::Sum;

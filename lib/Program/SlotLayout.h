@@ -9,7 +9,8 @@
 
 namespace segfold {
 
-/// A slot is an `f64`, or a little-endian integer of whole 64-bit words.
+/// A slot is an `f64`, or a little-endian integer of whole 64-bit words. That
+/// of a scatter is such a word in registers, and one bit of it in memory.
 struct SlotLayout {
   /// `values` are the fold's operands, as a kernel computes them.
   SlotLayout(const FoldKind &kind, llvm::ArrayRef<Storage> values);
@@ -40,13 +41,16 @@ struct SlotLayout {
     return fields[fields.size() - operands + operand];
   }
 
+  /// The count of runs whose values were found to be out of order.
+  static constexpr int64_t kUnsorted = -1;
+
   unsigned operands;
   unsigned bytes = 8;
   bool isFloat = false;
   /// One for each operand, or for the count. Powers have the count, and then
   /// the sums of x, y, xx, yy and xy. Moments have means in place of the first
   /// two, multiply deviations from those in the rest, and end with their
-  /// origins.
+  /// origins. Runs have their count, and the least and the greatest value.
   llvm::SmallVector<Field, 1> fields;
   /// The bits of an empty group's slot.
   llvm::APInt seed;

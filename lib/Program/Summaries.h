@@ -37,9 +37,9 @@ struct QuantilePlace {
   /// There is at least one value. A negative fraction counts from the top.
   QuantilePlace(Summary::Kind kind, double fraction, uint64_t count);
 
+  static constexpr uint64_t kParts = 1'000'000'000'000'000'000;
   /// Returns the share in so many parts, for the fraction as it was written:
   /// 0.3 is a little less as a `double`, and 0.3 of 10.00 must not be 2.99.
-  static constexpr uint64_t kParts = 1'000'000'000'000'000'000;
   uint64_t countParts() const;
 
   double fraction;

@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(segfold-python NB_DOMAIN segfold NB_SUPPRESS_WARNINGS NOSTRIP
-  Interpreter.cpp Module.cpp)
+  Interpreter.cpp Kernels.cpp Module.cpp)
 target_link_libraries(segfold-python PRIVATE SegfoldAPI)
 target_compile_definitions(segfold-python PRIVATE SEGFOLD_VERSION="${PROJECT_VERSION}")
 # Another MLIR in the process must not bind to this one.

@@ -4,6 +4,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Execution/Context.h"
 #include "Python/Interpreter.h"
+#include "Python/Kernels.h"
 #include "Tables/AppendTable.h"
 #include "Tables/Paths.h"
 #include "Tables/TableImpl.h"
@@ -342,4 +343,5 @@ NB_MODULE(_core, module) {
   definePlans(module);
   defineStates(module);
   defineStores(module);
+  defineKernels(module);
 }

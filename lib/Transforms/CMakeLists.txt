@@ -13,6 +13,7 @@ segfold_add_layer(SegfoldTransforms
     FlattenAddresses.cpp
     FuseScans.cpp
     Outline.cpp
+    Passes.cpp
     StagePlans.cpp
   USES SegfoldEmit SegfoldPlanning MLIRPass
   HEADERS MLIR)

@@ -12,13 +12,18 @@ namespace segfold::fold {
 using namespace mlir;
 using namespace segfold::fold;
 
+static PassCounter numStagedLanes("fold-clip-edges", "lanes",
+                                  "Lanes whose last word may be copied");
+
 /// Returns `lane` as the tile at `word` should see it. If the lane ends inside
 /// that word, this is a view of a copy of its rows up to `endRow`.
 static Value stageLastWord(Emitter &e, BufferOp lane, Value word, Value endRow,
                            Value isStaged) {
   Type element = getMachineType(getElementType(lane.getType()));
   int64_t bytes = element.getIntOrFloatBitWidth() / 8;
-  Value copy = e.allocate(element, kWordRows);
+  auto named = dyn_cast<NameLoc>(lane.getLoc());
+  StringRef name = named ? named.getName() : StringRef("lane");
+  Value copy = e.name(name + "_copy", e.allocate(element, kWordRows));
   Value row = e.mul(word, kWordRows);
   e.when(isStaged, [&] {
     e.create<LLVM::MemsetOp>(copy, e.get(e.getI8Type(), 0),
@@ -28,9 +33,10 @@ static Value stageLastWord(Emitter &e, BufferOp lane, Value word, Value endRow,
                              /*isVolatile=*/false);
   });
   Value origin = e.at(copy, element, e.mul(row, -1));
-  return e.create<BufferOp>(lane.getType(),
-                            e.select(isStaged, origin, lane.getData()),
-                            lane.getLength(), nullptr);
+  Value data =
+      e.name(name + "_in_tile", e.select(isStaged, origin, lane.getData()));
+  return e.name(name, e.create<BufferOp>(lane.getType(), data, lane.getLength(),
+                                         nullptr));
 }
 
 static void clipEdges(ScanOp scan, RangeOp range, int64_t tileWords) {
@@ -39,22 +45,27 @@ static void clipEdges(ScanOp scan, RangeOp range, int64_t tileWords) {
     if (isa<UpdateOp, WriteOp>(op))
       llvm::append_range(operands, op.getOperands());
   SmallVector<BufferOp> lanes = getRowLanes(operands);
+  llvm::erase_if(lanes, [](BufferOp lane) { return lane.getStride(); });
+  numStagedLanes += lanes.size();
 
   Emitter e(scan.getLoc(), scan);
   Value lo = range.getLo(), hi = range.getHi();
-  Value firstWord = e.lshr(lo, 6), endWord = e.lshr(e.add(hi, 63), 6);
-  Value lead = e.shl(e.i64(-1), e.bitAnd(lo, 63));
-  Value trail = e.lshr(e.i64(-1), e.bitAnd(e.mul(hi, -1), 63));
+  Value firstWord = e.name("first_word", e.lshr(lo, 6));
+  Value endWord = e.name("end_word", e.lshr(e.add(hi, 63), 6));
+  Value lead = e.name("lead", e.shl(e.i64(-1), e.bitAnd(lo, 63)));
+  Value trail = e.name("trail", e.lshr(e.i64(-1), e.bitAnd(e.mul(hi, -1), 63)));
   Value wholeWords = endWord;
   for (BufferOp lane : lanes)
     wholeWords = e.min(wholeWords, e.lshr(lane.getLength(), 6));
+  e.name("whole_words", wholeWords);
 
-  Variable next(e, e.select(e.below(lo, hi), firstWord, endWord));
+  Variable next(e, "next_word", e.select(e.below(lo, hi), firstWord, endWord));
   auto emitTile = [&] {
-    Value word = next.get();
-    Value isStaged = e.equal(word, wholeWords);
+    Value word = e.name("tile_begin", next.get());
+    Value isStaged = e.name("is_copied", e.equal(word, wholeWords));
     Value stop =
         e.select(isStaged, endWord, e.min(e.add(word, tileWords), wholeWords));
+    e.name("tile_end", stop);
     for (BufferOp lane : lanes)
       lane.getResult().replaceUsesWithIf(
           stageLastWord(e, lane, word, hi, isStaged), [&](OpOperand &use) {
@@ -62,7 +73,8 @@ static void clipEdges(ScanOp scan, RangeOp range, int64_t tileWords) {
           });
     Value tileLead = e.select(e.equal(word, firstWord), lead, -1);
     Value tileTrail = e.select(e.equal(stop, endWord), trail, -1);
-    auto tile = e.create<TileOp>(word, stop, tileLead, tileTrail);
+    auto tile = e.create<TileOp>(word, stop, e.name("tile_lead", tileLead),
+                                 e.name("tile_trail", tileTrail));
     tile.getBodyRegion().takeBody(scan.getBodyRegion());
     next.set(stop);
   };
@@ -76,8 +88,9 @@ struct ClipEdges : segfold::fold::impl::ClipEdgesBase<ClipEdges> {
 
   void runOnOperation() override {
     if (!tileRows || tileRows % kWordRows || tileRows > kMaxTileRows) {
-      getOperation().emitError("expected tiles of a multiple of 64 rows, up "
-                               "to 32768, got ")
+      emitError(getOperation().getLoc(),
+                "expected tiles of a multiple of 64 rows, up "
+                "to 32768, got ")
           << tileRows.getValue();
       return signalPassFailure();
     }

@@ -11,6 +11,11 @@ namespace segfold::fold {
 using namespace mlir;
 using namespace segfold::fold;
 
+static PassCounter numFlattened("fold-flatten-addresses", "addresses",
+                                "Addresses that became lanes");
+static PassCounter numGathers("fold-flatten-addresses", "gathers",
+                              "Foreign lanes that those read");
+
 namespace {
 /// A `ui64` lane, and the mask of the rows that are not yet dropped.
 struct Numbers {
@@ -48,6 +53,7 @@ Numbers Flattener::read(Value lane, std::optional<Numbers> foreignRow) {
         b.compare(Predicate::Lt, foreignRow->lane, b.create<LengthOp>(lane));
     kept = b.both(foreignRow->kept, inside);
     lane = b.create<GatherOp>(lane, foreignRow->lane);
+    ++numGathers;
   }
   Value number = b.cast(lane, ui64);
   Type element = getElementType(lane);
@@ -99,8 +105,10 @@ static void flattenAddresses(ScanOp scan) {
     if (!address)
       continue;
     Value &lane = flattened[address];
-    if (!lane)
+    if (!lane) {
       lane = Flattener(update).flatten(address);
+      ++numFlattened;
+    }
     update.getByMutable().assign(lane);
   }
   eraseDeadOps(*scan.getBody());

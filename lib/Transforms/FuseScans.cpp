@@ -11,6 +11,10 @@ namespace segfold::fold {
 using namespace mlir;
 using namespace segfold::fold;
 
+static PassCounter numScans("fold-fuse-scans", "scans", "Traversals");
+static PassCounter numTerminals("fold-fuse-scans", "terminals",
+                                "Terminals that share those");
+
 namespace {
 class Fuser {
 public:
@@ -39,7 +43,9 @@ OpBuilder Fuser::enterScan(Location loc, Value extent) {
     scan.getBodyRegion().emplaceBlock();
     terminals = 0;
     cloned.clear();
+    ++numScans;
   }
+  ++numTerminals;
   ++terminals;
   return OpBuilder::atBlockEnd(scan.getBody());
 }
@@ -102,6 +108,11 @@ struct FuseScans : segfold::fold::impl::FuseScansBase<FuseScans> {
   }
 
   void runOnOperation() override {
+    if (!maxTerminals) {
+      emitError(getOperation().getLoc(),
+                "expected at least 1 terminal in a scan, got 0");
+      return signalPassFailure();
+    }
     if (failed(forEachRawPlan<NullIfOp, IsValidOp, FinalizeOp, OverflowIfOp,
                               OverflowedOp>(
             getOperation(), "fold-expand-nulls",

@@ -19,18 +19,19 @@ public:
   explicit Frame(PlanOp plan);
 
   /// Emits a copy of `op` that reads what it needs from the frame.
-  void emit(Emitter &e, Value frame, Operation *op) const;
+  void emit(Emitter &e, Value frame, Operation *op);
 
 private:
-  void load(Emitter &e, Value frame, Value value, IRMapping &loaded) const;
+  void load(Emitter &e, Value frame, Value value, IRMapping &loaded);
 
+  PlanOp plan;
   DenseMap<Value, int64_t> slots;
   /// The states that share one slot.
   SmallVector<Value> record;
 };
 } // namespace
 
-Frame::Frame(PlanOp plan) {
+Frame::Frame(PlanOp plan) : plan(plan) {
   SmallVector<Value> values(plan.getBody()->getArguments());
   llvm::append_range(values, plan.getBody()->getTerminator()->getOperands());
   int64_t next = 0;
@@ -44,25 +45,36 @@ Frame::Frame(PlanOp plan) {
   }
 }
 
-void Frame::load(Emitter &e, Value frame, Value value,
-                 IRMapping &loaded) const {
-  int64_t slot = slots.lookup(value);
+void Frame::load(Emitter &e, Value frame, Value value, IRMapping &loaded) {
   Type type = value.getType();
-  Value second = e.loadAt(e.getI64Type(), frame, 2 * slot + 1);
-  if (isa<IntegerType>(type))
-    return loaded.map(value, second);
+  auto argument = dyn_cast<BlockArgument>(value);
+  StringRef name = argument ? plan.getArgumentName(argument.getArgNumber())
+                            : nameOutput(type);
+  auto read = [&](Type word, int64_t half, StringRef suffix) {
+    return e.name(name + suffix,
+                  e.loadAt(word, frame, 2 * slots.lookup(value) + half));
+  };
+  if (type.isIntOrFloat())
+    return loaded.map(value, read(type, 1, ""));
   if (isa<ExtentType>(type)) {
-    Value first = e.loadAt(e.getI64Type(), frame, 2 * slot);
-    return loaded.map(value, e.create<RangeOp>(first, second).getResult());
+    Value lo = read(e.getI64Type(), 0, "_lo"),
+          hi = read(e.getI64Type(), 1, "_hi");
+    return loaded.map(value, e.name(name, e.create<RangeOp>(lo, hi)));
   }
-  Value data = e.loadAt(e.getPointerType(), frame, 2 * slot);
+  Value length = read(e.getI64Type(), 1, "_length");
+  Value data = read(e.getPointerType(), 0, "_data");
   if (llvm::is_contained(record, value))
-    return loaded.map(record, viewRecords(e, ValueRange(record), data, second));
+    return loaded.map(record, viewRecords(e, ValueRange(record), data, length));
+  IntegerAttr stride;
+  if (auto bytes = argument ? plan.getArgumentStride(argument.getArgNumber())
+                            : std::nullopt;
+      bytes && 8 * *bytes > getElementType(type).getIntOrFloatBitWidth())
+    stride = e.getI64IntegerAttr(static_cast<int64_t>(*bytes));
   loaded.map(value,
-             e.create<BufferOp>(type, data, second, nullptr).getResult());
+             e.name(name, e.create<BufferOp>(type, data, length, stride)));
 }
 
-void Frame::emit(Emitter &e, Value frame, Operation *op) const {
+void Frame::emit(Emitter &e, Value frame, Operation *op) {
   IRMapping loaded;
   op->walk([&](Operation *nested) {
     for (Value operand : nested->getOperands())
@@ -88,7 +100,7 @@ static LogicalResult outline(PlanOp plan) {
   Frame frame(plan);
   auto emitStep = [&](const Twine &name, Operation *step) {
     return e.function(name, e.getPointerType(), [&](ValueRange arguments) {
-      frame.emit(e, arguments[0], step);
+      frame.emit(e, e.name("frame", arguments[0]), step);
     });
   };
   if (steps.size() == 1) {
@@ -100,7 +112,7 @@ static LogicalResult outline(PlanOp plan) {
       functions.push_back(emitStep(name + ".step." + Twine(index), step));
     e.function(name + ".accumulate", e.getPointerType(), [&](ValueRange frame) {
       for (func::FuncOp function : functions)
-        e.create<func::CallOp>(function, frame);
+        e.create<func::CallOp>(function, e.name("frame", frame[0]));
     });
   }
 

@@ -4,6 +4,7 @@
 #define SEGFOLD_TRANSFORMS_PASSES_H
 
 #include "Dialect/ColumnBuilder.h"
+#include "Emit/TargetFeatures.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -11,11 +12,20 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/Pass.h"
+#include "llvm/ADT/Statistic.h"
 
 namespace segfold::fold {
 
 #define GEN_PASS_DECL
 #include "Transforms/Passes.h.inc"
+
+/// A pass's statistic. Those that MLIR gives a pass count nothing, unless LLVM
+/// was built with assertions.
+using PassCounter = llvm::TrackingStatistic;
+
+/// Reads the options `target` and `vector-bits`, or emits an error.
+mlir::FailureOr<TargetFeatures>
+readTarget(mlir::ModuleOp module, llvm::StringRef target, unsigned vectorBits);
 
 /// Runs `transform` on each raw plan, which it may erase. Fails on a table
 /// plan, and on an op of the types that earlier passes remove.

@@ -9,6 +9,13 @@ class Fold_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
   ];
 }
 
+defvar Fold_TargetOptions = [
+  Option<"target", "target", "std::string", "\"256\"",
+         "The width of the CPU's vectors, and its features, as in 512+masks+compress+gather+throttles">,
+  Option<"vectorBits", "vector-bits", "unsigned", "0",
+         "In place of target: that of the x86-64 level with this width">
+];
+
 def Normalize : Fold_Pass<"fold-normalize"> {
   let summary = "Brings table plans that mean the same into one form";
   let description = [{
@@ -89,7 +96,8 @@ def ClipEdges : Fold_Pass<"fold-clip-edges"> {
   let summary = "Turns each scan into a loop over tiles of whole words";
   let description = [{
     A word that the extent cuts is loaded whole and clipped by a mask. If a lane
-    ends inside that word, its last values are first copied to the stack.
+    ends inside that word, its last values are first copied to the stack. A lane
+    with a stride is not, since each of its loads is checked.
   }];
   let options = [
     Option<"tileRows", "tile-rows", "unsigned", "32768",
@@ -109,11 +117,11 @@ def ChooseStrategy : Fold_Pass<"fold-choose-strategy"> {
     - `dense` updates the sink word by word, and prefetches;
     - `sparse` still uses the list, which overlaps the most cache misses.
   }];
-  let options = [
-    Option<"vectorBits", "vector-bits", "unsigned", "256",
-           "The width of the target's vector registers">,
+  let options = Fold_TargetOptions # [
     Option<"strategy", "strategy", "std::string", "",
-           "Use this strategy for each sink that it can serve">
+           "Use this strategy for each sink that it can serve">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Say which strategy each sink gets, and why">
   ];
 }
 
@@ -121,13 +129,10 @@ def ConvertFoldToVector : Fold_Pass<"convert-fold-to-vector"> {
   let summary = "Lowers tiles, seeds and merges to vector loops";
   let description = [{
     The result is in the `vector`, `scf` and `arith` dialects, with the LLVM
-    dialect's pointers. With vectors of 512 bits, the `table` and `dense`
-    strategies first compress the selected rows of each strip.
+    dialect's pointers. If the target can compress a vector, the `table` and
+    `dense` strategies first do that to the selected rows of each strip.
   }];
-  let options = [
-    Option<"vectorBits", "vector-bits", "unsigned", "256",
-           "The width of the target's vector registers">
-  ];
+  let options = Fold_TargetOptions;
 }
 
 def ConvertFoldToRuntime : Fold_Pass<"convert-fold-to-runtime"> {

@@ -74,6 +74,58 @@ static void testKernels(void) {
   segfold_kernel_free(kernel);
 }
 
+static void testSignatures(void) {
+  const char *plan =
+      "fold.plan @p(%v: !fold.lane<f32> stride 8, %floor: f64, %r: "
+      "!fold.extent) {\n"
+      "  %least = fold.splat %floor : !fold.lane<f32>\n"
+      "  %big = fold.compare gt %v, %least : !fold.lane<f32>\n"
+      "  %0 = fold.group min %v where %big over %r : !fold.lane<f32>\n"
+      "  fold.return %0 : !fold.state<min, f32>\n}";
+  segfold_engine *engine = NULL;
+  segfold_kernel *kernel = NULL;
+  OK(segfold_engine_new(NULL, &engine));
+  OK(segfold_engine_compile(engine, plan, &kernel));
+  segfold_engine_free(engine);
+
+  size_t arguments = 0, outputs = 0;
+  uint64_t groups = 0, valid = 0;
+  segfold_port port;
+  OK(segfold_kernel_signature(kernel, &arguments, &outputs));
+  OK(segfold_kernel_groups(kernel, 0, NULL, 0, &groups));
+  CHECK(arguments == 3 && outputs == 1 && groups == 1);
+  OK(segfold_kernel_argument(kernel, 0, &port));
+  CHECK(!strcmp(port.name, "v") && port.stride == 8 && port.is_by_row);
+  OK(segfold_kernel_output(kernel, 0, &port));
+  CHECK(port.type == SEGFOLD_SI64 && port.has_final_type &&
+        port.final_type == SEGFOLD_F32);
+  EXPECT(SEGFOLD_INVALID_ARGUMENT, segfold_kernel_output(kernel, 1, &port));
+
+  float pairs[3][2] = {{4, 2}, {1, 2}, {3, 2}}, least = 0;
+  double floor = 1.5;
+  int64_t first = 0, rest = 0;
+  segfold_argument in[] = {{SEGFOLD_F32, pairs, 3, sizeof pairs[0]},
+                           {SEGFOLD_REAL, &floor},
+                           {.type = SEGFOLD_EXTENT, .size = 1}};
+  segfold_output into = {SEGFOLD_SI64, &first, 1};
+  OK(segfold_kernel_run(kernel, in, 3, &into, 1));
+  in[2] = (segfold_argument){.type = SEGFOLD_EXTENT, .start = 1, .size = 3};
+  OK(segfold_kernel_run(kernel, in, 3,
+                        &(segfold_output){SEGFOLD_SI64, &rest, 1}, 1));
+  OK(segfold_kernel_merge_unkeyed(kernel, 0, into,
+                                  (segfold_argument){SEGFOLD_SI64, &rest, 1}));
+  OK(segfold_kernel_finalize(kernel, 0,
+                             (segfold_argument){SEGFOLD_SI64, &first, 1},
+                             (segfold_output){SEGFOLD_F32, &least, 1},
+                             &(segfold_output){SEGFOLD_MASK, &valid, 1}));
+  CHECK(least == 3 && valid == 1);
+  in[0].start = 0;
+  EXPECT(SEGFOLD_TYPE_MISMATCH, segfold_kernel_run(kernel, in, 3, &into, 1));
+  in[1].data = NULL;
+  EXPECT(SEGFOLD_INVALID_ARGUMENT, segfold_kernel_run(kernel, in, 3, &into, 1));
+  segfold_kernel_free(kernel);
+}
+
 /* Takes a result of one row and one column. */
 static int64_t takeNumber(struct ArrowArrayStream *result) {
   struct ArrowArray batch;
@@ -294,6 +346,7 @@ static void testParametersAndTheCache(segfold_named_table named) {
 
 int main(void) {
   testKernels();
+  testSignatures();
   testCsvOptions();
   segfold_table *table = makeTable();
   segfold_named_table named = {"t", table};

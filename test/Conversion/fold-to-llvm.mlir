@@ -12,9 +12,9 @@
 // RUN: segfold-opt %s --fold-to-llvm="tile-rows=64 vector-bits=512 strategy=table" \
 // RUN:   --dump-pass-pipeline 2>&1 | FileCheck %s --check-prefix=OPTIONS
 // OPTIONS: fold-clip-edges{tile-rows=64}
-// OPTIONS: fold-choose-strategy{strategy=table vector-bits=512}
+// OPTIONS: fold-choose-strategy{remarks=false strategy=table target=256 vector-bits=512}
 
-// CHECK: llvm.func @raw.accumulate(%arg0: !llvm.ptr)
+// CHECK: llvm.func @raw.accumulate(%frame: !llvm.ptr)
 // CHECK: llvm.func @raw.seed.0(
 // CHECK: llvm.func @raw.merge.0(
 // CHECK: llvm.func @raw.merge.4(

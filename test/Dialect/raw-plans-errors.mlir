@@ -78,14 +78,14 @@ fold.plan @p(%k: i64 as k, %s: !fold.state<count>) {
 
 // -----
 
-// expected-error @below {{expected a lane, mask, state, extent or i64, got '!fold.address'}}
+// expected-error @below {{expected a lane, mask, state, extent, i64 or f64, got '!fold.address'}}
 fold.plan @p(%a: !fold.address, %s: !fold.state<count>) {
   fold.return %s : !fold.state<count>
 }
 
 // -----
 
-// expected-error @below {{expected a lane, mask, state, extent or i64, got 'i32'}}
+// expected-error @below {{expected a lane, mask, state, extent, i64 or f64, got 'i32'}}
 fold.plan @p(%k: i32, %s: !fold.state<count>) {
   fold.return %s : !fold.state<count>
 }

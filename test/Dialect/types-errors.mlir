@@ -61,7 +61,7 @@ func.func private @f(!fold.state<count, si32>)
 
 // -----
 
-// expected-error @below {{expected 'any' to fold a Boolean, got ('si32')}}
+// expected-error @below {{expected !fold.state<any, i1>, with the type of each folded element, got ('si32')}}
 func.func private @f(!fold.state<any, si32>)
 
 // -----

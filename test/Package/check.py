@@ -60,8 +60,10 @@ def check_prefix(prefix):
     expect("find_package, raw plans", run("host/raw_threads"), "shop 2: ")
     expect("find_package, Arrow", run("host/arrow_table"), "ASH: 175\nOAK: 120\n")
     expect("find_package, C", run("host/report", "examples/trades.csv"), REPORT)
-    lowered = run("host/mlir_tool", "examples/routes.mlir", "--fold-to-llvm")
-    expect("find_package, MLIR", lowered, "llvm.func")
+    expect("find_program, a compiled plan", run("host/shipped"), "category 2: ")
+    passes = "--pass-pipeline=builtin.module(fold.plan(hide-rows),fold-to-llvm)"
+    lowered = run("host/mlir_tool", "examples/demand.mlir", passes)
+    expect("find_package, MLIR", lowered, "llvm.func @demand.accumulate")
 
     os.environ["PKG_CONFIG_PATH"] = str(prefix / "lib/pkgconfig")
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "segfold"))

@@ -3,16 +3,17 @@
 // RUN:   | FileCheck %s --implicit-check-not=func.func --implicit-check-not=fold.plan
 
 // An unused argument keeps its slot, and outputs of one type share functions.
-// CHECK: func.func @counts.accumulate(%arg0: !llvm.ptr)
+// CHECK: func.func @counts.accumulate(%frame: !llvm.ptr)
 // CHECK-NOT: !fold.lane<f64>
-// CHECK: llvm.getelementptr %arg0[%c3_i64]
-// CHECK: llvm.getelementptr %arg0[%c2_i64]
-// CHECK: %[[ROWS:.*]] = fold.range
-// CHECK: fold.scan %[[ROWS]]
+// CHECK: llvm.getelementptr %frame[%c2_i64]
+// CHECK: llvm.getelementptr %frame[%c3_i64]
+// CHECK: %rows = fold.range %rows_lo to %rows_hi
+// CHECK: fold.scan %rows
+// CHECK-NEXT: fold.update %count
 // CHECK: func.func @counts.seed.0(
 // CHECK: fold.seed
 // CHECK: func.func @counts.merge.0(
-// CHECK: fold.combine {{.*}} through %arg2
+// CHECK: fold.combine {{.*}} through %map
 fold.plan @counts(%unused: !fold.lane<f64>, %rows: !fold.extent) {
   %n = fold.group count over %rows
   fold.return %n, %n : !fold.state<count>, !fold.state<count>
@@ -23,8 +24,8 @@ fold.plan @counts(%unused: !fold.lane<f64>, %rows: !fold.extent) {
 // CHECK: func.func @steps.step.1(
 // CHECK: fold.combine
 // CHECK: func.func @steps.accumulate(
-// CHECK-NEXT: call @steps.step.0(%arg0)
-// CHECK-NEXT: call @steps.step.1(%arg0)
+// CHECK-NEXT: call @steps.step.0(%frame)
+// CHECK-NEXT: call @steps.step.1(%frame)
 // CHECK: func.func @steps.seed.1(
 // CHECK: func.func @steps.merge.1(
 fold.plan @steps(%m: !fold.mask, %earlier: !fold.state<count>, %rows: !fold.extent) {

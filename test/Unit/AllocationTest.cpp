@@ -37,6 +37,7 @@ TEST(AllocationTest, NoCallAllocatesEvenTheFirst) {
                                   {part, mapped});
                 kernel.merge(0, sums, part);
                 kernel.merge(0, sums, part, map);
+                kernel.finalize(0, sums, part);
               }),
               0U);
   });

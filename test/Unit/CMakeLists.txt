@@ -9,6 +9,7 @@ add_executable(segfold-raw-tests
   DensityTest.cpp
   EngineTest.cpp
   GuardPageTest.cpp
+  KernelTest.cpp
   KindTest.cpp
   LaneOpTest.cpp
   MonoidTest.cpp
@@ -18,6 +19,7 @@ add_executable(segfold-raw-tests
   PlanBuilderTest.cpp
   PowerSumTest.cpp
   PreflightTest.cpp
+  RunsTest.cpp
   StateTest.cpp
   Support.cpp
   WriteTest.cpp)

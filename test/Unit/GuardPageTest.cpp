@@ -4,7 +4,9 @@
 #include "Oracle.h"
 
 #include <algorithm>
+#include <cstring>
 #include <list>
+#include <set>
 
 using namespace segfold;
 using namespace segfold::test;
@@ -150,6 +152,109 @@ TEST(GuardPageTest, SeedMergeAndFinalizeStayInsideTheirSinks) {
       ASSERT_EQ(finalize<int64_t>(Kind::Count, sink, groups),
                 std::vector<std::optional<int64_t>>(expected.begin(),
                                                     expected.end()));
+    });
+  });
+}
+
+TEST(GuardPageTest, ScattersAndRunsStayInsideTheirBuffers) {
+  PlanBuilder plan;
+  auto where = plan.mask("keep");
+  auto key = plan.lane<uint16_t>("key");
+  auto far = plan.lane<uint32_t>("far");
+  auto groups = plan.number("groups");
+  auto rows = plan.extent("rows");
+  plan.output(plan.group(Kind::Scatter, {plan.key(key, groups), where, rows}));
+  plan.output(plan.group(
+      Kind::Scatter, {.by = plan.via(key, plan.key(far, 3)), .over = rows}));
+  plan.output(plan.group(Kind::Runs, {.where = where, .over = rows}, key));
+
+  forEveryConfiguration([&](const Engine &engine) {
+    Kernel kernel = engine.compile(plan.text());
+    forEachLength([&](size_t count, Fence &fence, Random &random) {
+      size_t targets = count + 1;
+      auto keys =
+          draw<uint16_t>(count, 0, 2 * static_cast<int64_t>(count), random);
+      auto foreign = draw<uint32_t>(count / 2, 0, 4, random);
+      std::ranges::sort(keys);
+      for (double density : {0.03, 1.0}) {
+        Bits keep(count, density, random);
+        std::vector<uint64_t> near((targets + 63) / 64), via(1);
+        std::set<uint16_t> distinct;
+        for (size_t i = 0; i < count; ++i) {
+          if (keep[i] && distinct.insert(keys[i]).second && keys[i] < targets)
+            near[keys[i] / 64] |= uint64_t{1} << keys[i] % 64;
+          if (keys[i] < foreign.size() && foreign[keys[i]] < 3)
+            via[0] |= uint64_t{1} << foreign[keys[i]];
+        }
+        auto first = fence(std::vector(near.size(), ~uint64_t{0})),
+             second = fence(via);
+        auto runs = fence(garbage(3));
+        kernel.run({fence(keep), fence(keys), fence(foreign), targets,
+                    Extent{0, count}},
+                   {Output::mask(first.data(), targets),
+                    Output::mask(second.data(), 3), runs});
+        kernel.merge(0, Output::mask(first.data(), targets),
+                     Argument::mask(fence(near).data(), targets));
+        ASSERT_EQ(copy(first), near);
+        ASSERT_EQ(copy(second), via);
+        ASSERT_EQ(runs[0], std::ssize(distinct));
+      }
+    });
+  });
+}
+
+/// Returns a lane whose memory starts with its first value, and ends with its
+/// last.
+template <typename T>
+static Argument spread(const std::vector<T> &values, size_t stride,
+                       Fence &fence) {
+  std::vector<char> bytes(
+      values.empty() ? 0 : (values.size() - 1) * stride + sizeof(T), '\xA5');
+  for (size_t i = 0; i < values.size(); ++i)
+    std::memcpy(&bytes[i * stride], &values[i], sizeof(T));
+  Argument lane(getValueType<T>(), fence(bytes).data(), values.size());
+  lane.stride = stride;
+  return lane;
+}
+
+TEST(GuardPageTest, StridedLanesAreReadFromTheirFirstValueToTheirLast) {
+  PlanBuilder plan;
+  auto test = plan.field<int8_t>("test", 3);
+  auto key = plan.field<uint32_t>("key", 24);
+  auto value = plan.field<int16_t>("value", 7);
+  auto far = plan.field<uint32_t>("far", 12);
+  auto rows = plan.extent("rows");
+  auto where = plan.compare(Predicate::Lt, test,
+                            plan.splat<int8_t>(plan.number("limit")));
+  plan.output(plan.group(Kind::Sum, {plan.key(key, 5), where, rows}, value));
+  plan.output(plan.group(
+      Kind::Max, {.by = plan.via(key, plan.key(far, 3)), .over = rows}, value));
+
+  forEveryConfiguration([&](const Engine &engine) {
+    Kernel kernel = engine.compile(plan.text());
+    forEachLength([&](size_t count, Fence &fence, Random &random) {
+      auto tests = draw<int8_t>(count, 0, 99, random);
+      auto keys = draw<uint32_t>(count, 0, 7, random);
+      auto values = drawExtreme<int16_t>(count, random);
+      auto foreign = draw<uint32_t>(count % 7, 0, 3, random);
+      for (int limit : {3, 100}) {
+        Extent extent{limit % 2 * count / 2, count};
+        std::vector<Slots> sinks =
+            runSinks(kernel,
+                     {spread(tests, 3, fence), spread(keys, 24, fence),
+                      spread(values, 7, fence), spread(foreign, 12, fence),
+                      extent, limit},
+                     {5, 3});
+        ASSERT_EQ(sinks[0], foldRows(Kind::Sum, 5, extent, [&](uint64_t i) {
+                    return tests[i] < limit
+                               ? std::optional(Row{keys[i], values[i]})
+                               : std::nullopt;
+                  }));
+        ASSERT_EQ(sinks[1], foldRows(Kind::Max, 3, extent, [&](uint64_t i) {
+                    return Row{keys[i] < foreign.size() ? foreign[keys[i]] : 3,
+                               values[i]};
+                  }));
+      }
     });
   });
 }

@@ -29,7 +29,7 @@ struct Data {
   /// Returns why a row is dropped, or else sets `group`.
   std::optional<Drop> place(uint64_t row, uint64_t &group) const;
   std::optional<Row> read(uint64_t row) const;
-  std::string getPlan() const;
+  std::string getPlan(bool scatters = false, uint64_t stride = 4) const;
   std::vector<Slots> run(const Kernel &kernel, Extent rows) const;
 
   Form form;
@@ -37,6 +37,11 @@ struct Data {
   Bits keep{kPartitionRows};
   std::vector<int32_t> value = drawExtreme<int32_t>(kPartitionRows, random);
   std::vector<uint32_t> first, second;
+};
+
+struct PartitionRecord {
+  int32_t value;
+  uint32_t first, second;
 };
 
 using Cuts = std::vector<uint64_t>;
@@ -96,18 +101,22 @@ std::optional<Row> Data::read(uint64_t row) const {
   return Row{group, value[row]};
 }
 
-std::string Data::getPlan() const {
+std::string Data::getPlan(bool scatters, uint64_t stride) const {
   PlanBuilder plan;
   auto where = plan.mask("keep");
-  auto values = plan.lane<int32_t>("value");
-  auto a = plan.lane<uint32_t>("first");
-  auto b = plan.lane<uint32_t>("second");
+  auto values = plan.field<int32_t>("value", stride);
+  auto a = plan.field<uint32_t>("first", stride);
+  auto b = plan.field<uint32_t>("second", stride);
   auto by =
       form == Form::Lane ? plan.key(a, kPartitionGroups)
       : form == Form::Via
           ? plan.via(a, plan.key(b, kPartitionGroups))
           : plan.pair(plan.key(a, 3), plan.key(b, kStride), kPartitionGroups);
-  outputFiveKinds(plan, {by, where, plan.extent("rows")}, values);
+  PlanBuilder::Selection rows = {by, where, plan.extent("rows")};
+  if (scatters)
+    plan.output(plan.group(Kind::Scatter, rows));
+  else
+    outputFiveKinds(plan, rows, values);
   return plan.text();
 }
 
@@ -174,15 +183,6 @@ static void expectEveryOrderGives(const Sinks &whole, const Kernel &kernel,
   }
   std::ranges::shuffle(parts, Random(parts.size()));
   EXPECT_EQ(mergeInOrder(kernel, parts), whole) << "shuffled";
-}
-
-static std::vector<EngineOptions> getEveryConfiguration() {
-  std::vector<EngineOptions> all = {{}};
-  for (const char *strategy : kStrategies)
-    for (unsigned tile : {128U, 32'768U})
-      for (const std::string &cpu : getCpuLevels())
-        all.push_back({.cpu = cpu, .tileRows = tile, .strategy = strategy});
-  return all;
 }
 
 static std::string getFormName(Form form) {
@@ -252,6 +252,62 @@ TEST_P(PartitionTest, EachStrategyAndTileWidthGivesOtherCode) {
       codes.insert(getEngine({.tileRows = tile, .strategy = strategy})
                        .emit(data.getPlan(), EmitStage::Vector));
   EXPECT_EQ(codes.size(), 2 * kStrategies.size());
+}
+
+TEST_P(PartitionTest, ScatteredBitsAreTheGroupsWithRows) {
+  auto getBits = [&](Extent rows) {
+    uint64_t bits = 0;
+    for (size_t group = 0; int64_t count : Slots(fold(rows)[0]))
+      bits |= uint64_t{count > 0} << group++;
+    return bits;
+  };
+  // A short part leaves some groups out.
+  const Cuts cuts = {
+      0, 3, 3, 70, kLoneRow, kLoneRow + 1, 8'000, 32'769, kPartitionRows};
+  std::vector<uint64_t> expected;
+  for (size_t i = 0; i + 1 < cuts.size(); ++i)
+    expected.push_back(getBits({cuts[i], cuts[i + 1]}));
+  uint64_t whole = getBits({0, kPartitionRows});
+
+  forEveryConfiguration([&](const Engine &engine) {
+    Kernel kernel = engine.compile(data.getPlan(/*scatters=*/true));
+    uint64_t merged = 0;
+    for (size_t i = 0; i + 1 < cuts.size(); ++i) {
+      uint64_t part = ~uint64_t{0};
+      kernel.run({data.keep.in(), data.value, data.first, data.second,
+                  Extent{cuts[i], cuts[i + 1]}},
+                 {Output::mask(&part, kPartitionGroups)});
+      ASSERT_EQ(part, expected[i]) << cuts[i];
+      kernel.merge(0, Output::mask(&merged, kPartitionGroups),
+                   Argument::mask(&part, kPartitionGroups));
+    }
+    EXPECT_EQ(merged, whole);
+  });
+}
+
+TEST_P(PartitionTest, FieldsOfRecordsFoldAsLanesDo) {
+  std::vector<PartitionRecord> records(kPartitionRows);
+  for (size_t row = 0; row < kPartitionRows; ++row)
+    records[row] = {data.value[row], data.first[row],
+                    row < data.second.size() ? data.second[row] : 0};
+  std::span seconds = std::span(records).first(data.second.size());
+  Sinks whole = fold({0, kPartitionRows});
+  Cuts cuts = getCuts(128).front();
+
+  forEveryConfiguration([&](const Engine &engine) {
+    Kernel kernel = engine.compile(
+        data.getPlan(/*scatters=*/false, sizeof(PartitionRecord)));
+    std::vector<Sinks> parts;
+    for (size_t i = 0; i + 1 < cuts.size(); ++i)
+      parts.push_back(runSinks(
+          kernel,
+          {data.keep.in(), Argument::field(records, &PartitionRecord::value),
+           Argument::field(records, &PartitionRecord::first),
+           Argument::field(seconds, &PartitionRecord::second),
+           Extent{cuts[i], cuts[i + 1]}},
+          std::vector<size_t>(kFiveKinds.size(), kPartitionGroups)));
+    EXPECT_EQ(mergeAsTree(kernel, parts), whole);
+  });
 }
 
 TEST_P(PartitionTest, DataHasGroupsInTwoPartsInOneAndInNone) {

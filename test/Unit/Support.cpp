@@ -65,6 +65,21 @@ void test::forEachStrategy(const std::function<void(const Engine &)> &body) {
   }
 }
 
+std::vector<EngineOptions> test::getEveryConfiguration() {
+  std::vector<EngineOptions> all = {{}};
+  for (const char *strategy : kStrategies)
+    for (unsigned tile : {128U, 32'768U})
+      for (const std::string &cpu : getCpuLevels())
+        all.push_back({.cpu = cpu, .tileRows = tile, .strategy = strategy});
+  return all;
+}
+
+void test::forEveryConfiguration(
+    const std::function<void(const Engine &)> &body) {
+  for (const EngineOptions &options : getEveryConfiguration())
+    callWith(options, body);
+}
+
 void test::forEachCpu(const std::function<void(const Engine &)> &body) {
   for (const std::string &level : getCpuLevels())
     callWith({.cpu = level}, body);

@@ -50,6 +50,10 @@ const Engine &getEngine(const EngineOptions &options = {});
 /// full product for every test would take minutes.
 void forEachStrategy(const std::function<void(const Engine &)> &body);
 
+/// Returns that product, and the default.
+std::vector<EngineOptions> getEveryConfiguration();
+void forEveryConfiguration(const std::function<void(const Engine &)> &body);
+
 /// Calls `body` with an engine for each CPU level.
 void forEachCpu(const std::function<void(const Engine &)> &body);
 

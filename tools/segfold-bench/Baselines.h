@@ -23,9 +23,27 @@ struct Rows {
 
 using Sink = std::span<int64_t>;
 
-/// All but `read` and `merge` are walks: for each tile, a SIMD pass makes a bit
-/// mask, and a scalar loop visits its set bits. A walk folds into a seeded
-/// sink. Like a raw call, it drops the rows whose keys are out of range.
+/// Two foreign keys, and the groups of each one's table.
+struct TwoVias {
+  const uint32_t *secondKey;
+  std::span<const uint32_t> firstGroups, secondGroups;
+  /// The K of the second.
+  uint32_t stride;
+};
+
+/// A row with `Rows`' three fields among others.
+template <size_t Bytes>
+struct Record {
+  int32_t test;
+  uint32_t key;
+  int32_t value;
+  char others[Bytes - 12];
+};
+
+/// All but `read`, `gatherTwoVias` and `merge` are walks: for each tile, a SIMD
+/// pass makes a bit mask, and a scalar loop visits its set bits. A walk folds
+/// into a seeded sink. Like a raw call, it drops the rows whose keys are out of
+/// range.
 struct Baselines {
   using Walk = void (*)(const Rows &rows, Sink sink);
 
@@ -40,6 +58,17 @@ struct Baselines {
   /// Sums by `key * stride + minor`.
   void (*sumPair)(const Rows &rows, const uint32_t *minor, uint32_t stride,
                   Sink sink);
+  /// Sum by the pair of both keys' groups. The second uses the CPU's gathers.
+  void (*sumTwoVias)(const Rows &rows, const TwoVias &vias, Sink sink);
+  void (*gatherTwoVias)(const Rows &rows, const TwoVias &vias, Sink sink);
+  void (*sumShortRecords)(std::span<const Record<16>> rows, int32_t limit,
+                          Sink sink);
+  void (*sumLongRecords)(std::span<const Record<44>> rows, int32_t limit,
+                         Sink sink);
+  /// Sets the bit of each key.
+  void (*scatter)(const Rows &rows, Sink words);
+  /// Counts the selected keys that differ from the one before.
+  int64_t (*countRuns)(const Rows &rows);
   /// Adds one sink of sums to another.
   void (*merge)(Sink into, std::span<const int64_t> from);
 };

@@ -59,6 +59,93 @@ static Job preparePair(const Options &options, Baselines loops) {
   });
 }
 
+/// One key in ten dangles, on each side.
+template <auto Baseline>
+static Job prepareTwoVias(const Options &options, Baselines loops) {
+  constexpr uint32_t kStride = 10, kForeign = kMany - kMany / 10;
+  FilteredPlan plan;
+  auto j = plan.lane<uint32_t>("j");
+  auto hi = plan.via(plan.k, plan.key(plan.lane<uint32_t>("y"), kFew));
+  auto lo = plan.via(j, plan.key(plan.lane<uint32_t>("z"), kStride));
+  plan.fold(Kind::Sum, plan.pair(hi, lo), plan.v);
+  Kernel kernel = Engine(options.engine).compile(plan.text());
+
+  auto data = generate(options.rows, kMany, kFew * kStride);
+  auto second = share(getUniform(options.rows, kMany, /*seed=*/2));
+  auto y = share(getUniform(kForeign, kFew, /*seed=*/3));
+  auto z = share(getUniform(kForeign, kStride, /*seed=*/4));
+  auto fold = [=] {
+    kernel.run({data->a, data->k, data->v, data->t, data->getExtent(), *second,
+                *y, *z},
+               {data->folded});
+  };
+  return makeJob(data, fold, [=] {
+    (loops.*Baseline)(data->getRows(), {second->data(), *y, *z, kStride},
+                      data->walked);
+  });
+}
+
+template <size_t Bytes, auto Baseline>
+static Job prepareRecords(const Options &options, Baselines loops) {
+  using Row = Record<Bytes>;
+  PlanBuilder plan;
+  auto a = plan.field<int32_t>("a", Bytes);
+  auto by = plan.key(plan.field<uint32_t>("k", Bytes), kFew);
+  auto v = plan.field<int32_t>("v", Bytes);
+  auto where = plan.compare(PlanBuilder::Predicate::Lt, a,
+                            plan.splat<int32_t>(plan.number("t")));
+  plan.output(plan.group(Kind::Sum, {by, where, plan.extent("rows")}, v));
+  Kernel kernel = Engine(options.engine).compile(plan.text());
+
+  auto data = generate(options.rows, kFew, kFew);
+  std::vector<Row> all(options.rows);
+  for (size_t row = 0; row < all.size(); ++row)
+    all[row] = {data->a[row], data->k[row], data->v[row]};
+  auto rows = share(std::move(all));
+  auto fold = [=] {
+    kernel.run(
+        {Argument::field(*rows, &Row::test), Argument::field(*rows, &Row::key),
+         Argument::field(*rows, &Row::value), data->t, data->getExtent()},
+        {data->folded});
+  };
+  return makeJob(data, fold,
+                 [=] { (loops.*Baseline)(*rows, data->t, data->walked); });
+}
+
+static Job prepareScatter(const Options &options, Baselines loops) {
+  constexpr uint32_t kTargets = 1 << 22;
+  FilteredPlan plan;
+  plan.fold(Kind::Scatter, plan.key(plan.k, kTargets));
+  Kernel kernel = Engine(options.engine).compile(plan.text());
+
+  auto data = generate(options.rows, kTargets, kTargets / 64);
+  auto fold = [=] {
+    kernel.run({data->a, data->k, data->v, data->t, data->getExtent()},
+               {{ValueType::Mask, data->folded.data(), kTargets}});
+  };
+  return makeJob(data, fold,
+                 [=] { loops.scatter(data->getRows(), data->walked); });
+}
+
+/// A run has about four rows.
+static Job prepareRuns(const Options &options, Baselines loops) {
+  FilteredPlan plan;
+  plan.output(
+      plan.group(Kind::Runs, {.where = plan.where, .over = plan.rows}, plan.k));
+  Kernel kernel = Engine(options.engine).compile(plan.text());
+
+  auto data = generate(options.rows, 4, /*slots=*/1);
+  for (uint32_t key = 0; uint32_t &die : data->k)
+    die = key += !die;
+  auto fold = [=] {
+    std::array<int64_t, 3> slot;
+    kernel.run({data->a, data->k, data->v, data->t, data->getExtent()}, {slot});
+    kernel.finalize(0, slot, data->folded);
+  };
+  return makeJob(data, fold,
+                 [=] { data->walked[0] = loops.countRuns(data->getRows()); });
+}
+
 static Job prepareFourFolds(const Options &options, Baselines loops) {
   FilteredPlan plan;
   auto by = plan.key(plan.k, kFew);
@@ -175,12 +262,19 @@ std::vector<Cell> bench::getShapesSuite(const Options &options) {
                   return prepare(options, getBaselines(options.engine.cpu));
                 }};
   };
-  return {cell("via", prepareVia),
-          cell("pair", preparePair),
-          cell("four folds", prepareFourFolds),
-          cell("5% nulls", prepareNulls),
-          cell("zipf keys", prepareZipf),
-          cell("sorted keys", prepareSorted),
-          cell("200-row extents", prepareExtents),
-          cell("sink merge", prepareMerge)};
+  return {
+      cell("via", prepareVia),
+      cell("pair", preparePair),
+      cell("two vias", prepareTwoVias<&Baselines::sumTwoVias>),
+      cell("two vias, gathers", prepareTwoVias<&Baselines::gatherTwoVias>),
+      cell("16-byte records", prepareRecords<16, &Baselines::sumShortRecords>),
+      cell("44-byte records", prepareRecords<44, &Baselines::sumLongRecords>),
+      cell("scatter", prepareScatter),
+      cell("runs", prepareRuns),
+      cell("four folds", prepareFourFolds),
+      cell("5% nulls", prepareNulls),
+      cell("zipf keys", prepareZipf),
+      cell("sorted keys", prepareSorted),
+      cell("200-row extents", prepareExtents),
+      cell("sink merge", prepareMerge)};
 }

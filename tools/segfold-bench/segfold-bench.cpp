@@ -52,7 +52,7 @@ static std::vector<double> measure(const Job &job, unsigned rounds) {
 }
 
 static void printHeader(const std::string &suite, const Job &job) {
-  std::cout << std::format("\n| {:<16} |", suite + ", ns/row");
+  std::cout << std::format("\n| {:<17} |", suite + ", ns/row");
   for (const System &system : job.systems)
     std::cout << std::format(" {:>7} |", system.name);
   std::cout << " speed over walk |";
@@ -66,7 +66,7 @@ static void printHeader(const std::string &suite, const Job &job) {
 
 /// A speed above 1 means that segfold is faster.
 static void printLine(const std::string &name, std::span<const double> times) {
-  std::cout << std::format("| {:<16} |", name);
+  std::cout << std::format("| {:<17} |", name);
   for (double time : times)
     std::cout << std::format(" {:7.2f} |", time);
   for (double time : times.subspan(1))

@@ -1,7 +1,10 @@
 add_executable(segfold-cli
+  CompileCommand.cpp
   CsvFlags.cpp
   Output.cpp
   QueryCommands.cpp
+  RawArguments.cpp
+  RawRun.cpp
   ResourceFlags.cpp
   StateCommands.cpp
   StoreCommands.cpp

@@ -9,8 +9,9 @@
 
 namespace segfold::cli {
 
-/// Adds `run`.
+/// Adds `sql` and `run`.
 void addQueryCommands(CLI::App &app);
+void addCompileCommand(CLI::App &app);
 
 /// Adds `append`, `compact` and `view`.
 void addStoreCommands(CLI::App &app);

@@ -93,7 +93,7 @@ void cli::print(std::string_view text) {
   ::print([&](llvm::raw_ostream &stream) { stream << text; });
 }
 
-static void writeFile(const std::string &path, WriteContents write) {
+void cli::writeFile(const std::string &path, WriteContents write) {
   auto require = [&](std::error_code error) {
     if (error)
       fail(ErrorCode::Io, "cannot write '{0}': {1}", path, error.message());

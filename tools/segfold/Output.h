@@ -24,6 +24,7 @@ struct OutputOptions {
 };
 
 /// A file appears whole, or not at all.
+void writeFile(const std::string &path, WriteContents write);
 void writeResult(const HeldTable &table, const OutputOptions &options);
 
 /// Writes to the standard output.

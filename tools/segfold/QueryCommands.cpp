@@ -4,7 +4,9 @@
 #include "API/Sql.h"
 #include "Commands.h"
 #include "JIT/DiskCache.h"
+#include "JIT/RawCompiler.h"
 #include "Output.h"
+#include "RawRun.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
 #include "TableFlags.h"
@@ -27,13 +29,14 @@ struct QueryOptions {
   const std::optional<State> &getOldState();
   Tables prepareTables();
   std::optional<Extent> getExtent() const;
-  void protectInputs(const Plan &plan) const;
+  void protectInputs(llvm::ArrayRef<std::string> tableNames) const;
   void printStage(const Plan &plan) const;
   void printExplanation(const HeldTable &lines) const;
   void prepare();
   /// Sets `result` or `state`, and writes nothing.
   void compute(const Plan &plan, const Tables &named);
   void write();
+  void runRaw(PlanText plan);
 
   std::string source;
   TableFlags flags;
@@ -110,7 +113,7 @@ std::optional<Extent> QueryOptions::getExtent() const {
 }
 
 /// Refuses to write over a file that the plan reads.
-void QueryOptions::protectInputs(const Plan &plan) const {
+void QueryOptions::protectInputs(llvm::ArrayRef<std::string> tableNames) const {
   const std::string &target = save.empty() ? output.file : save;
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(target, ignored))
@@ -118,7 +121,7 @@ void QueryOptions::protectInputs(const Plan &plan) const {
   std::vector<std::filesystem::path> paths;
   for (StringRef table : flags.tables)
     paths.emplace_back(table.split('=').second.str());
-  for (const std::string &name : plan.getTableNames())
+  for (const std::string &name : tableNames)
     if (isPathName(name))
       paths.emplace_back(name);
   for (const std::filesystem::path &part : findParts(paths))
@@ -177,7 +180,7 @@ Tables QueryOptions::prepareTables() {
 }
 
 void QueryOptions::compute(const Plan &plan, const Tables &named) {
-  protectInputs(plan);
+  protectInputs(plan.getTableNames());
   result.reset();
   state.reset();
   if (!save.empty())
@@ -203,6 +206,21 @@ void QueryOptions::write() {
                      state->getRows())
            .str());
   writeResult(finalizeState(*state, *workspace), output);
+}
+
+void QueryOptions::runRaw(PlanText plan) {
+  if (!save.empty() || !refresh.empty() || showsTiming)
+    throw CLI::ValidationError("a raw plan",
+                               "expected no --save, --refresh or --timing");
+  RawCompiler compiler({.cpu = run.cpu, .log = tell});
+  if (!emit.empty())
+    return print(compiler.emit(plan, getStages().at(emit)));
+  prepare();
+  protectInputs({});
+  Kernel kernel = compiler.compile(plan);
+  RawArguments arguments(kernel, flags.getTables(run), flags.getParameters(),
+                         getExtent(), *workspace);
+  writeResult(runKernel(kernel, arguments, *workspace), output);
 }
 
 std::string cli::readText(const std::string &path) {
@@ -246,13 +264,20 @@ void cli::addQueryCommands(CLI::App &app) {
     options->write();
   });
 
-  CLI::App *run = app.add_subcommand("run", "Run a table plan");
+  CLI::App *run = app.add_subcommand("run", "Run a table plan or a raw plan");
   run->add_option("plan", options->source, "The plan's file, or - for stdin")
       ->type_name("PLAN.mlir")
       ->required();
+  options->flags.addParameters(
+      *run, "A raw plan's number, or the column for one of its lanes");
   options->addTo(*run);
   run->callback([options] {
-    Plan plan(readText(options->source), options->source);
+    std::string text = readText(options->source);
+    if (PlanText given{text, options->source}; given.isRaw())
+      return options->runRaw(given);
+    if (!options->flags.parameters.empty())
+      throw CLI::ValidationError("--param", "a table plan has no parameters");
+    Plan plan(text, options->source);
     if (!options->emit.empty())
       return options->printStage(plan);
     options->prepare();

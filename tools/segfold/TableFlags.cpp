@@ -20,8 +20,8 @@ void TableFlags::addTables(CLI::App &command, RunOptions &run) {
   addCsvFlags(command, run.csv);
 }
 
-void TableFlags::addParameters(CLI::App &command) {
-  command.add_option("--param", parameters, "The value of $NAME in the query")
+void TableFlags::addParameters(CLI::App &command, const char *help) {
+  command.add_option("--param", parameters, help)
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
 }

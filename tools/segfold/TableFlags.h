@@ -12,7 +12,8 @@ namespace segfold::cli {
 struct TableFlags {
   /// Also adds the flags of `run` that say how files are read.
   void addTables(CLI::App &command, RunOptions &run);
-  void addParameters(CLI::App &command);
+  void addParameters(CLI::App &command,
+                     const char *help = "The value of $NAME in the query");
 
   Tables getTables(const RunOptions &run) const;
   Parameters getParameters() const;

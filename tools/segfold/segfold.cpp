@@ -27,6 +27,7 @@ int main(int argc, char **argv) try {
   app.set_version_flag("--version", "segfold " SEGFOLD_VERSION);
   app.require_subcommand(1);
   cli::addQueryCommands(app);
+  cli::addCompileCommand(app);
   cli::addStateCommands(app);
   cli::addStoreCommands(app);
   try {

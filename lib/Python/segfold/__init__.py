@@ -5,6 +5,7 @@ import pyarrow as _pyarrow  # noqa: F401
 
 from . import _core
 from ._errors import Error
+from ._kernel import Kernel
 from ._plan import Plan, sql
 from ._state import State, merge
 from ._store import Report, Segment, Store
@@ -12,4 +13,15 @@ from ._table import Table
 
 __version__: str = _core.version
 
-__all__ = ["Error", "Plan", "Report", "Segment", "State", "Store", "Table", "merge", "sql"]
+__all__ = [
+    "Error",
+    "Kernel",
+    "Plan",
+    "Report",
+    "Segment",
+    "State",
+    "Store",
+    "Table",
+    "merge",
+    "sql",
+]

@@ -5,10 +5,14 @@ def Fold_PlanOp : Fold_Op<"plan", [
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
   let summary = "A raw plan or a table plan";
   let description = [{
-    A raw plan takes lanes, masks, states, `i64` numbers and at most one extent,
-    and ends in `fold.return`. A table plan takes only tables, the fact table
-    first. It has one grouping and ends in `fold.result`, or it is a graph of
-    `fold.subplan`s and ends in `fold.yield`.
+    A raw plan takes lanes, masks, states, `i64` and `f64` numbers and at most
+    one extent, and ends in `fold.return`. A lane with a `stride`, as in
+    `%price: !fold.lane<f32> stride 24`, has so many bytes from each value to
+    the next. It is a field of an array of records.
+
+    A table plan takes only tables, the fact table first. It has one grouping
+    and ends in `fold.result`, or it is a graph of `fold.subplan`s and ends in
+    `fold.yield`.
 
     Arguments keep their names: tables are bound by them, and messages use them.
     `as` gives a name that is not an identifier.
@@ -27,6 +31,7 @@ def Fold_PlanOp : Fold_Op<"plan", [
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrArrayAttr:$names,
+                       OptionalAttr<DenseI64ArrayAttr>:$strides,
                        OptionalAttr<Fold_ShapeAttr>:$shape,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$record);
   let regions = (region SizedRegion<1>:$bodyRegion);
@@ -39,6 +44,8 @@ def Fold_PlanOp : Fold_Op<"plan", [
     /// Whether `--fold-stage` has run on it.
     bool isStaged();
     ::llvm::StringRef getArgumentName(unsigned index);
+    /// Returns the `stride` that an argument declares.
+    std::optional<uint64_t> getArgumentStride(unsigned index);
     ::mlir::Value addArgument(::mlir::Type type, const ::llvm::Twine &name);
   }];
 }

@@ -1,4 +1,5 @@
-// Ranges of integers, and arithmetic on them.
+// Ranges of integers, for the interface `RowOp`. Like that, they belong to the
+// passes, and may change in any release.
 
 #ifndef SEGFOLD_DIALECT_INTERVAL_H
 #define SEGFOLD_DIALECT_INTERVAL_H

@@ -22,7 +22,9 @@ def Fold_Kind : Fold_Enum<"Kind", "fold kind", [
   Fold_Case<"BitAnd", 10, "bit_and">,
   Fold_Case<"BitOr", 11, "bit_or">,
   Fold_Case<"PowerSums", 12, "power_sums">,
-  Fold_Case<"Moments", 13, "moments">
+  Fold_Case<"Moments", 13, "moments">,
+  Fold_Case<"Scatter", 14, "scatter">,
+  Fold_Case<"Runs", 15, "runs">
 ]>;
 
 // In the order of `segfold::FloatPart`.

@@ -53,16 +53,19 @@ def Fold_ConstantOp : Fold_RowOp<"constant", [ConstantLike]> {
 def Fold_SplatOp : Fold_RowOp<"splat", [RawOnly]> {
   let summary = "A run-time number in every row";
   let description = [{
-    The number is converted as `fold.cast` converts an `si64`. One kernel then
-    serves every threshold.
+    An `i64` is converted as `fold.cast` converts an `si64`. An `f64` gives a
+    lane of floats. One kernel then serves every threshold.
 
     ```mlir
     %limit = fold.splat %threshold : !fold.lane<si32>
     ```
   }];
-  let arguments = (ins I64:$value);
+  let arguments = (ins AnyTypeOf<[I64, F64]>:$value);
   let results = (outs Fold_NumberLane:$result);
-  let assemblyFormat = "$value attr-dict `:` qualified(type($result))";
+  let assemblyFormat = [{
+    custom<Number>($value, type($value)) attr-dict `:` qualified(type($result))
+  }];
+  let hasVerifier = 1;
   let range = Fold_AnyValue;
   let overflows = "false";
   let cheap = "true";

@@ -101,11 +101,12 @@ def Fold_StateType : Fold_Type<"State", "state"> {
   let summary = "raw state";
   let description = [{
     A raw, mergeable slot per group, for one kind of fold over the listed
-    element types. Example: `!fold.state<sum_sym, si32>`.
+    element types. Example: `!fold.state<sum_sym, si32>`. The element of a mask
+    is `i1`, which `!fold.state<any>` and `!fold.state<all>` may leave out.
   }];
   let parameters = (ins EnumParameter<Fold_Kind>:$kind,
                         OptionalArrayRefParameter<"::mlir::Type">:$elements);
-  let assemblyFormat = "`<` $kind (`,` $elements^)? `>`";
+  let assemblyFormat = "`<` $kind `` custom<FoldedElements>(ref($kind), $elements) `>`";
   let genVerifyDecl = 1;
 }
 

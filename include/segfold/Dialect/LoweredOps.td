@@ -110,7 +110,8 @@ def Fold_SinkOp : Fold_LoweredOp<"sink"> {
 def Fold_BufferOp : Fold_LoweredOp<"buffer", [Pure]> {
   let summary = "Lowered: a column or a sink at an address";
   let description = [{
-    A state has a `stride`, in bytes, if its slots are fields of records.
+    A lane or a state has a `stride`, in bytes, if its values or its slots are
+    fields of records.
 
     ```mlir
     %key = fold.buffer %data, %length : !fold.lane<ui32>
@@ -120,6 +121,7 @@ def Fold_BufferOp : Fold_LoweredOp<"buffer", [Pure]> {
                        OptionalAttr<I64Attr>:$stride);
   let results = (outs AnyTypeOf<[Fold_FixedColumn, Fold_Sink]>:$result);
   let assemblyFormat = "$data `,` $length (`stride` $stride^)? attr-dict `:` type($result)";
+  let hasVerifier = 1;
 }
 
 def Fold_RangeOp : Fold_LoweredOp<"range", [Pure]> {

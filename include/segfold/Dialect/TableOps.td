@@ -55,7 +55,7 @@ def Fold_CallOp : Fold_TableOp<"call"> {
   }];
   let hasVerifier = 1;
   let extraClassDeclaration = [{
-    const ScalarFunction &getFunction() { return *findScalarFunction(getCallee()); }
+    const ScalarFunction &getFunction();
   }];
 }
 

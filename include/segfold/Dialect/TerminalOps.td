@@ -78,14 +78,16 @@ def Fold_GroupOp : Fold_Op<"group", [Pure, AttrSizedOperandSegments,
     true, or if one of its values is null. Raw plans name the extent with
     `over`.
 
-    `count` takes no value; `any` and `all` take a mask; `arg_min` and `arg_max`
-    take a payload and one or two lanes to order by; `power_sums` and `moments`
-    take one or two lanes. The other
-    [kinds](semantics.md#fold-kinds) take a lane.
+    `count` and `scatter` take no value; `any` and `all` take a mask; `arg_min`
+    and `arg_max` take a payload and one or two lanes to order by; `power_sums`
+    and `moments` take one or two lanes. The other
+    [kinds](semantics.md#fold-kinds) take a lane. Only a raw plan has
+    [`scatter` and `runs`](raw-plans.md#scatters-and-runs).
 
     ```mlir
     %s = fold.group sum_sym %value by %by where %keep over %rows : !fold.lane<si32>
     %n = fold.group count where %keep over %rows
+    %hit = fold.group scatter by %by where %keep over %rows
     ```
   }];
   let arguments = (ins Fold_Kind:$kind, Variadic<Fold_FixedColumn>:$values,
@@ -96,7 +98,7 @@ def Fold_GroupOp : Fold_Op<"group", [Pure, AttrSizedOperandSegments,
   let assemblyFormat = [{
     $kind `` custom<Values>(ref($kind), $values)
     (`by` $by^)? (`where` $where^)? (`over` $over^)? attr-dict
-    (`:` type($values)^)?
+    `` custom<ValueTypes>(ref($values), type($values))
   }];
 }
 
@@ -140,7 +142,7 @@ def Fold_MergeOp : Fold_Op<"merge", [Pure, RawOnly, SameOperandsAndResultType]> 
   let summary = "Merges two raw states, slot by slot";
   let description = [{
     Both have the same kind and the same K. Finalized values are lanes, so they
-    cannot be merged.
+    cannot be merged. An output that merges one state twice gets a warning.
 
     ```mlir
     %both = fold.merge %a, %b : !fold.state<sum_sym, si32>
@@ -154,9 +156,9 @@ def Fold_MergeOp : Fold_Op<"merge", [Pure, RawOnly, SameOperandsAndResultType]> 
 def Fold_FinalizeOp : Fold_RowOp<"finalize"> {
   let summary = "Turns a raw state into a value per group";
   let description = [{
-    An empty group gives 0 for `count` and `sum`, false for `any`, true for
-    `all`, and null otherwise. A count is `si64`. An integer sum converts to
-    any signed type of 64 bits or more, as by `fold.cast`; a decimal sum has
+    Each [kind](semantics.md#fold-kinds) says what an empty group gives. A count
+    of rows or runs is `si64`, and a scatter is a mask. An integer sum converts
+    to any signed type of 64 bits or more, as by `fold.cast`; a decimal sum has
     precision 38; a float sum is `f64`. The rest have the type of their first
     value. A raw plan finalizes only its arguments.
 

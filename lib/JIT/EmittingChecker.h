@@ -1,0 +1,108 @@
+// Emits the checks of a raw call into a C function, as LLVM IR.
+
+#ifndef SEGFOLD_JIT_EMITTINGCHECKER_H
+#define SEGFOLD_JIT_EMITTINGCHECKER_H
+
+#include "segfold/Error.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace segfold {
+
+/// An `i64`, whose operators emit instructions. A comparison gives 0 or 1.
+struct EmittedWord {
+  /// A constant, until it meets a word that is not.
+  EmittedWord(uint64_t constant = 0) : constant(constant) {}
+  EmittedWord(llvm::IRBuilder<> &builder, llvm::Value *value)
+      : builder(&builder), value(value) {}
+
+  llvm::Value *get(llvm::IRBuilder<> &in) const {
+    return value ? value : in.getInt64(constant);
+  }
+
+  using Word = EmittedWord;
+  using Operation = llvm::Instruction::BinaryOps;
+  using Predicate = llvm::CmpInst::Predicate;
+  Word operator+(Word other) const { return apply(Operation::Add, other); }
+  Word operator-(Word other) const { return apply(Operation::Sub, other); }
+  Word operator*(Word other) const { return apply(Operation::Mul, other); }
+  Word operator/(Word other) const { return apply(Operation::UDiv, other); }
+  Word operator%(Word other) const { return apply(Operation::URem, other); }
+  Word operator&(Word other) const { return apply(Operation::And, other); }
+  Word operator&&(Word other) const { return apply(Operation::And, other); }
+  Word operator||(Word other) const { return apply(Operation::Or, other); }
+  Word operator==(Word other) const { return test(Predicate::ICMP_EQ, other); }
+  Word operator!=(Word other) const { return test(Predicate::ICMP_NE, other); }
+  Word operator<(Word other) const { return test(Predicate::ICMP_ULT, other); }
+  Word operator<=(Word other) const { return test(Predicate::ICMP_ULE, other); }
+
+private:
+  Word apply(Operation operation, Word other) const {
+    return {*builder,
+            builder->CreateBinOp(operation, value, other.get(*builder))};
+  }
+  Word test(Predicate predicate, Word other) const {
+    llvm::Value *holds =
+        builder->CreateICmp(predicate, value, other.get(*builder));
+    return {*builder, builder->CreateZExt(holds, value->getType())};
+  }
+
+  llvm::IRBuilder<> *builder = nullptr;
+  llvm::Value *value = nullptr;
+  uint64_t constant = 0;
+};
+
+/// Is a `Checker` of `Preflight`. A check that fails writes its message to the
+/// buffer that the function's last two arguments give, and returns its code.
+class EmittingChecker {
+public:
+  using Word = EmittedWord;
+  struct Slot {
+    Word first, second;
+  };
+
+  explicit EmittingChecker(llvm::IRBuilder<> &builder) : b(builder) {}
+
+  Word get(uint64_t constant) const { return {b, b.getInt64(constant)}; }
+  /// Messages show all words as signed.
+  static Word asSigned(Word word) { return word; }
+
+  template <typename... Args>
+  void require(Word holds, ErrorCode code, const char *format,
+               const Args &...args) {
+    std::vector<llvm::Value *> words;
+    std::tuple texts{spell(args, words)...};
+    auto fill = [&](auto &...all) {
+      return llvm::formatv(format, all...).str();
+    };
+    refuseUnless(holds, code, std::apply(fill, texts), words);
+  }
+
+  void forEachEntry(Slot map, llvm::function_ref<void(Word)> visit);
+  void addSpan(Slot span);
+  /// It emits a loop, so that the code is linear in the plan's size.
+  void forEachSpan(llvm::function_ref<void(Slot)> visit);
+
+private:
+  /// Visits the addresses of an array's elements.
+  void forEach(llvm::Type *element, llvm::Value *array, llvm::Value *count,
+               llvm::function_ref<void(llvm::Value *)> visit);
+
+  /// These return what stands for a part of a message in `snprintf`'s format.
+  std::string spell(Word word, std::vector<llvm::Value *> &words) const;
+  static std::string spell(uint64_t number, std::vector<llvm::Value *> &);
+  static std::string spell(const std::string &text,
+                           std::vector<llvm::Value *> &);
+
+  void refuseUnless(Word holds, ErrorCode code, const std::string &format,
+                    llvm::ArrayRef<llvm::Value *> words);
+
+  llvm::IRBuilder<> &b;
+  /// Two words for each span so far, on the stack. A checker serves one call.
+  llvm::AllocaInst *spans = nullptr;
+  uint64_t spanWords = 0;
+};
+
+} // namespace segfold
+
+#endif // SEGFOLD_JIT_EMITTINGCHECKER_H
