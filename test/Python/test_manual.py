@@ -40,7 +40,9 @@ def test_console(page):
         done = subprocess.run(
             command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
-        assert done.stdout == want, command
+        # A line of three dots stands for any lines.
+        pattern = "(?:.*\n)*?".join(map(re.escape, re.split(r"(?m)^ *\.\.\.\n", want)))
+        assert re.fullmatch(pattern, done.stdout), f"{command}\n{done.stdout}"
 
 
 def test_the_demo_reads_only_new_rows():
