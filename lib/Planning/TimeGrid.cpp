@@ -10,8 +10,6 @@
 
 using namespace segfold;
 
-using Kind = TimeGrid::Kind;
-
 constexpr Nanoseconds kMinute = 60 * kSecond, kHour = 60 * kMinute;
 
 TimeGrid TimeGrid::ofUnits(int64_t amount, llvm::StringRef unit,
@@ -41,7 +39,7 @@ std::optional<TimeGrid> TimeGrid::beforeAdding(Nanoseconds amount) const {
     return *this;
   if (!zone.empty())
     return std::nullopt;
-  TimeGrid moved = kind == Kind::Months ? every(kWholeDay) : *this;
+  TimeGrid moved = kind == TimeGrid::Kind::Months ? every(kWholeDay) : *this;
   moved.origin -= amount;
   return moved;
 }
@@ -54,7 +52,7 @@ std::string TimeGrid::str() const {
        {kSecond, "second"},
        {1'000, "microsecond"},
        {1, "nanosecond"}}};
-  auto [length, unit] = kind == Kind::Months
+  auto [length, unit] = kind == TimeGrid::Kind::Months
                             ? std::pair(Nanoseconds{1}, "month")
                             : *llvm::find_if(kUnits, [&](auto own) {
                                 return step % own.first == 0;
@@ -64,7 +62,7 @@ std::string TimeGrid::str() const {
 }
 
 static bool hasEdge(const TimeGrid &grid, Nanoseconds time) {
-  if (grid.kind == Kind::Fixed)
+  if (grid.kind == TimeGrid::Kind::Fixed)
     return (time - grid.origin) % grid.step == 0;
   // The calendar counts years in 16 bits.
   Nanoseconds days = time / kWholeDay;
@@ -80,17 +78,17 @@ static bool hasEdge(const TimeGrid &grid, Nanoseconds time) {
 
 /// Ignores their zones.
 static bool hasAllEdges(const TimeGrid &fine, const TimeGrid &coarse) {
-  if (coarse.kind == Kind::OneEdge)
+  if (coarse.kind == TimeGrid::Kind::OneEdge)
     return hasEdge(fine, coarse.origin);
   if (fine.kind == coarse.kind)
     return coarse.step % fine.step == 0 &&
            (coarse.origin - fine.origin) % fine.step == 0;
-  return fine.kind == Kind::Fixed &&
+  return fine.kind == TimeGrid::Kind::Fixed &&
          hasAllEdges(fine, TimeGrid::every(kWholeDay));
 }
 
 bool segfold::refines(const TimeGrid &fine, const TimeGrid &coarse) {
-  if (coarse.kind == Kind::NoEdge)
+  if (coarse.kind == TimeGrid::Kind::NoEdge)
     return true;
   // Clocks change by whole seconds, and at whole seconds. They may do so within
   // an hour, but a day of a zone is that of its clocks.
@@ -107,11 +105,11 @@ segfold::refinesIfAligned(const TimeGrid &fine, const TimeGrid &coarse,
   llvm::SmallVector<std::string, 2> zones;
   if (refines(fine, coarse))
     return zones;
-  bool isShort = fine.kind == Kind::Fixed && fine.step < kWholeDay;
+  bool isShort = fine.kind == TimeGrid::Kind::Fixed && fine.step < kWholeDay;
   if (isShort && !fine.zone.empty())
     zones.push_back(fine.zone);
 
-  if (coarse.kind == Kind::OneEdge && coarse.zone.empty()) {
+  if (coarse.kind == TimeGrid::Kind::OneEdge && coarse.zone.empty()) {
     if (fine.zone.empty() || coarse.origin % kSecond)
       return std::nullopt;
     auto instant = static_cast<int64_t>(coarse.origin / kSecond);

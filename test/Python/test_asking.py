@@ -15,7 +15,8 @@ from test_states import GOLDEN
 
 T = make_table(0, pa.timestamp("us"))
 HOURLY = """SELECT k, date_trunc('hour', ts), count(*), sum(v), avg(x), median(v),
-    count(DISTINCT g), approx_count_distinct(id), approx_quantile(v, 0.9), fsum(x) FROM t GROUP BY ALL"""
+    count(DISTINCT g), approx_count_distinct(id), approx_quantile(v, 0.9), fsum(x)
+    FROM t GROUP BY ALL"""
 
 
 def fold(query, **tables):

@@ -18,7 +18,7 @@ using Method = CompactOptions::Method;
 
 constexpr int kSkippedSegments = 3;
 
-static std::string describe(llvm::ArrayRef<Segment> segments) {
+static std::string describeSegments(llvm::ArrayRef<Segment> segments) {
   uint64_t rows = 0, bytes = 0;
   for (const Segment &segment : segments) {
     rows += segment.rows;
@@ -48,7 +48,7 @@ std::string cli::describeStore(const std::string &path) {
                                 store.partitionRows,
                                 store.partedBy.empty() ? "" : ", parted by ",
                                 llvm::join(store.partedBy, ", ")));
-  lines.push_back("pending: " + describe(store.pending));
+  lines.push_back("pending: " + describeSegments(store.pending));
   for (const Segment &segment : store.pending)
     lines.push_back(
         llvm::formatv("  {0}: {1} rows, {2} bytes",
@@ -96,8 +96,8 @@ static void addAppend(CLI::App &app) {
   command->callback([options] {
     Table rows(options->files, options->table);
     tell("appended " +
-         describe(Store(options->store)
-                      .append(rows, options->append, {.log = tell})));
+         describeSegments(Store(options->store)
+                              .append(rows, options->append, {.log = tell})));
   });
 }
 
@@ -105,9 +105,9 @@ static void printBatches(const CompactReport &report) {
   // Paths sort in append order.
   std::map<std::filesystem::path, std::string> steps;
   for (const std::vector<Segment> &batch : report.batches)
-    steps[batch.front().path] = "by part:   " + describe(batch);
+    steps[batch.front().path] = "by part:   " + describeSegments(batch);
   for (const Segment &segment : report.byColumn)
-    steps[segment.path] = "by column: " + describe(segment);
+    steps[segment.path] = "by column: " + describeSegments(segment);
   for (const auto &[path, step] : steps)
     print(step + "\n");
 }
@@ -138,7 +138,8 @@ static void compact(const Store &store, const CompactOptions &options) {
     llvm::append_range(merged, batch);
   if (options.dryRun)
     printBatches(report);
-  tell((options.dryRun ? "would merge " : "merged ") + describe(merged));
+  tell((options.dryRun ? "would merge " : "merged ") +
+       describeSegments(merged));
   if (!report.skipped.empty())
     throw CLI::RuntimeError(kSkippedSegments);
 }

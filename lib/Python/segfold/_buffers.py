@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ._errors import Error
 
 # In the order of `ValueType`.
-DTYPES = [np.dtype(code) for code in "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 ?".split()]
+DTYPES = list(map(np.dtype, ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "?"]))
 MASK, EXTENT, NUMBER, REAL = range(len(DTYPES) - 1, len(DTYPES) + 3)
 
 
