@@ -139,7 +139,9 @@ ParseResult fold::parseValueTypes(OpAsmParser &parser,
   if (values.empty())
     return parser.emitError(start,
                             "expected no type, since no value is folded");
-  return parser.emitError(start, "expected ':' and a type for each of ")
+  // `start` is on the next line if the types are missing.
+  return parser.emitError(values.front().location,
+                          "expected ':' and a type for each of ")
          << values.size() << " folded values, got " << types.size() << " types";
 }
 

@@ -264,11 +264,22 @@ LogicalResult GroupOp::inferReturnTypes(MLIRContext *context,
   return success();
 }
 
+LogicalResult MergeOp::verify() {
+  if (getType().getKind() == Kind::Runs)
+    return emitOpError("expected a kind that merges in any order, got 'runs'; "
+                       "merge neighbouring sinks from the host");
+  return success();
+}
+
 static LogicalResult verifyFinalType(Operation *op, StateType state,
                                      Type column) {
   if (getFoldKind(state).givesStatistics())
     return op->emitOpError("expected a state with one value, got ")
            << state << "; 'fold.statistic' reads that";
+  // A kernel has no way to refuse the count of keys that were not sorted.
+  if (state.getKind() == Kind::Runs)
+    return op->emitOpError("expected a kind that always has an answer, got "
+                           "'runs'; finalize its sink from the host");
   Type expected = getFinalType(state), actual = getElementType(column);
   bool isIntegerSum = isExactSum(state) && isInteger(expected);
   if (actual == expected || (isIntegerSum && actual.isSignedInteger() &&

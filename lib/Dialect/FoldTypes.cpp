@@ -151,8 +151,8 @@ LogicalResult DecimalType::verify(EmitError emitError, unsigned precision,
 
 LogicalResult LaneType::verify(EmitError emitError, Type element) {
   if (!isFixedWidth(element) && !isBytes(element))
-    return emitError() << "expected a lane of signed or unsigned integers, "
-                          "floats, decimals, times, text or bytes, got "
+    return emitError() << "expected a lane of integers such as si32 or ui8, "
+                          "f32, f64, decimals, times, text or bytes, got "
                        << element;
   return success();
 }

@@ -123,6 +123,32 @@ fold.plan @p(%v: !fold.lane<f32>, %rows: !fold.extent) {
 
 // -----
 
+fold.plan @p(%v: !fold.lane<si32>, %before: !fold.state<runs, si32>, %rows: !fold.extent) {
+  %s = fold.group runs %v over %rows : !fold.lane<si32>
+  // expected-error @below {{expected a kind that merges in any order, got 'runs'}}
+  %both = fold.merge %before, %s : !fold.state<runs, si32>
+  fold.return %both : !fold.state<runs, si32>
+}
+
+// -----
+
+fold.plan @p(%s: !fold.state<runs, si32>, %rows: !fold.extent) {
+  // expected-error @below {{got 'runs'; finalize its sink from the host}}
+  %n = fold.finalize %s : !fold.state<runs, si32> -> !fold.lane<si64>
+  %written = fold.map %n over %rows : !fold.lane<si64>
+  fold.return %written : !fold.output<!fold.lane<si64>>
+}
+
+// -----
+
+fold.plan @p(%m: !fold.mask, %rows: !fold.extent) {
+  // expected-error @below {{expected ':' and a type for each of 1 folded values, got 0 types}}
+  %s = fold.group any %m over %rows
+  fold.return %s : !fold.state<any>
+}
+
+// -----
+
 fold.plan @p(%t: !fold.table) {
   // expected-error @below {{expected a raw plan for 'scatter', got a table plan}}
   %s = fold.group scatter

@@ -16,7 +16,7 @@ func.func private @f(!fold.decimal<4, 5>)
 
 // -----
 
-// expected-error @below {{expected a lane of signed or unsigned integers, floats, decimals, times, text or bytes, got 'i32'}}
+// expected-error @below {{expected a lane of integers such as si32 or ui8, f32, f64, decimals, times, text or bytes, got 'i32'}}
 func.func private @f(!fold.lane<i32>)
 
 // -----

@@ -13,6 +13,8 @@ TOOL = Path(__file__).resolve().parents[2] / "tools/segfold-bench"
 TINY = ["--scale", "0.001", "--rounds", "1"]
 GRID = [f"K={k}, {p}%" for k in (4, 100, 10_000, 1_000_000) for p in (1, 50, 100)]
 SHAPES = ["via", "pair", "four folds", "5% nulls", "zipf keys", "sorted keys"]
+RAW_SHAPES = ["two vias", "two vias, gathers", "16-byte records", "44-byte records"]
+RAW_SHAPES += ["scatter", "runs"]
 H2O = ["q1", "q2", "q3", "q4", "q5", "q7", "q10"]
 ON_FILES = [*H2O, "Q1", "Q6", "Q12", "by symbol", "by minute", "minute bars"]
 WRITERS = ["pyarrow", "DuckDB", "store"]
@@ -49,7 +51,7 @@ def cells(*args):
 def test_raw_suites(cpu):
     assert cells("raw", "--rows", "20011", "--rounds", "1", *cpu) == {
         "grid": [*GRID, MEAN],
-        "shapes": [*SHAPES, "200-row extents", "sink merge", MEAN],
+        "shapes": [*SHAPES[:2], *RAW_SHAPES, *SHAPES[2:], "200-row extents", "sink merge", MEAN],
     }
 
 

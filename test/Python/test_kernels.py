@@ -49,6 +49,12 @@ def demand(product, units, price, returned, category, floor):
     return np.bincount(category[product[kept]], units[kept], 4)[:3].tolist()
 
 
+def test_a_range_is_the_extent_of_its_rows():
+    kernel, keys = Kernel(fold("sum", "si32")), np.zeros(5, "i8")
+    [sums] = kernel.run(k=keys, v=10 ** np.arange(5, dtype="i4"), n=1, rows=range(2, 4))
+    assert sums.tolist() == [1100]
+
+
 def test_threads_fold_extents_that_merge(orders):
     kernel = pickle.loads(pickle.dumps(Kernel(DEMAND.read_text())))
     cuts = [(0, 1), (1, 1), (1, 2999), (2999, ROWS)]
@@ -153,6 +159,8 @@ def test_masks_are_booleans():
         ({"floor": "7"}, "TypeMismatch", "a number"),
         ({"floor": 10**400}, "InvalidArgument", "64 bits"),
         ({"rows": 5}, "TypeMismatch", "(lo, hi)"),
+        ({"rows": (1.0, 3)}, "TypeMismatch", "got (1.0, 3)"),
+        ({"rows": range(0, 4, 2)}, "TypeMismatch", "adjacent rows"),
         ({"rows": (-1, 5)}, "ExtentOutOfRange", "-1"),
         ({"rows": (0, ROWS + 1)}, "ExtentOutOfRange", str(ROWS)),
         ({"flor": 1}, "InvalidArgument", "'flor'"),

@@ -208,10 +208,15 @@ def flip(path, offset):
     path.write_bytes(damaged)
 
 
+def damage_a_page(path):
+    chunk = pq.read_metadata(path).row_group(0).column(1)
+    flip(path, (chunk.dictionary_page_offset or chunk.data_page_offset) + 100)
+
+
 def test_a_damaged_segment(tmp_path):
     store = filled(tmp_path, 500, 500)
     bad = store.pending()[0].path
-    flip(bad, pq.read_metadata(bad).row_group(0).column(1).dictionary_page_offset + 100)
+    damage_a_page(bad)
     with refused("Corrupt", bad.name):
         values(store)
     with refused("Corrupt", "column 'v'"):
@@ -227,7 +232,7 @@ def test_a_damaged_segment(tmp_path):
 def test_a_damaged_partition_stops_every_method(tmp_path, method):
     filled(tmp_path, 500).compact("v")
     store, partition = filled(tmp_path, 5), tmp_path / "partition.parquet"
-    flip(partition, pq.read_metadata(partition).row_group(0).column(1).dictionary_page_offset + 100)
+    damage_a_page(partition)
     with refused("Corrupt", partition.name):
         store.compact(method=method)
     assert len(store.pending()) == 1

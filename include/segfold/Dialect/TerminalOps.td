@@ -87,6 +87,7 @@ def Fold_GroupOp : Fold_Op<"group", [Pure, AttrSizedOperandSegments,
     ```mlir
     %s = fold.group sum_sym %value by %by where %keep over %rows : !fold.lane<si32>
     %n = fold.group count where %keep over %rows
+    %seen = fold.group any %late over %rows : !fold.mask
     %hit = fold.group scatter by %by where %keep over %rows
     ```
   }];
@@ -143,6 +144,7 @@ def Fold_MergeOp : Fold_Op<"merge", [Pure, RawOnly, SameOperandsAndResultType]> 
   let description = [{
     Both have the same kind and the same K. Finalized values are lanes, so they
     cannot be merged. An output that merges one state twice gets a warning.
+    Merges may be reordered, so only the host merges `runs`.
 
     ```mlir
     %both = fold.merge %a, %b : !fold.state<sum_sym, si32>
@@ -151,16 +153,17 @@ def Fold_MergeOp : Fold_Op<"merge", [Pure, RawOnly, SameOperandsAndResultType]> 
   let arguments = (ins Fold_StateType:$lhs, Fold_StateType:$rhs);
   let results = (outs Fold_StateType:$result);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
 }
 
 def Fold_FinalizeOp : Fold_RowOp<"finalize"> {
   let summary = "Turns a raw state into a value per group";
   let description = [{
     Each [kind](semantics.md#fold-kinds) says what an empty group gives. A count
-    of rows or runs is `si64`, and a scatter is a mask. An integer sum converts
-    to any signed type of 64 bits or more, as by `fold.cast`; a decimal sum has
-    precision 38; a float sum is `f64`. The rest have the type of their first
-    value. A raw plan finalizes only its arguments.
+    is `si64`, and a scatter is a mask. An integer sum converts to any signed
+    type of 64 bits or more, as by `fold.cast`; a decimal sum has precision 38;
+    a float sum is `f64`. The rest have the type of their first value. A raw
+    plan finalizes only its arguments, and leaves `runs` to the host.
 
     ```mlir
     %worst = fold.finalize %s : !fold.state<max, si64> -> !fold.lane<si64>

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import operator
+import reprlib
 import struct
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -115,10 +116,14 @@ def _bind_number(port: Port, value: Any, subject: str) -> Buffer:
 
 
 def _bind_extent(value: Any, subject: str) -> Buffer:
+    if isinstance(value, range):
+        if value.step != 1:
+            raise Error("TypeMismatch", f"expected adjacent rows for {subject}, got {value}")
+        value = value.start, value.stop
     try:
         lo, hi = map(operator.index, value)
     except (TypeError, ValueError):
-        message = f"expected two integers, (lo, hi), for {subject}, got {type(value).__name__}"
+        message = f"expected two integers, (lo, hi), for {subject}, got {reprlib.repr(value)}"
         raise Error("TypeMismatch", message) from None
     if not 0 <= lo <= hi < 2**63:
         raise Error("ExtentOutOfRange", f"expected 0 <= lo <= hi, got {lo} to {hi}")
