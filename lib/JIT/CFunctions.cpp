@@ -93,11 +93,9 @@ void CFunctionBuilder::addCall(const char *name, bool accumulates) {
   std::vector<Slot> slots;
   for (const Signature::Parameter *port : ports)
     slots.push_back(isNumber(port) ? Slot{0, takeWord()} : takeBuffer());
-  Preflight(signature, EmittingChecker(b)).checkCall(slots.data(), accumulates);
-  for (uint64_t index = 0; Slot slot : slots)
-    for (EmittedWord word : {slot.first, slot.second})
-      b.CreateStore(word.get(b),
-                    b.CreateConstGEP1_64(b.getInt64Ty(), frame, index++));
+  EmittingChecker checker(b);
+  Preflight(signature, checker).checkCall(slots.data(), accumulates);
+  checker.store(slots, frame);
   for (auto [sink, slot] :
        llvm::zip_equal(signature.outputs,
                        llvm::drop_begin(slots, signature.arguments.size())))

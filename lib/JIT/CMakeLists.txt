@@ -1,6 +1,7 @@
 segfold_add_layer(SegfoldJIT
   SOURCES
     Backend.cpp
+    CallCheck.cpp
     CFunctions.cpp
     CHeader.cpp
     Compiler.cpp

@@ -6,6 +6,7 @@
 #include "Emit/Bundle.h"
 #include "JIT/Backend.h"
 #include "JIT/CFunctions.h"
+#include "JIT/CallCheck.h"
 #include "Planning/PlanModule.h"
 #include "Support/Fail.h"
 #include "Support/Memory.h"
@@ -89,11 +90,14 @@ static std::unique_ptr<llvm::Module> translate(PlanModule &plan,
   return module;
 }
 
-std::string Compiler::compile(PlanModule &plan, Tier tier) {
+std::string Compiler::compile(PlanModule &plan, Tier tier,
+                              const Signature *signature) {
   requireRunnable();
   lower(plan, EmitStage::LLVM, /*isToRun=*/true);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module = translate(plan, context);
+  if (signature)
+    addCallCheck(*module, *signature);
   std::string object;
   useBackend(tier, [&](Backend &backend) {
     backend.optimize(*module);

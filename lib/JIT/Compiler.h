@@ -30,8 +30,9 @@ public:
 
   /// Returns an object file. The module holds a raw plan, a stage with its
   /// shape, a merge function, or a table plan, of which only the entry is
-  /// compiled.
-  std::string compile(PlanModule &plan, Tier tier);
+  /// compiled. With a raw plan's signature, it also has a `CallCheck`.
+  std::string compile(PlanModule &plan, Tier tier,
+                      const Signature *signature = nullptr);
   /// Returns a raw plan's object file for a C program. See CFunctions.h.
   std::string compileForC(PlanModule &plan, const Signature &signature);
   std::shared_ptr<const Code> link(llvm::StringRef object) {

@@ -28,16 +28,9 @@ std::string EmittingChecker::spell(const std::string &text,
   return llvm::join(llvm::split(escaped, '%'), "%%");
 }
 
-void EmittingChecker::refuseUnless(Word holds, ErrorCode code,
-                                   const std::string &format,
+void EmittingChecker::writeMessage(const std::string &format,
                                    llvm::ArrayRef<llvm::Value *> words) {
   llvm::Function *function = b.GetInsertBlock()->getParent();
-  auto *refusal = llvm::BasicBlock::Create(b.getContext(), "refusal", function);
-  auto *passed = llvm::BasicBlock::Create(b.getContext(), "passed", function);
-  b.CreateCondBr(b.CreateIsNotNull(holds.get(b)), passed, refusal,
-                 llvm::MDBuilder(b.getContext()).createLikelyBranchWeights());
-
-  b.SetInsertPoint(refusal);
   llvm::Value *message = function->arg_end() - 2,
               *size = function->arg_end() - 1;
   llvm::SmallVector<llvm::Value *> arguments = {
@@ -49,6 +42,20 @@ void EmittingChecker::refuseUnless(Word holds, ErrorCode code,
       /*isVarArg=*/true);
   b.CreateCall(function->getParent()->getOrInsertFunction("snprintf", type),
                arguments);
+}
+
+void EmittingChecker::refuseUnless(Word holds, ErrorCode code,
+                                   const std::string &format,
+                                   llvm::ArrayRef<llvm::Value *> words) {
+  llvm::Function *function = b.GetInsertBlock()->getParent();
+  auto *refusal = llvm::BasicBlock::Create(b.getContext(), "refusal", function);
+  auto *passed = llvm::BasicBlock::Create(b.getContext(), "passed", function);
+  b.CreateCondBr(b.CreateIsNotNull(holds.get(b)), passed, refusal,
+                 llvm::MDBuilder(b.getContext()).createLikelyBranchWeights());
+
+  b.SetInsertPoint(refusal);
+  if (writesMessages)
+    writeMessage(format, words);
   b.CreateRet(b.getInt32(static_cast<uint32_t>(code)));
   b.SetInsertPoint(passed);
 }
@@ -108,4 +115,11 @@ void EmittingChecker::forEachSpan(llvm::function_ref<void(Slot)> visit) {
                 {first,
                  {b, b.CreateLoad(word, b.CreateConstGEP1_64(word, span, 1))}});
           });
+}
+
+void EmittingChecker::store(llvm::ArrayRef<Slot> slots, llvm::Value *frame) {
+  for (uint64_t index = 0; Slot slot : slots)
+    for (Word word : {slot.first, slot.second})
+      b.CreateStore(word.get(b),
+                    b.CreateConstGEP1_64(b.getInt64Ty(), frame, index++));
 }

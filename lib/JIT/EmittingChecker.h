@@ -52,8 +52,8 @@ private:
   uint64_t constant = 0;
 };
 
-/// Is a `Checker` of `Preflight`. A check that fails writes its message to the
-/// buffer that the function's last two arguments give, and returns its code.
+/// Is a `Checker` of `Preflight`. A check that fails returns its code. It may
+/// write its message to the buffer that the function's last two arguments give.
 class EmittingChecker {
 public:
   using Word = EmittedWord;
@@ -61,7 +61,9 @@ public:
     Word first, second;
   };
 
-  explicit EmittingChecker(llvm::IRBuilder<> &builder) : b(builder) {}
+  explicit EmittingChecker(llvm::IRBuilder<> &builder,
+                           bool writesMessages = true)
+      : b(builder), writesMessages(writesMessages) {}
 
   Word get(uint64_t constant) const { return {b, b.getInt64(constant)}; }
   /// Messages show all words as signed.
@@ -83,6 +85,9 @@ public:
   /// It emits a loop, so that the code is linear in the plan's size.
   void forEachSpan(llvm::function_ref<void(Slot)> visit);
 
+  /// Lays the slots out as an array of `segfold_rt_slot`.
+  void store(llvm::ArrayRef<Slot> slots, llvm::Value *frame);
+
 private:
   /// Visits the addresses of an array's elements.
   void forEach(llvm::Type *element, llvm::Value *array, llvm::Value *count,
@@ -94,10 +99,13 @@ private:
   static std::string spell(const std::string &text,
                            std::vector<llvm::Value *> &);
 
+  void writeMessage(const std::string &format,
+                    llvm::ArrayRef<llvm::Value *> words);
   void refuseUnless(Word holds, ErrorCode code, const std::string &format,
                     llvm::ArrayRef<llvm::Value *> words);
 
   llvm::IRBuilder<> &b;
+  bool writesMessages;
   /// Two words for each span so far, on the stack. A checker serves one call.
   llvm::AllocaInst *spans = nullptr;
   uint64_t spanWords = 0;

@@ -17,19 +17,11 @@ struct ThrowingChecker {
   static Word get(uint64_t constant) { return constant; }
   static int64_t asSigned(Word word) { return static_cast<int64_t>(word); }
 
-  /// Numbers go by value, so that a check that holds keeps them in registers.
   template <typename... Args>
-  LLVM_ATTRIBUTE_ALWAYS_INLINE static void
-  require(bool holds, ErrorCode code, const char *format, const Args &...args) {
-    if (!holds) [[unlikely]]
-      refuse<std::conditional_t<std::is_class_v<Args>, const Args &, Args>...>(
-          code, format, args...);
-  }
-
-  template <typename... Args>
-  [[noreturn]] LLVM_ATTRIBUTE_NOINLINE static void
-  refuse(ErrorCode code, const char *format, Args... args) {
-    fail(code, format, args...);
+  static void require(bool holds, ErrorCode code, const char *format,
+                      const Args &...args) {
+    if (!holds)
+      fail(code, format, args...);
   }
 
   template <typename Visit>
@@ -39,14 +31,13 @@ struct ThrowingChecker {
         visit);
   }
 
-  void addSpan(Slot span) { *spansEnd++ = span; }
+  void addSpan(Slot span) { spans.push_back(span); }
   template <typename Visit>
   void forEachSpan(Visit visit) const {
-    std::for_each(spans, spansEnd, visit);
+    llvm::for_each(spans, visit);
   }
 
-  /// For a call: room for a span of each argument and output.
-  Slot *spans = nullptr, *spansEnd = spans;
+  std::vector<Slot> spans;
 };
 
 using Checks = Preflight<ThrowingChecker>;
@@ -88,6 +79,7 @@ static segfold_rt_slot pass(const Signature::Parameter &port,
 
 Kernel::Impl::Impl(Signature given, std::shared_ptr<const Code> code)
     : signature(std::move(given)), code(code),
+      check(code->get<CallCheck *>(kCallCheckName)),
       accumulate(
           code->get<segfold_rt_accumulate_fn>(kCompiledName + ".accumulate")),
       arguments(signature.arguments.begin(), signature.arguments.end()),
@@ -102,26 +94,38 @@ Kernel::Impl::Impl(Signature given, std::shared_ptr<const Code> code)
   }
 }
 
-void Kernel::Impl::call(List<Argument> given, List<Output> written,
-                        bool seeds) const {
-  if (given.size() != arguments.size() || written.size() != outputs.size())
+/// Throws the error of a call that the compiled checks have refused.
+[[noreturn]] LLVM_ATTRIBUTE_NOINLINE static void
+explainRefusal(const Signature &signature, List<Argument> given,
+               List<Output> written, bool seeds) {
+  if (given.size() != signature.arguments.size() ||
+      written.size() != signature.outputs.size())
     fail(ErrorCode::InvalidArgument,
          "expected {0} arguments and {1} outputs, got {2} and {3}",
-         arguments.size(), outputs.size(), given.size(), written.size());
+         signature.arguments.size(), signature.outputs.size(), given.size(),
+         written.size());
+  std::vector<segfold_rt_slot> frame;
+  for (auto [port, argument] : llvm::zip_equal(signature.arguments, given))
+    frame.push_back(pass(port, argument));
+  for (auto [port, output] : llvm::zip_equal(signature.outputs, written))
+    frame.push_back(pass(port, output));
+  Checks(signature).checkCall(frame.data(), /*accumulates=*/!seeds);
+  fail(ErrorCode::InvalidArgument,
+       "the call's arguments changed while they were checked");
+}
+
+void Kernel::Impl::call(List<Argument> given, List<Output> written,
+                        bool seeds) const {
   // The limits of a plan keep this small.
-  size_t slots = given.size() + written.size();
   auto *frame = static_cast<segfold_rt_slot *>(
-      alloca(2 * slots * sizeof(segfold_rt_slot)));
-  segfold_rt_slot *sinks = frame + given.size();
-  for (size_t i = 0; i < given.size(); ++i)
-    frame[i] = pass(signature.arguments[i], given[i]);
-  for (size_t i = 0; i < written.size(); ++i)
-    sinks[i] = pass(signature.outputs[i], written[i]);
-  Checks(signature, {.spans = frame + slots})
-      .checkCall(frame, /*accumulates=*/!seeds);
+      alloca((arguments.size() + outputs.size()) * sizeof(segfold_rt_slot)));
+  if (given.size() != arguments.size() || written.size() != outputs.size() ||
+      (!seeds && signature.repeatsState) ||
+      check(given.data(), written.data(), frame))
+    explainRefusal(signature, given, written, seeds);
   for (size_t i = 0; seeds && i < written.size(); ++i)
     if (functions[i].seed)
-      functions[i].seed(written[i].data, sinks[i].second);
+      functions[i].seed(written[i].data, frame[given.size() + i].second);
   accumulate(frame);
 }
 

@@ -3,8 +3,7 @@
 #ifndef SEGFOLD_JIT_KERNELIMPL_H
 #define SEGFOLD_JIT_KERNELIMPL_H
 
-#include "JIT/Signature.h"
-#include "segfold-c/Runtime.h"
+#include "JIT/CallCheck.h"
 
 namespace segfold {
 
@@ -31,6 +30,7 @@ struct Kernel::Impl {
 
   Signature signature;
   std::shared_ptr<const Code> code;
+  CallCheck *check;
   segfold_rt_accumulate_fn accumulate;
   /// For each output.
   std::vector<SinkFunctions> functions;

@@ -1,5 +1,5 @@
 // The checks of a raw call. They are written once, over a `Checker` that either
-// makes them, for a `Kernel`, or emits them, for an object file. It has:
+// makes them or emits them as code. It has:
 //
 //   Word, Slot   a number with C++'s operators, and two as in `segfold_rt_slot`
 //   get(n)       the word of a constant
@@ -27,7 +27,7 @@ public:
       : signature(signature), c(checker) {}
 
   /// Checks a buffer by itself, and turns its size into rows or groups.
-  [[gnu::always_inline]] void checkBuffer(const Parameter &port, Slot &buffer) {
+  void checkBuffer(const Parameter &port, Slot &buffer) {
     auto [address, size] = buffer;
     c.require(address != 0 || size == 0, InvalidArgument,
               "expected memory for {0}, got a null pointer", port.subject);
@@ -76,7 +76,7 @@ public:
   }
 
   /// Checks a call of `run`, or of `accumulate`, and makes its frame ready.
-  [[gnu::always_inline]] void checkCall(Slot *frame, bool accumulates) {
+  void checkCall(Slot *frame, bool accumulates) {
     Word extentRows = checkRows(frame);
     Slot *sinks = frame + signature.arguments.size();
     for (const Sink &sink : signature.outputs) {
@@ -135,8 +135,7 @@ private:
 
   /// Returns the first address of a buffer that has been checked, and the one
   /// after its last. If it is empty, that is 0.
-  [[gnu::always_inline]] static Slot getSpan(const Parameter &port,
-                                             Slot buffer) {
+  static Slot getSpan(const Parameter &port, Slot buffer) {
     auto [address, count] = buffer;
     Word bytes = port.type == ValueType::Mask
                      ? (count + 63) / 64 * 8
@@ -144,8 +143,7 @@ private:
     return {address, (address + bytes) * (count != 0)};
   }
 
-  [[gnu::always_inline]] void checkApart(const Parameter &port, Slot span,
-                                         Slot other) {
+  void checkApart(const Parameter &port, Slot span, Slot other) {
     c.require(span.second <= other.first || other.second <= span.first,
               InvalidArgument,
               "expected {0} to overlap no other buffer of the call",
@@ -160,12 +158,12 @@ private:
   }
 
   /// Checks each buffer and the extent, and returns the rows in that.
-  [[gnu::always_inline]] Word checkRows(Slot *frame) {
+  Word checkRows(Slot *frame) {
     constexpr uint64_t kMaxRows = uint64_t{1} << 62;
     const Parameter *first = nullptr;
     Word rows = c.get(kMaxRows);
     Slot *next = frame;
-    auto check = [&](const Parameter &port) __attribute__((always_inline)) {
+    auto check = [&](const Parameter &port) {
       Slot &buffer = *next++;
       if (port.valueBytes)
         checkBuffer(port, buffer);

@@ -37,7 +37,7 @@ Kernel RawCompiler::compile(PlanText plan) {
   std::shared_ptr<const Kernel::Impl> kernel = kernels.get(plan.text, [&] {
     PlanModule module(plan.text, plan.name);
     Signature signature = readSignature(module);
-    std::string object = compiler.compile(module, Tier::Optimized);
+    std::string object = compiler.compile(module, Tier::Optimized, &signature);
     auto made = std::make_shared<Kernel::Impl>(std::move(signature),
                                                compiler.link(object));
     made->warnings = module.warnings;
