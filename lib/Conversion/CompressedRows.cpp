@@ -24,8 +24,12 @@ static Bundle withoutGroups(Bundle bundle) {
   return bundle;
 }
 
-/// With a filter, a walk gathers for the selected rows alone, and is faster.
+/// With a filter, a walk gathers and reads fields for the selected rows alone,
+/// and is faster.
 bool CompressedRows::canServe(const Bundle &bundle) {
+  auto isField = [](BufferOp lane) { return lane.getStride().has_value(); };
+  if (bundle.where && llvm::any_of(getRowLanes(bundle.getColumns()), isField))
+    return false;
   bool gathersAll = !bundle.where && bundle.gathersGroups();
   return bundle.by && (gathersAll ? withoutGroups(bundle) : bundle).isCheap() &&
          bundle.getColumns().size() <= kMaxColumns;

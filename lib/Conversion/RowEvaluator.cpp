@@ -166,7 +166,26 @@ static Value compareFloats(Emitter &e, Predicate predicate, Value a, Value b) {
   llvm_unreachable("unknown predicate");
 }
 
+/// Tests a narrow foreign key at its own width, so that a vector holds more.
+Value RowEvaluator::isInside(Value key, LengthOp length) {
+  Type element = getElementType(key);
+  unsigned bits = element.getIntOrFloatBitWidth();
+  Value rows = length.getSource().getDefiningOp<BufferOp>().getLength();
+  // A negative key reads as one above all that its type can reach.
+  int64_t reach = int64_t{1} << (bits - element.isSignedInteger());
+  Value last = e.resize(e.sub(e.min(rows, reach), 1), bits, false);
+  Value keys = (*this)(key);
+  Value inside = e.compare(Compare::ule, keys, e.splat(keys.getType(), last));
+  return e.bitAnd(inside, e.splat(inside.getType(), e.differs(rows, 0)));
+}
+
 Value RowEvaluator::compare(CompareOp op) {
+  auto length = op.getRhs().getDefiningOp<LengthOp>();
+  auto cast = op.getLhs().getDefiningOp<CastOp>();
+  if (width > 1 && length && cast && op.getPredicate() == Predicate::Lt)
+    if (Type key = getElementType(cast.getInput());
+        isInteger(key) && key.getIntOrFloatBitWidth() < 64)
+      return isInside(cast.getInput(), length);
   Value lhs = (*this)(op.getLhs()), rhs = (*this)(op.getRhs());
   Type element = getElementType(op.getLhs());
   if (isFloat(element))

@@ -36,6 +36,7 @@ private:
   template <typename IntegerOp, typename FloatOp = IntegerOp>
   mlir::Value apply(mlir::Operation *op);
   mlir::Value divide(mlir::Operation *op);
+  mlir::Value isInside(mlir::Value key, LengthOp length);
   mlir::Value compare(CompareOp op);
   mlir::Value convert(mlir::Value value, mlir::Type from, mlir::Type to);
 

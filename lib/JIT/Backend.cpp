@@ -85,6 +85,8 @@ void Backend::optimize(llvm::Module &module) {
     if (function.isDeclaration())
       continue;
     function.setDoesNotThrow();
+    if (function.hasOptNone())
+      continue;
     passes.run(function, analyses);
     keepAddressSelects(function);
   }

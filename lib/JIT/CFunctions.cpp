@@ -54,11 +54,9 @@ private:
 void CFunctionBuilder::startFunction(const char *name,
                                      std::vector<llvm::Type *> parameters) {
   llvm::append_values(parameters, b.getPtrTy(), b.getInt64Ty());
-  function = llvm::Function::Create(
-      llvm::FunctionType::get(b.getInt32Ty(), parameters, /*isVarArg=*/false),
-      llvm::Function::ExternalLinkage, signature.name + name, module);
+  function = startCheckedFunction(b, module, signature, signature.name + name,
+                                  parameters);
   next = function->arg_begin();
-  b.SetInsertPoint(addBlock("start"));
 }
 
 EmittedWord CFunctionBuilder::takeWord() {
@@ -88,20 +86,15 @@ void CFunctionBuilder::addCall(const char *name, bool accumulates) {
   }
   startFunction(name, parameters);
 
-  llvm::Value *frame =
-      b.CreateAlloca(b.getInt64Ty(), b.getInt64(2 * ports.size()));
-  std::vector<Slot> slots;
-  for (const Signature::Parameter *port : ports)
-    slots.push_back(isNumber(port) ? Slot{0, takeWord()} : takeBuffer());
-  EmittingChecker checker(b);
-  Preflight(signature, checker).checkCall(slots.data(), accumulates);
-  checker.store(slots, frame);
-  for (auto [sink, slot] :
-       llvm::zip_equal(signature.outputs,
-                       llvm::drop_begin(slots, signature.arguments.size())))
+  EmittingChecker::Frame frame{
+      b, b.CreateAlloca(b.getInt64Ty(), b.getInt64(2 * ports.size()))};
+  for (auto [index, port] : llvm::enumerate(ports))
+    frame.set(index, isNumber(port) ? Slot{0, takeWord()} : takeBuffer());
+  Preflight(signature, EmittingChecker(b)).checkCall(frame, accumulates);
+  for (auto [index, sink] : llvm::enumerate(signature.outputs))
     if (sink.kind && !accumulates)
-      seed(sink, slot);
-  b.CreateCall(getKernel(".accumulate"), frame);
+      seed(sink, frame[signature.arguments.size() + index]);
+  b.CreateCall(getKernel(".accumulate"), frame.slots);
   b.CreateRet(b.getInt32(0));
 }
 

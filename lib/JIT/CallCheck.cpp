@@ -33,21 +33,17 @@ readGiven(llvm::IRBuilder<> &b, EmittingChecker &checker, const Port &port,
 void segfold::addCallCheck(llvm::Module &module, const Signature &signature) {
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type *pointer = b.getPtrTy();
-  auto *function = llvm::Function::Create(
-      llvm::FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer},
-                              /*isVarArg=*/false),
-      llvm::Function::ExternalLinkage, kCallCheckName, module);
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "start", function));
+  llvm::Function *function = startCheckedFunction(
+      b, module, signature, kCallCheckName, {pointer, pointer, pointer});
 
   EmittingChecker checker(b, /*writesMessages=*/false);
-  std::vector<EmittingChecker::Slot> slots;
+  EmittingChecker::Frame frame{b, function->getArg(2)};
   for (auto [index, port] : llvm::enumerate(signature.arguments))
-    slots.push_back(
-        readGiven<Argument>(b, checker, port, function->getArg(0), index));
+    frame.set(index, readGiven<Argument>(b, checker, port, function->getArg(0),
+                                         index));
   for (auto [index, port] : llvm::enumerate(signature.outputs))
-    slots.push_back(
-        readGiven<Output>(b, checker, port, function->getArg(1), index));
-  Preflight(signature, checker).checkCall(slots.data(), /*accumulates=*/false);
-  checker.store(slots, function->getArg(2));
+    frame.set(signature.arguments.size() + index,
+              readGiven<Output>(b, checker, port, function->getArg(1), index));
+  Preflight(signature, checker).checkCall(frame, /*accumulates=*/false);
   b.CreateRet(b.getInt32(0));
 }

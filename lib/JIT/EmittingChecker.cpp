@@ -8,6 +8,39 @@
 
 using namespace segfold;
 
+/// The time to optimize the checks grows with the square of their number, so it
+/// is spent only for up to this many arguments and outputs.
+constexpr size_t kMaxOptimizedPorts = 32;
+
+llvm::Function *segfold::startCheckedFunction(
+    llvm::IRBuilder<> &b, llvm::Module &module, const Signature &signature,
+    const llvm::Twine &name, llvm::ArrayRef<llvm::Type *> parameters) {
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(b.getInt32Ty(), parameters, /*isVarArg=*/false),
+      llvm::Function::ExternalLinkage, name, module);
+  if (signature.arguments.size() + signature.outputs.size() >
+      kMaxOptimizedPorts) {
+    function->addFnAttr(llvm::Attribute::OptimizeNone);
+    function->addFnAttr(llvm::Attribute::NoInline);
+  }
+  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "start", function));
+  return function;
+}
+
+EmittingChecker::Slot EmittingChecker::Frame::operator[](size_t index) const {
+  auto load = [&](size_t word) -> Word {
+    llvm::Value *address = b.CreateConstGEP1_64(b.getInt64Ty(), slots, word);
+    return {b, b.CreateLoad(b.getInt64Ty(), address)};
+  };
+  return {load(2 * index), load(2 * index + 1)};
+}
+
+void EmittingChecker::Frame::set(size_t index, Slot slot) const {
+  for (size_t next = 2 * index; Word word : {slot.first, slot.second})
+    b.CreateStore(word.get(b),
+                  b.CreateConstGEP1_64(b.getInt64Ty(), slots, next++));
+}
+
 std::string EmittingChecker::spell(Word word,
                                    std::vector<llvm::Value *> &words) const {
   words.push_back(word.get(b));
@@ -115,11 +148,4 @@ void EmittingChecker::forEachSpan(llvm::function_ref<void(Slot)> visit) {
                 {first,
                  {b, b.CreateLoad(word, b.CreateConstGEP1_64(word, span, 1))}});
           });
-}
-
-void EmittingChecker::store(llvm::ArrayRef<Slot> slots, llvm::Value *frame) {
-  for (uint64_t index = 0; Slot slot : slots)
-    for (Word word : {slot.first, slot.second})
-      b.CreateStore(word.get(b),
-                    b.CreateConstGEP1_64(b.getInt64Ty(), frame, index++));
 }

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_JIT_EMITTINGCHECKER_H
 #define SEGFOLD_JIT_EMITTINGCHECKER_H
 
+#include "JIT/Signature.h"
 #include "segfold/Error.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -60,6 +61,15 @@ public:
   struct Slot {
     Word first, second;
   };
+  /// An array of `segfold_rt_slot`. Each use loads a slot anew, so that few
+  /// values are live at once, however large the plan is.
+  struct Frame {
+    Slot operator[](size_t index) const;
+    void set(size_t index, Slot slot) const;
+
+    llvm::IRBuilder<> &b;
+    llvm::Value *slots;
+  };
 
   explicit EmittingChecker(llvm::IRBuilder<> &builder,
                            bool writesMessages = true)
@@ -80,13 +90,13 @@ public:
     refuseUnless(holds, code, std::apply(fill, texts), words);
   }
 
+  static void setSize(Frame frame, size_t index, Word size) {
+    frame.set(index, {frame[index].first, size});
+  }
   void forEachEntry(Slot map, llvm::function_ref<void(Word)> visit);
   void addSpan(Slot span);
   /// It emits a loop, so that the code is linear in the plan's size.
   void forEachSpan(llvm::function_ref<void(Slot)> visit);
-
-  /// Lays the slots out as an array of `segfold_rt_slot`.
-  void store(llvm::ArrayRef<Slot> slots, llvm::Value *frame);
 
 private:
   /// Visits the addresses of an array's elements.
@@ -110,6 +120,12 @@ private:
   llvm::AllocaInst *spans = nullptr;
   uint64_t spanWords = 0;
 };
+
+/// Adds a function that returns a code, and moves the builder to its start.
+llvm::Function *startCheckedFunction(llvm::IRBuilder<> &b, llvm::Module &module,
+                                     const Signature &signature,
+                                     const llvm::Twine &name,
+                                     llvm::ArrayRef<llvm::Type *> parameters);
 
 } // namespace segfold
 

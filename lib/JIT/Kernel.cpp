@@ -13,7 +13,11 @@ namespace {
 struct ThrowingChecker {
   using Word = uint64_t;
   using Slot = segfold_rt_slot;
+  using Frame = Slot *;
 
+  static void setSize(Frame frame, size_t index, Word size) {
+    frame[index].second = size;
+  }
   static Word get(uint64_t constant) { return constant; }
   static int64_t asSigned(Word word) { return static_cast<int64_t>(word); }
 

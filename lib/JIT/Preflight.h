@@ -2,6 +2,8 @@
 // makes them or emits them as code. It has:
 //
 //   Word, Slot   a number with C++'s operators, and two as in `segfold_rt_slot`
+//   Frame        the slots of a call, which `frame[index]` reads
+//   setSize(frame, index, word)          replaces a slot's second word
 //   get(n)       the word of a constant
 //   asSigned(w)  a word as a message should show it, if it may be negative
 //   require(holds, code, format, ...)    ends the call unless a word is true
@@ -20,6 +22,7 @@ class Preflight {
 public:
   using Word = typename Checker::Word;
   using Slot = typename Checker::Slot;
+  using Frame = typename Checker::Frame;
   using Parameter = Signature::Parameter;
   using Sink = Signature::Sink;
 
@@ -50,7 +53,7 @@ public:
   }
 
   /// `frame` has the arguments.
-  Word countGroups(const Signature::Groups &groups, const Slot *frame) {
+  Word countGroups(const Signature::Groups &groups, Frame frame) {
     constexpr uint64_t kMost = uint64_t{1} << 32;
     Word product = c.get(groups.factor);
     for (unsigned index : groups.arguments) {
@@ -76,11 +79,11 @@ public:
   }
 
   /// Checks a call of `run`, or of `accumulate`, and makes its frame ready.
-  void checkCall(Slot *frame, bool accumulates) {
+  void checkCall(Frame frame, bool accumulates) {
     Word extentRows = checkRows(frame);
-    Slot *sinks = frame + signature.arguments.size();
+    size_t next = signature.arguments.size();
     for (const Sink &sink : signature.outputs) {
-      Slot own = *sinks++;
+      Slot own = frame[next++];
       for (const Signature::Groups &groups : sink.folds)
         checkGroups(sink, own.second, countGroups(groups, frame));
       for (unsigned state : sink.states)
@@ -158,15 +161,21 @@ private:
   }
 
   /// Checks each buffer and the extent, and returns the rows in that.
-  Word checkRows(Slot *frame) {
+  Word checkRows(Frame frame) {
     constexpr uint64_t kMaxRows = uint64_t{1} << 62;
     const Parameter *first = nullptr;
     Word rows = c.get(kMaxRows);
-    Slot *next = frame;
+    size_t next = 0;
     auto check = [&](const Parameter &port) {
-      Slot &buffer = *next++;
-      if (port.valueBytes)
-        checkBuffer(port, buffer);
+      size_t index = next++;
+      if (!port.valueBytes)
+        return;
+      Slot buffer = frame[index];
+      checkBuffer(port, buffer);
+      if (port.slotWords > 1)
+        c.setSize(frame, index, buffer.second);
+      if (index < signature.arguments.size())
+        c.addSpan(getSpan(port, buffer));
       if (!port.isByRow)
         return;
       if (!first)
@@ -175,15 +184,10 @@ private:
                 "expected {0} rows in {1}, as in {2}, got {3}", rows,
                 port.subject, first->subject, buffer.second);
     };
-    for (const Parameter &port : signature.arguments) {
-      check(port);
-      if (port.valueBytes)
-        c.addSpan(getSpan(port, next[-1]));
-    }
+    llvm::for_each(signature.arguments, check);
     for (const Signature::Groups &groups : signature.addresses)
       countGroups(groups, frame);
-    for (const Parameter &port : signature.outputs)
-      check(port);
+    llvm::for_each(signature.outputs, check);
     if (!signature.extent)
       return c.get(0);
     auto [lo, hi] = frame[*signature.extent];

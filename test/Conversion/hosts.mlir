@@ -17,7 +17,7 @@ fold.plan @fields(%v: !fold.lane<si32> stride 12, %rows: !fold.extent) {
 
 // The foreign key is tested with the filter, and a dropped group takes no branch.
 // CHECK-LABEL: func.func @via.accumulate
-// CHECK: arith.cmpi ult, {{.*}} : vector<64xi64>
+// CHECK: arith.cmpi ule, {{.*}} : vector<64xi32>
 // CHECK: %bit = "llvm.intr.cttz"
 // CHECK-NOT: scf.if
 // CHECK: arith.select {{.*}}, %dropped

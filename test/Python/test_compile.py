@@ -86,6 +86,26 @@ def test_the_functions_refuse_what_a_kernel_does(tmp_path):
     assert sink.tolist() == [5, 0, 31, 0]
 
 
+def test_a_plan_with_many_arguments_is_checked_alike(tmp_path):
+    """Its checks are not optimized."""
+    lane, state, many = "!fold.lane<si64>", "!fold.state<sum, si64>", range(20)
+    plan = f"""fold.plan @p({"".join(f"%v{i}: {lane}, " for i in many)}%rows: !fold.extent) {{
+      {" ".join(f"%s{i} = fold.group sum %v{i} over %rows : {lane}" for i in many)}
+      fold.return {", ".join(f"%s{i}" for i in many)} : {", ".join([state] * len(many))}
+    }}"""
+    call, kernel = Library(tmp_path, plan), Kernel(plan)
+    lanes = {f"v{i}": np.full(3, i) for i in many}
+    sinks = np.ones((len(many), 2), "i8")
+    assert call("run", *lanes.values(), 0, 3, *sinks) == (0, "")
+    assert call("merge", 19, sinks[19], sinks[0], 0, 0) == (0, "")
+    assert sinks.tolist() == [[3 * i, 0] for i in many] == np.vstack(kernel.run(**lanes)).tolist()
+    assert "overlap" in call("run", *lanes.values(), 0, 3, *sinks[:-1], sinks[7])[1]
+    lanes["v19"] = np.arange(2)
+    with pytest.raises(Error, match="3 rows in argument 'v19'") as refusal:
+        kernel.run(**lanes)
+    assert call("run", *lanes.values(), 0, 2, *sinks)[1] == str(refusal.value)
+
+
 def test_what_libc_lacks_is_in_the_object(tmp_path):
     """The JIT takes these from libm, and from the compiler's library."""
     f32, f64, i64, wide = (f"!fold.lane<{t}>" for t in ("f32", "f64", "si64", "si128"))

@@ -165,6 +165,42 @@ TEST(AddressTest, WideKeysAreNotTruncated) {
   expectWildKeysDropped<int64_t>(3);
 }
 
+/// Checks every value of a foreign key, against tables around its type's range.
+template <typename T>
+static void expectDanglingKeysDropped() {
+  PlanBuilder plan;
+  auto fk = plan.lane<T>("fk");
+  auto by = plan.via(fk, plan.key(plan.lane<uint8_t>("foreign"), 5));
+  auto where = plan.mask("keep");
+  plan.output(plan.group(Kind::SumSym, {by, where, plan.extent("rows")},
+                         plan.cast<int32_t>(plan.rowNumber())));
+  std::vector<T> keys;
+  Bits keep(kAddressRows);
+  for (size_t row = 0; row < kAddressRows; ++row) {
+    keys.push_back(static_cast<T>(row));
+    keep.set(row, row % 7);
+  }
+  forEachStrategy([&](const Engine &engine) {
+    Kernel kernel = engine.compile(plan.text());
+    Random random(3);
+    for (size_t size : {0, 1, 127, 128, 129, 255, 256, 257}) {
+      auto foreign = draw<uint8_t>(size, 0, 4, random);
+      Slots expected = foldRows(Kind::SumSym, 5, kExtent, [&](uint64_t i) {
+        Group group = below(lookUp(foreign, keys[i]), 5);
+        return group && keep[i] ? std::optional(Row{*group, i}) : std::nullopt;
+      });
+      EXPECT_EQ(runSinks(kernel, {keys, foreign, keep.in(), kExtent}, {5})[0],
+                expected)
+          << size;
+    }
+  });
+}
+
+TEST(AddressTest, ForeignTablesMayBeLongerThanTheirKeysReach) {
+  expectDanglingKeysDropped<int8_t>();
+  expectDanglingKeysDropped<uint8_t>();
+}
+
 TEST(AddressTest, GathersServeAsFilterKeyAndValue) {
   PlanBuilder plan;
   auto fk = plan.lane<int64_t>("fk");
