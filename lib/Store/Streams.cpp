@@ -7,6 +7,7 @@
 #include "llvm/Support/CRC.h"
 
 #include <arrow/buffer.h>
+#include <arrow/util/future.h>
 #include <arrow/util/io_util.h>
 
 using namespace segfold;
@@ -54,6 +55,18 @@ public:
         ReadAt(offset, buffer->size(), allowsShort, buffer->mutable_data()));
     ARROW_RETURN_NOT_OK(buffer->Resize(count));
     return buffer;
+  }
+
+  // Arrow's own would read on a thread of its pool, which could still hold the
+  // file and the memory after the call that opened them has ended.
+  using Pending = arrow::Future<std::shared_ptr<arrow::Buffer>>;
+  Pending ReadAsync(const arrow::io::IOContext &, int64_t offset, int64_t bytes,
+                    bool allowsShort) override {
+    return ReadAt(offset, bytes, allowsShort);
+  }
+  Pending ReadAsync(const arrow::io::IOContext &, int64_t offset,
+                    int64_t bytes) override {
+    return ReadAt(offset, bytes);
   }
 
   Result<int64_t> GetSize() override { return size; }

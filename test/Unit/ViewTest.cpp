@@ -15,6 +15,7 @@
 #include <fstream>
 #include <random>
 #include <set>
+#include <thread>
 
 using namespace segfold;
 using namespace segfold::test;
@@ -190,6 +191,15 @@ TEST_P(ViewFaults, PowerIsCutAfterEachCall) {
     EXPECT_EQ(notices, std::vector<std::string>());
     expectRerunFinishes(restarted);
   }
+}
+
+TEST_P(ViewFaults, NoOtherThreadReads) {
+  Disk disk(start);
+  std::set<std::thread::id> threads;
+  disk.beforeCall = [&] { threads.insert(std::this_thread::get_id()); };
+  run(disk);
+  look(disk);
+  EXPECT_EQ(threads, std::set{std::this_thread::get_id()});
 }
 
 INSTANTIATE_TEST_SUITE_P(Jobs, ViewFaults,
