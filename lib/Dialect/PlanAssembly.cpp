@@ -1,19 +1,12 @@
 // Parses and prints plans, stages and subplans.
 
 #include "Dialect/FoldAssembly.h"
+#include "Support/Names.h"
 #include "mlir/IR/Builders.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace segfold;
 using namespace segfold::fold;
-
-/// Whether the printer is sure to keep `name` as it is.
-static bool isPlainName(StringRef name) {
-  return !name.empty() && llvm::isAlpha(name.front()) &&
-         llvm::all_of(name,
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
-}
 
 /// `(stride bytes)?`, where 0 stands for none.
 static ParseResult parseStride(OpAsmParser &parser, int64_t &stride) {

@@ -2,6 +2,7 @@
 
 #include "JIT/CFunctions.h"
 #include "Support/Fail.h"
+#include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -63,12 +64,6 @@ int {0}_merge(
 #endif /* SEGFOLD_PLAN_{0}_H */
 )";
 
-static bool isCName(StringRef name) {
-  return !name.empty() && llvm::isAlpha(name.front()) &&
-         llvm::all_of(name,
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
-}
-
 /// A suffix keeps each name apart from C's keywords and macros.
 static std::string declare(const Port &port, StringRef name, bool isWritten) {
   const char *type = getInfo(port.type).inC;
@@ -92,7 +87,7 @@ static std::string declareParameters(const Signature &signature) {
     outputs += declare(sink, name, /*isWritten=*/true);
   }
   for (auto [index, port] : llvm::enumerate(signature.arguments)) {
-    std::string name = isCName(port.name) ? port.name : "argument";
+    std::string name = isPlainName(port.name) ? port.name : "argument";
     while (!taken.insert(name).second)
       name += std::to_string(index);
     arguments += declare(port, name, /*isWritten=*/false);
@@ -130,7 +125,7 @@ static std::string defineCodes(StringRef prefix) {
 
 std::string segfold::writeCHeader(const Signature &signature,
                                   std::string_view cpu) {
-  if (!isCName(signature.name))
+  if (!isPlainName(signature.name))
     fail(ErrorCode::InvalidPlan,
          "expected a plan whose name is a letter and then letters, digits and "
          "'_', since it starts the names of C functions; got '{0}'",

@@ -128,24 +128,15 @@ void EmittingChecker::forEachEntry(Slot map,
 void EmittingChecker::addSpan(Slot span) {
   if (!spans) {
     llvm::BasicBlock &start = b.GetInsertBlock()->getParent()->front();
-    spans =
-        llvm::IRBuilder<>(&start, start.begin()).CreateAlloca(b.getInt64Ty());
+    spans = llvm::IRBuilder<>(&start, start.begin())
+                .CreateAlloca(llvm::ArrayType::get(b.getInt64Ty(), 2));
   }
-  for (Word word : {span.first, span.second})
-    b.CreateStore(word.get(b),
-                  b.CreateConstGEP1_64(b.getInt64Ty(), spans, spanWords++));
-  spans->setOperand(0, b.getInt64(spanWords));
+  Frame{b, spans}.set(spanCount++, span);
+  spans->setOperand(0, b.getInt64(spanCount));
 }
 
 void EmittingChecker::forEachSpan(llvm::function_ref<void(Slot)> visit) {
-  if (!spans)
-    return;
-  llvm::Type *word = b.getInt64Ty();
-  forEach(llvm::ArrayType::get(word, 2), spans, b.getInt64(spanWords / 2),
-          [&](llvm::Value *span) {
-            Word first(b, b.CreateLoad(word, span));
-            visit(
-                {first,
-                 {b, b.CreateLoad(word, b.CreateConstGEP1_64(word, span, 1))}});
-          });
+  if (spans)
+    forEach(spans->getAllocatedType(), spans, b.getInt64(spanCount),
+            [&](llvm::Value *span) { visit(Frame{b, span}[0]); });
 }

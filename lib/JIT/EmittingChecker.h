@@ -116,9 +116,9 @@ private:
 
   llvm::IRBuilder<> &b;
   bool writesMessages;
-  /// Two words for each span so far, on the stack. A checker serves one call.
+  /// A slot for each span so far, on the stack. A checker serves one call.
   llvm::AllocaInst *spans = nullptr;
-  uint64_t spanWords = 0;
+  uint64_t spanCount = 0;
 };
 
 /// Adds a function that returns a code, and moves the builder to its start.

@@ -93,3 +93,8 @@ void HostCall::warn() const {
         throw nb::python_error();
     });
 }
+
+nb::str python::decodeText(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(
+      text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
+}

@@ -20,6 +20,9 @@ void stopCallsAtExit();
 /// first `noexcept` frame. This parks the thread instead.
 void enterPython(llvm::function_ref<void()> step);
 
+/// Spells out the bytes that are not UTF-8.
+nanobind::str decodeText(std::string_view text);
+
 /// Releases the GIL while it lives.
 class WithoutGil {
 public:

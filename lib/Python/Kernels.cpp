@@ -35,16 +35,11 @@ static Output toOutput(const RawBuffer &buffer) {
   return {static_cast<ValueType>(type), reinterpret_cast<void *>(first), size};
 }
 
-static nb::str decodeText(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(
-      text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
-}
-
 static nb::list listPorts(std::span<const Port> ports) {
   nb::list all;
   for (const Port &port : ports)
     all.append(nb::make_tuple(
-        decodeText(port.name), static_cast<int>(port.type), port.stride,
+        python::decodeText(port.name), static_cast<int>(port.type), port.stride,
         port.slotWords, port.isByRow,
         port.finalType ? static_cast<int>(*port.finalType) : -1));
   return all;

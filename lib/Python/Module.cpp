@@ -99,9 +99,7 @@ static Error toError(const std::exception_ptr &exception) try {
 
 static void raise(const std::exception_ptr &exception, void *) {
   Error error = toError(exception);
-  std::string_view text = error.what();
-  nb::object message = nb::steal(PyUnicode_DecodeUTF8(
-      text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
+  nb::str message = decodeText(error.what());
   enterPython([&] {
     nb::handle type = nb::module_::import_("segfold").attr("Error");
     PyErr_SetObject(type.ptr(), type(getName(error.code()), message).ptr());

@@ -54,3 +54,9 @@ std::string segfold::suggestName(ArrayRef<std::string> names, StringRef name) {
 bool segfold::isAmong(llvm::StringRef word, llvm::StringRef words) {
   return !word.empty() && llvm::is_contained(llvm::split(words, ' '), word);
 }
+
+bool segfold::isPlainName(llvm::StringRef name) {
+  return !name.empty() && llvm::isAlpha(name.front()) &&
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}

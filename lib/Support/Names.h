@@ -28,6 +28,10 @@ inline bool isSameTable(llvm::StringRef a, llvm::StringRef b) {
   return isPathName(a) ? a == b : a.equals_insensitive(b);
 }
 
+/// Whether `name` is a letter, and then letters, digits and `_`. MLIR prints
+/// such a name as it is, and it can start an identifier of C.
+bool isPlainName(llvm::StringRef name);
+
 /// Whether `word` is one of `words`, which have spaces between them.
 bool isAmong(llvm::StringRef word, llvm::StringRef words);
 

@@ -88,8 +88,7 @@ Data LaneTables::read(const Port &port) const {
   if (holders.size() > 1)
     fail(ErrorCode::InvalidArgument,
          "the tables '{0}' and '{1}' both have a column '{2}'; choose one, as "
-         "in "
-         "--param {3}={0}.{2}",
+         "in --param {3}={0}.{2}",
          holders[0], holders[1], column, port.name);
 
   LoadedTable loaded =
@@ -99,8 +98,7 @@ Data LaneTables::read(const Port &port) const {
   if (int64_t nulls = data->GetNullCount())
     fail(ErrorCode::TypeMismatch,
          "expected no nulls in a raw plan's argument '{0}', but the column "
-         "'{1}' "
-         "of '{2}' has {3}",
+         "'{1}' of '{2}' has {3}",
          port.name, column, holders[0], nulls);
   return data;
 }

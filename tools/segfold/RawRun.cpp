@@ -4,6 +4,7 @@
 
 #include "Columns/Types.h"
 #include "JIT/KernelImpl.h"
+#include "TextFormats.h"
 
 #include <arrow/api.h>
 
@@ -32,6 +33,7 @@ public:
 private:
   RawArguments &memory;
   uint64_t length;
+  llvm::StringSet<> names;
   arrow::FieldVector fields;
   arrow::ArrayDataVector columns;
 };
@@ -39,14 +41,8 @@ private:
 
 std::pair<Output, Output>
 OutputTable::addColumn(std::string name, ValueType type, uint64_t size) {
-  auto isTaken = [&](const std::string &own) {
-    return llvm::any_of(fields,
-                        [&](auto &field) { return field->name() == own; });
-  };
-  std::string unique = name;
-  for (unsigned repeat = 1; isTaken(unique); ++repeat)
-    unique = name + "_" + std::to_string(repeat);
-  fields.push_back(arrow::field(unique, getArrowType(getColumnType(type))));
+  fields.push_back(arrow::field(takeUniqueName(name, names),
+                                getArrowType(getColumnType(type))));
   BufferPtr values = memory.allocate({name, type}, length);
   BufferPtr valid = memory.allocate({name, ValueType::Mask}, length);
   columns.push_back(arrow::ArrayData::Make(

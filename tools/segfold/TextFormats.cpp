@@ -213,6 +213,14 @@ void cli::printCsv(const HeldTable &table, raw_ostream &stream,
   });
 }
 
+std::string cli::takeUniqueName(const std::string &name,
+                                llvm::StringSet<> &taken) {
+  std::string unique = name;
+  for (int repeat = 1; !taken.insert(unique).second; ++repeat)
+    unique = name + "_" + std::to_string(repeat);
+  return unique;
+}
+
 void cli::printJson(const HeldTable &table, raw_ostream &stream) {
   auto quote = [](StringRef text) {
     return llvm::json::Value(
@@ -221,12 +229,8 @@ void cli::printJson(const HeldTable &table, raw_ostream &stream) {
   // A repeated key would lose a column in most readers.
   std::vector<llvm::json::Value> keys;
   llvm::StringSet<> taken;
-  for (const std::string &name : table.getSchema()->field_names()) {
-    std::string key = name;
-    for (int repeat = 1; !taken.insert(key).second; ++repeat)
-      key = name + "_" + std::to_string(repeat);
-    keys.push_back(quote(key));
-  }
+  for (const std::string &name : table.getSchema()->field_names())
+    keys.push_back(quote(takeUniqueName(name, taken)));
 
   stream << '[';
   llvm::ListSeparator rowComma(",");
