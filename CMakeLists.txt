@@ -59,9 +59,18 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/l
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
                     -Wno-missing-field-initializers -ffunction-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
+# A C library before 2.34 needs this for threads, and a precompiled header must agree with its users.
+add_compile_options(-pthread)
+add_link_options(-pthread)
 # Without this a precompiled header differs on each build, and defeats ccache.
 add_compile_options(
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+# A wheel's command and modules call the internals in a library that nothing else uses.
+if(SKBUILD)
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+  add_compile_options(-fno-semantic-interposition)
+  add_compile_definitions(SEGFOLD_HIDDEN=)
+endif()
 if(SEGFOLD_SANITIZE)
   # The check of a function's type reads the bytes before it, which a kernel may not have.
   add_compile_options(-fsanitize=${SEGFOLD_SANITIZE} -fno-sanitize=function
@@ -77,6 +86,4 @@ if(SEGFOLD_BUILD_TESTS)
   add_subdirectory(test)
 endif()
 
-set(CPACK_GENERATOR TGZ)
-set(CPACK_STRIP_FILES ON)
-include(CPack)
+include(lib/Package/Bundle.cmake)

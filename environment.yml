@@ -13,6 +13,8 @@ dependencies:
   # Clang finds the C++ headers only when these two have the same version.
   - libgcc-devel_linux-64=14.4
   - libstdcxx-devel_linux-64=14.4
+  # The oldest C library that the wheel and the archive run on.
+  - sysroot_linux-64=2.28
   # Needed by LLVM's CMake package.
   - zlib
   - zstd
@@ -23,9 +25,6 @@ dependencies:
   - ccache
   - mold
   - bison
-  - flex
-  - pkg-config
-  - patchelf
   # Libraries.
   - libarrow=25
   - libarrow-compute=25
@@ -41,14 +40,21 @@ dependencies:
   - pyarrow=25
   - nanobind
   - scikit-build-core
+  - tqdm
+  - dask-core
+  # Packaging.
   - python-build
-  - dask
-  - distributed
+  - patchelf
+  - auditwheel
+  - tzdata
   # Tests, linters and benchmark peers.
   - lit
   - gtest
   - benchmark
   - pytest
+  - pkg-config
+  - minio-server
+  - distributed
   - ruff
   - mypy
   - numpy

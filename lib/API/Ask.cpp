@@ -30,12 +30,10 @@ QuestionTables::QuestionTables(const sql::Query &query,
     auto isSame = [&](const std::string &other) {
       return isSameTable(other, name);
     };
-    std::error_code ignored;
     bool isFact = isSame(own[0]);
-    bool isAtHand =
-        llvm::any_of(llvm::make_first_range(given), isSame) ||
-        (isPathName(name) && (llvm::none_of(own, isSame) ||
-                              std::filesystem::exists(name, ignored)));
+    bool isAtHand = llvm::any_of(llvm::make_first_range(given), isSame) ||
+                    (isPathName(name) &&
+                     (llvm::none_of(own, isSame) || locate(name).exists()));
     namesState |= isFact;
     std::optional<Table> rows;
     if (!isFact)

@@ -9,6 +9,8 @@
 
 namespace segfold {
 
+struct RefreshOptions;
+
 HeldTable runQuery(std::string_view query, const Tables &tables,
                    Workspace &workspace, const Parameters &parameters);
 HeldTable runPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
@@ -16,7 +18,8 @@ HeldTable runPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
 State foldPlan(const Plan &plan, const Tables &tables, Workspace &workspace,
                std::optional<Extent> extent);
 State refreshPlan(const Plan &plan, const std::optional<State> &state,
-                  const Tables &tables, Workspace &workspace, Missing missing);
+                  const Tables &tables, Workspace &workspace,
+                  const RefreshOptions &options);
 /// Returns the tables to translate a query for, if sources of the state's fact
 /// table may have vanished. That then has no path with nothing left to read,
 /// and has the columns and types that those sources gave it.

@@ -47,12 +47,12 @@ State Plan::fold(const Tables &tables, const RunOptions &options,
 
 State segfold::refreshPlan(const Plan &plan, const std::optional<State> &state,
                            const Tables &tables, Workspace &workspace,
-                           Missing missing) {
+                           const RefreshOptions &options) {
   if (!state)
     return foldPlan(plan, tables, workspace, std::nullopt);
   return State(std::make_shared<State::Impl>(
       refreshState(Plan::Impl::of(plan), State::Impl::of(*state), tables,
-                   workspace, missing)));
+                   workspace, options)));
 }
 
 Tables segfold::allowForVanishedSources(const State &state,
@@ -74,7 +74,7 @@ Tables segfold::allowForVanishedSources(const State &state,
 State Plan::refresh(const std::optional<State> &state, const Tables &tables,
                     const RunOptions &options, Missing missing) const {
   Workspace workspace(options);
-  return refreshPlan(*this, state, tables, workspace, missing);
+  return refreshPlan(*this, state, tables, workspace, {missing});
 }
 
 const std::vector<std::string> &Plan::getTableNames() const {

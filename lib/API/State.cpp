@@ -3,8 +3,8 @@
 #include "API/Calls.h"
 #include "Columns/ArrowErrors.h"
 #include "Columns/OutputAdapter.h"
+#include "Formats/Storage/ObjectFile.h"
 #include "State/ReadState.h"
-#include "Support/FileSystem.h"
 
 #include <arrow/io/api.h>
 
@@ -89,7 +89,8 @@ State State::deserialize(std::string_view bytes) {
 
 void segfold::saveState(const State &state, const std::filesystem::path &path,
                         Workspace &workspace) {
-  FileSystem::getReal().replace(path, [&](llvm::raw_ostream &stream) {
+  Location file = locate(path);
+  file.volume->replace(file.path, [&](llvm::raw_ostream &stream) {
     OutputAdapter output(stream);
     writeState(State::Impl::of(state), output, workspace);
   });
@@ -101,15 +102,26 @@ void State::save(const std::filesystem::path &path) const {
 
 State segfold::loadState(const std::filesystem::path &path,
                          Workspace &workspace) {
-  std::string name = "'" + path.string() + "'";
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+  Location file = locate(path);
+  std::string name = file.getName();
+  if (file.volume->isFolder(file.path))
     fail(ErrorCode::InvalidArgument, "expected a state, but {0} is a folder",
          name);
-  return State(std::make_shared<State::Impl>(
-      StateReader(check(arrow::io::ReadableFile::Open(path),
-                        "cannot read " + name, ErrorCode::Io),
-                  name)
-          .read(workspace)));
+  FilePtr opened =
+      file.volume->open(file.path, name, arrow::default_memory_pool());
+  try {
+    return State(std::make_shared<State::Impl>(
+        StateReader(opened, name).read(workspace)));
+  } catch (const Error &) {
+    // An open file keeps its bytes when it is replaced, and an object does not.
+    check(findFailedRequest(opened), "cannot read " + name);
+    if (file.volume->isRemote() &&
+        file.volume->identifyAgain(file.path).version !=
+            file.volume->identify(file.path).version)
+      fail(ErrorCode::VersionMismatch, "{0} changed while it was being read",
+           name);
+    throw;
+  }
 }
 
 State State::load(const std::filesystem::path &path) {

@@ -10,6 +10,7 @@
 #include "Functions/Functions.h"
 #include "Functions/TimeZone.h"
 #include "Planning/AnalyzedPlan.h"
+#include "Support/Advice.h"
 #include "Support/Cache.h"
 #include "Support/Cancellation.h"
 #include "Support/Names.h"
@@ -37,8 +38,8 @@ static void importFields(const arrow::Schema &stored, bool areInStructs,
     schema.types.back().isField = areInStructs;
     if (field->type()->id() == arrow::Type::NA)
       schema.types.back().reason =
-          "it has no values to tell its type; for CSV, pass --type " +
-          field->name() + "=TYPE";
+          "it has no values to tell its type; for CSV, pass " +
+          adviseType(field->name(), "TYPE");
     else if (field->metadata())
       schema.types.back().reason = field->metadata()->Get(kWhyType).ValueOr("");
   }

@@ -9,6 +9,17 @@
 
 using namespace segfold;
 
+namespace {
+struct FailedRequest : arrow::StatusDetail {
+  const char *type_id() const override { return "segfold::FailedRequest"; }
+  std::string ToString() const override { return "a request failed"; }
+};
+} // namespace
+
+arrow::Status segfold::markAsIo(const arrow::Status &status) {
+  return status.WithDetail(std::make_shared<FailedRequest>());
+}
+
 void segfold::check(const arrow::Status &status, std::string_view subject,
                     ErrorCode code) {
   if (status.ok())
@@ -21,6 +32,8 @@ void segfold::check(const arrow::Status &status, std::string_view subject,
     code = ErrorCode::Limit;
   } else if (status.IsCancelled()) {
     code = ErrorCode::Cancelled;
+  } else if (dynamic_cast<const FailedRequest *>(status.detail().get())) {
+    code = ErrorCode::Io;
   }
   fail(code, "{0}{1}{2}", subject, subject.empty() ? "" : ": ", message);
 }

@@ -24,6 +24,10 @@ T check(arrow::Result<T> result, std::string_view subject = {},
   return result.MoveValueUnsafe();
 }
 
+/// Marks a failure as the network's, so that `check` makes it `Io` after it has
+/// come through a decoder.
+arrow::Status markAsIo(const arrow::Status &status);
+
 /// Runs a step that calls Parquet, which reports some failures as statuses and
 /// some as exceptions.
 template <typename Step>

@@ -13,11 +13,15 @@ Extent segfold::clip(Extent extent, uint64_t first, uint64_t end) {
 
 Dispatcher::Dispatcher(const Execution &execution, const Snapshot &table,
                        ScanRequest scan, std::optional<Extent> extent)
-    : execution(execution), table(table), scan(std::move(scan)) {
-  for (const SourcePtr &source : table.sources)
+    : execution(execution), table(table), scan(std::move(scan)),
+      earlierProgress(execution.workspace.getProgress()) {
+  for (const SourcePtr &source : table.sources) {
     sources.push_back({source->identity, 0, {Extent()}});
+    allBytes += source->countBytes();
+  }
   if (extent)
     locate(*extent);
+  expectRows(extent ? extent->hi - extent->lo : table.rows.value_or(0));
   // It may make the codes that it keeps, for which it wants all threads.
   if (table.getKept() && !sources.empty())
     openSource();
@@ -41,6 +45,25 @@ void Dispatcher::locate(Extent extent) {
          first, execution.subplan.tableNames[0], extent.lo, extent.hi);
 }
 
+void Dispatcher::expectRows(uint64_t rows) {
+  if (execution.subplan.phase == Phase::Base)
+    execution.workspace.expectedProgress = rows ? earlierProgress + rows : 0;
+}
+
+/// Takes the sources to come to have as many rows in a byte as those so far.
+void Dispatcher::estimateRows() {
+  uint64_t rows = 0, bytes = table.sources[source]->countBytes();
+  for (const Piece &known : pieces)
+    rows += known.rows.value_or(0);
+  if (!rows || !bytes || !starts.empty())
+    return;
+  measuredRows += rows;
+  measuredBytes += bytes;
+  expectRows(static_cast<uint64_t>(static_cast<double>(allBytes) /
+                                   static_cast<double>(measuredBytes) *
+                                   static_cast<double>(measuredRows)));
+}
+
 void Dispatcher::openSource() {
   reader = table.open(source, scan, execution.pool);
   pieces.clear();
@@ -50,6 +73,7 @@ void Dispatcher::openSource() {
       rows += pieces.back().rows.value_or(0);
   if (Extent wanted = sources[source].extents[0]; !starts.empty())
     rows = std::min(rows, wanted.hi - wanted.lo);
+  estimateRows();
   openedRows += rows;
   // The sources to come may be skipped, or be a partition's small segments. So
   // no more of them count than have been seen.
@@ -137,8 +161,7 @@ void Dispatcher::retire(const Task &task) {
 }
 
 Coverage Dispatcher::finish() {
-  for (const SourcePtr &source : table.sources)
-    source->checkUnchanged();
+  checkAllUnchanged(table.sources);
   std::vector<const Covered *> touched;
   for (const Covered &read : sources)
     if (starts.empty() || read.extents[0].lo < read.extents[0].hi)

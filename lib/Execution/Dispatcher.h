@@ -46,7 +46,10 @@ public:
 
 private:
   void locate(Extent extent);
+  /// Tells the host's progress bar how many rows the scan has.
+  void expectRows(uint64_t rows);
   /// The caller of these holds the mutex.
+  void estimateRows();
   void openSource();
   void makeForecast();
   void addRows(size_t source, uint64_t rows, Skip skip);
@@ -54,6 +57,10 @@ private:
   const Execution &execution;
   const Snapshot &table;
   ScanRequest scan;
+  /// The call's progress before this scan.
+  const uint64_t earlierProgress;
+  /// The bytes of all sources, and the size of those whose rows are known.
+  uint64_t allBytes = 0, measuredBytes = 0, measuredRows = 0;
   /// Each has one extent.
   std::vector<Covered> sources;
   /// With an extent: where each piece of each source starts, and the last ends.

@@ -2,6 +2,7 @@
 
 #include "Execution/Explain.h"
 
+#include "Support/Uri.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -86,5 +87,6 @@ segfold::explainProgram(const Program &program, const ScanPreview &preview,
                                                     : nullptr,
                    lines);
   }
+  llvm::transform(lines, lines.begin(), hideSecrets);
   return lines;
 }

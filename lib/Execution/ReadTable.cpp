@@ -54,8 +54,7 @@ void segfold::readTable(
                        ? *table.rows / (2 * kRowsPerTask)
                        : reader->countPieces() + table.sources.size() - 1;
   workspace.runWorkers(workspace.countWorkers(tasks), work);
-  for (const SourcePtr &source : table.sources)
-    source->checkUnchanged();
+  checkAllUnchanged(table.sources);
 }
 
 /// Counts an array once, however many batches have it as their dictionary.

@@ -22,6 +22,11 @@ segfold_add_layer(SegfoldFormats
     Parquet/Spread.cpp
     Parquet/Statistics.cpp
     Source.cpp
+    Storage/Bucket.cpp
+    Storage/Connection.cpp
+    Storage/ObjectFile.cpp
+    Storage/SharedFile.cpp
+    Storage/Volume.cpp
     Text/CsvValues.cpp
     Text/TextBlocks.cpp
     Text/TextColumn.cpp

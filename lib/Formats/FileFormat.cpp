@@ -2,14 +2,14 @@
 
 #include "Formats/FileFormat.h"
 
+#include "Columns/ArrowErrors.h"
 #include "Formats/Csv/CsvSource.h"
 #include "Formats/Json/JsonSource.h"
-#include "Support/Fail.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <arrow/buffer.h>
-#include <arrow/io/file.h>
+#include <arrow/io/interfaces.h>
 
 using namespace segfold;
 
@@ -48,28 +48,47 @@ struct FileName {
   bool isBinary() const {
     return format == Format::Parquet || format == Format::Ipc;
   }
+  bool tellsFormat() const {
+    return format == Format::JsonLines || format == Format::Json ||
+           (isBinary() && !isCompressed());
+  }
+  /// Hive writes no extension, and Spark a counter such as `.c000`. Any other
+  /// marks a backup or a download as often as not.
+  static bool isBare(const fs::path &path) {
+    std::string extension = getExtension(path);
+    StringRef counter = extension;
+    return counter.empty() || (counter.consume_front(".c") &&
+                               llvm::all_of(counter, llvm::isDigit));
+  }
 
   Compression::type compression;
   Format format;
 };
 } // namespace
 
-/// Returns nothing if they cannot be read. The source then says why.
-static std::string readFirstBytes(const fs::path &path,
-                                  Compression::type compression) {
-  if (std::error_code ignored; !fs::is_regular_file(path, ignored))
-    return "";
-  auto file = arrow::io::ReadableFile::Open(path.string());
-  if (!file.ok())
-    return "";
-  auto bytes =
-      decompress(*file, compression, arrow::default_memory_pool())->Read(1024);
-  return bytes.ok() ? (*bytes)->ToString() : "";
+/// Returns nothing if they cannot be read. The source then says why. But a
+/// request may fail only once, and must not make an object look like another
+/// kind of file.
+static std::string readFirstBytes(const Location &file,
+                                  Compression::type compression) try {
+  // It must be a regular file, since reading a pipe would take its bytes.
+  file.volume->identify(file.path);
+  arrow::MemoryPool *pool = arrow::default_memory_pool();
+  FilePtr opened = file.volume->open(file.path, file.getName(), pool);
+  auto stream = check(arrow::io::RandomAccessFile::GetStream(
+      opened, 0, check(opened->GetSize())));
+  return check(decompress(stream, compression, pool)->Read(1024),
+               "cannot read " + file.getName(), ErrorCode::Corrupt)
+      ->ToString();
+} catch (const Error &error) {
+  if (file.volume->isRemote() && error.code() != ErrorCode::Corrupt)
+    throw;
+  return "";
 }
 
-static Format findSignature(const fs::path &path) {
+static Format findSignature(const Location &file) {
   return llvm::StringSwitch<Format>(
-             readFirstBytes(path, Compression::UNCOMPRESSED))
+             readFirstBytes(file, Compression::UNCOMPRESSED))
       .StartsWith("PAR1", Format::Parquet)
       .StartsWith("ARROW1", Format::Ipc)
       .StartsWith("\xFF\xFF\xFF\xFF", Format::Ipc)
@@ -86,54 +105,60 @@ static bool looksLikeJson(StringRef text) {
   return take("{") && (take("\"") || (take("}") && take("{")));
 }
 
-static Format findFormat(const fs::path &path, const FileName &name,
+static Format findFormat(const Location &file, const FileName &name,
                          const CsvOptions &csv) {
-  if (name.format == Format::JsonLines || name.format == Format::Json ||
-      (name.isBinary() && !name.isCompressed()))
+  if (name.tellsFormat())
     return name.format;
   // pandas names Parquet files after their pages' codec, as `.parquet.gzip`.
   if (name.format != Format::Csv)
-    if (Format marked = findSignature(path); marked != Format::Unknown)
+    if (Format marked = findSignature(file); marked != Format::Unknown)
       return marked;
-  if (std::error_code ignored; name.isBinary() && fs::exists(path, ignored))
+  if (name.isBinary() && file.exists())
     fail(ErrorCode::Unsupported,
-         "'{0}' is a Parquet or Arrow file that was compressed as a whole; "
+         "{0} is a Parquet or Arrow file that was compressed as a whole; "
          "decompress it first",
-         path.string());
+         file.getName());
   bool isNamedCsv = name.format == Format::Csv && (csv.delimiter || csv.header);
-  return !isNamedCsv && looksLikeJson(readFirstBytes(path, name.compression))
+  return !isNamedCsv && looksLikeJson(readFirstBytes(file, name.compression))
              ? Format::JsonLines
              : Format::Csv;
 }
 
-FolderRank segfold::rankInFolder(const fs::path &file) {
-  FileName name(file);
+FolderRank segfold::rankInFolder(const Location &file) {
+  FileName name(file.path);
   // Spark's parts have `.json`, but so do manifests and settings.
   if (name.format == Format::JsonLines ||
       (name.format == Format::Json &&
-       file.filename().string().starts_with("part-")))
+       file.path.filename().string().starts_with("part-")))
     return FolderRank::JsonLines;
   if (name.format == Format::Csv || (name.isBinary() && !name.isCompressed()))
     return FolderRank::Data;
-  // Hive writes no extension, and Spark a counter such as `.c000`. Any other
-  // marks a backup or a download as often as not.
-  std::string extension = FileName::getExtension(file);
-  StringRef counter = extension;
-  bool isBare = counter.empty() || (counter.consume_front(".c") &&
-                                    llvm::all_of(counter, llvm::isDigit));
-  return (isBare || name.isBinary()) && findSignature(file) == Format::Parquet
+  return (FileName::isBare(file.path) || name.isBinary()) &&
+                 findSignature(file) == Format::Parquet
              ? FolderRank::Data
              : FolderRank::None;
 }
 
-bool segfold::hasUncompressedTwin(const fs::path &file) {
-  std::error_code ignored;
-  return FileName(file).isCompressed() &&
-         fs::is_regular_file(file.parent_path() / file.stem(), ignored);
+bool segfold::hasUncompressedTwin(const Location &file) {
+  return FileName(file.path).isCompressed() &&
+         file.volume->getKind(file.path.parent_path() / file.path.stem()) ==
+             Volume::Kind::File;
 }
 
-SourcePtr segfold::makeFileSource(const fs::path &file, const CsvOptions &csv) {
-  FileName name(file);
+void segfold::expectToRank(const Location &file) {
+  if (file.volume->isRemote() && FileName::isBare(file.path))
+    file.volume->expect(file.path, Volume::Need::FirstBytes);
+}
+
+void segfold::expectToMakeSource(const Location &file) {
+  if (file.volume->isRemote())
+    file.volume->expect(file.path, FileName(file.path).tellsFormat()
+                                       ? Volume::Need::Status
+                                       : Volume::Need::FirstBytes);
+}
+
+SourcePtr segfold::makeFileSource(const Location &file, const CsvOptions &csv) {
+  FileName name(file.path);
   switch (findFormat(file, name, csv)) {
   case Format::Parquet:
     return makeParquetSource(file);

@@ -4,9 +4,8 @@
 #define SEGFOLD_FORMATS_FILEFORMAT_H
 
 #include "Formats/Source.h"
+#include "Formats/Storage/Volume.h"
 #include "segfold/CsvOptions.h"
-
-#include <filesystem>
 
 namespace segfold {
 
@@ -19,13 +18,16 @@ enum class FolderRank {
   Data,
 };
 
-FolderRank rankInFolder(const std::filesystem::path &file);
+FolderRank rankInFolder(const Location &file);
 
 /// Whether a compressed file has the name of an uncompressed one beside it.
-bool hasUncompressedTwin(const std::filesystem::path &file);
+bool hasUncompressedTwin(const Location &file);
 
-SourcePtr makeFileSource(const std::filesystem::path &file,
-                         const CsvOptions &csv);
+SourcePtr makeFileSource(const Location &file, const CsvOptions &csv);
+
+/// These say that `rankInFolder` or `makeFileSource` will soon be called.
+void expectToRank(const Location &file);
+void expectToMakeSource(const Location &file);
 
 } // namespace segfold
 

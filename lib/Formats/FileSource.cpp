@@ -7,41 +7,23 @@
 #include "llvm/Support/xxhash.h"
 
 #include <arrow/buffer.h>
-#include <arrow/io/file.h>
-#include <sys/stat.h>
+#include <arrow/io/interfaces.h>
 
 using namespace segfold;
 
-namespace fs = std::filesystem;
-
-static SourceIdentity identify(const fs::path &path, std::string_view reading) {
-  struct stat status = {};
-  std::error_code error(::stat(path.c_str(), &status) ? errno : 0,
-                        std::generic_category());
-  fs::path canonical;
-  if (!error && S_ISREG(status.st_mode))
-    canonical = fs::canonical(path, error);
-  if (error)
-    fail(error == std::errc::no_such_file_or_directory ? ErrorCode::NotFound
-                                                       : ErrorCode::Io,
-         "cannot read '{0}': {1}", path.string(), error.message());
-  if (!S_ISREG(status.st_mode))
-    fail(ErrorCode::InvalidArgument,
-         "expected '{0}' to be a file, and not a pipe or a device",
-         path.string());
-  return {SourceIdentity::Kind::File, canonical,
-          llvm::formatv("{0} {1} {2}.{3} {4}.{5} {6}", status.st_size,
-                        status.st_ino, status.st_mtim.tv_sec,
-                        status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-                        status.st_ctim.tv_nsec, reading),
-          "'" + path.string() + "'"};
+static SourceIdentity identifyFile(const Location &file,
+                                   const std::string &reading) {
+  auto [id, version] = file.volume->identify(file.path);
+  return {SourceIdentity::Kind::File, id, version + " " + reading,
+          file.getName()};
 }
 
-FileSource::FileSource(const fs::path &path, std::string reading)
-    : Source(identify(path, reading)), reading(std::move(reading)) {}
+FileSource::FileSource(Location file, std::string reading)
+    : Source(identifyFile(file, reading)), location(std::move(file)),
+      reading(std::move(reading)) {}
 
-/// Returns what follows so many words of a version. The first four are the
-/// file's size, its inode, and the times of its last write and its last change.
+/// Returns what follows so many words of a version. The first four are those
+/// of `FileStatus`.
 static llvm::StringRef dropWords(llvm::StringRef version, int words) {
   while (words--)
     version = version.split(' ').second;
@@ -65,7 +47,8 @@ uint64_t FileSource::countBytes() const {
 }
 
 bool FileSource::hasChanged() const {
-  return identify(identity.id, reading).version != identity.version;
+  return location.volume->identifyAgain(identity.id).version + " " + reading !=
+         identity.version;
 }
 
 void FileSource::checkUnchanged() const {
@@ -90,6 +73,9 @@ Fingerprint FileSource::takeFingerprint(Poll) {
   if (fingerprint)
     return *fingerprint;
   std::string parts = getLastWrite(identity.version).str();
+  // An object's tag already stands for its bytes.
+  if (location.volume->isRemote())
+    return fingerprint.emplace(countBytes(), getDigest(parts));
   auto file = openFile(arrow::default_memory_pool());
   auto add = [&](uint64_t first, uint64_t count) {
     parts += std::to_string(llvm::xxh3_64bits(
@@ -103,8 +89,6 @@ Fingerprint FileSource::takeFingerprint(Poll) {
   return fingerprint.emplace(size, getDigest(parts));
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile>
-FileSource::openFile(arrow::MemoryPool *pool) const {
-  return check(arrow::io::ReadableFile::Open(identity.id, pool),
-               "cannot read " + identity.name, ErrorCode::Io);
+FilePtr FileSource::openFile(arrow::MemoryPool *pool) const {
+  return location.volume->open(identity.id, identity.name, pool);
 }

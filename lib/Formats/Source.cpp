@@ -7,6 +7,7 @@
 #include "Columns/Structs.h"
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
+#include "Formats/Storage/Volume.h"
 
 #include <arrow/api.h>
 
@@ -27,6 +28,23 @@ uint64_t Reader::countRows(size_t piece) {
 std::vector<std::string> Source::getColumns(llvm::ArrayRef<std::string>,
                                             Poll poll) {
   return getSchema({.poll = poll})->field_names();
+}
+
+void segfold::expectToOpen(llvm::ArrayRef<SourcePtr> sources, size_t index) {
+  for (const SourcePtr &source : lookAhead(sources, index))
+    if (const Location *file = source->getLocation())
+      file->volume->expect(file->path, source->infersTypes()
+                                           ? Volume::Need::FirstBytes
+                                           : Volume::Need::LastBytes);
+}
+
+void segfold::checkAllUnchanged(llvm::ArrayRef<SourcePtr> sources) {
+  for (auto [index, source] : llvm::enumerate(sources)) {
+    for (const SourcePtr &later : lookAhead(sources, index))
+      if (const Location *file = later->getLocation())
+        file->volume->expect(file->path, Volume::Need::NewStatus);
+    source->checkUnchanged();
+  }
 }
 
 ColumnLoader::ColumnLoader(const arrow::Schema &schema,

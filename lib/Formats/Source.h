@@ -12,6 +12,7 @@
 namespace segfold {
 
 class KeptColumns;
+struct Location;
 struct OpenStore;
 struct RunOptions;
 
@@ -127,6 +128,8 @@ public:
   /// not.
   virtual std::vector<std::string> getDeclaredColumns() const { return {}; }
 
+  /// Returns null unless it is a file, and no part of a store.
+  virtual const Location *getLocation() const { return nullptr; }
   /// Returns its size as it is stored, or 0 if that is not known.
   virtual uint64_t countBytes() const { return 0; }
   /// Whether its types are guesses from text, which yield to stored ones.
@@ -166,6 +169,11 @@ public:
 };
 
 using SourcePtr = std::shared_ptr<Source>;
+
+/// Says that the sources from `index` on are about to be opened, in order.
+void expectToOpen(llvm::ArrayRef<SourcePtr> sources, size_t index);
+/// Calls `checkUnchanged` on each.
+void checkAllUnchanged(llvm::ArrayRef<SourcePtr> sources);
 
 /// Turns a source's arrays into the requested columns. It is thread-safe.
 class ColumnLoader {

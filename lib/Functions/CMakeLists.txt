@@ -19,5 +19,5 @@ segfold_add_layer(SegfoldFunctions
     TimeZone.cpp
     ToText.cpp
     Unicode.cpp
-  USES SegfoldColumns SegfoldProgram absl::time re2::re2 utf8proc::utf8proc
+  USES SegfoldColumns SegfoldProgram absl::time ${CMAKE_DL_LIBS} re2::re2 utf8proc::utf8proc
   HEADERS Arrow)

@@ -6,6 +6,11 @@
 #include "Support/Moments.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <absl/time/clock.h>
+#include <dlfcn.h>
+
+#include <filesystem>
+
 using namespace segfold;
 
 using llvm::StringRef;
@@ -32,12 +37,23 @@ static bool isZoneName(StringRef name) {
          });
 }
 
+/// The wheel and the archive have the zones beside their copy of Abseil, for a
+/// system that lacks one.
+static std::string getBundledZone(const std::string &name) {
+  Dl_info abseil = {};
+  ::dladdr(reinterpret_cast<void *>(&absl::Now), &abseil);
+  return std::filesystem::absolute(abseil.dli_fname).parent_path() /
+         "zoneinfo" / name;
+}
+
 TimeZone::TimeZone(const std::string &name) : fixedOffset(parseOffset(name)) {
-  if (!fixedOffset && !(isZoneName(name) && absl::LoadTimeZone(name, &zone)))
+  if (!fixedOffset &&
+      !(isZoneName(name) && (absl::LoadTimeZone(name, &zone) ||
+                             absl::LoadTimeZone(getBundledZone(name), &zone))))
     fail(ErrorCode::InvalidArgument,
          "cannot find the time zone '{0}'; if that is its name, in that letter "
-         "case, install the "
-         "system's zone files (tzdata), or set TZDIR to their folder",
+         "case, install the system's zone files (tzdata), or set TZDIR to "
+         "their folder",
          name);
 }
 

@@ -30,6 +30,19 @@ segfold_add_library(segfold-jit jit ${raw})
 segfold_add_library(segfold segfold SegfoldCAPI SegfoldAPI SegfoldState SegfoldTables ${raw})
 install(EXPORT segfoldTargets NAMESPACE segfold:: DESTINATION ${config})
 
+# What the command and the Python module link. In a wheel they share one copy of it.
+if(SKBUILD)
+  add_library(SegfoldCore SHARED)
+  foreach(layer API State Execution Tables Store Formats Columns SQL JIT Program Support)
+    target_sources(SegfoldCore PRIVATE $<TARGET_OBJECTS:Segfold${layer}>)
+  endforeach()
+  target_link_libraries(SegfoldCore PRIVATE SegfoldAPI INTERFACE LLVM Parquet::parquet_shared)
+  target_link_options(SegfoldCore PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic)
+  set_target_properties(SegfoldCore PROPERTIES OUTPUT_NAME segfold-core)
+else()
+  add_library(SegfoldCore ALIAS SegfoldAPI)
+endif()
+
 # A process may have only one MLIR that sees the dialect, so these stay archives.
 add_library(segfold::mlir ALIAS SegfoldConversion)
 set_target_properties(SegfoldConversion PROPERTIES EXPORT_NAME mlir)

@@ -1,52 +1,45 @@
-find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED
+  COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(segfold-python NB_DOMAIN segfold NB_SUPPRESS_WARNINGS NOSTRIP
-  Interpreter.cpp Kernels.cpp Module.cpp)
-target_link_libraries(segfold-python PRIVATE SegfoldAPI)
-target_compile_definitions(segfold-python PRIVATE SEGFOLD_VERSION="${PROJECT_VERSION}")
-# Another MLIR in the process must not bind to this one.
-target_link_options(segfold-python PRIVATE LINKER:--exclude-libs,ALL)
+set(sources Interpreter.cpp Kernels.cpp Module.cpp Parts.cpp)
+nanobind_add_module(segfold-python STABLE_ABI NB_DOMAIN segfold NB_SUPPRESS_WARNINGS NOSTRIP
+  ${sources})
+set(modules segfold-python)
 
-# A wheel runs on pyarrow's own Arrow libraries, whose C++ library may be older than the build's.
-if(SKBUILD)
-  target_link_options(segfold-python PRIVATE -static-libstdc++)
+# nanobind has the stable ABI only from 3.12 on. Python 3.11 prefers a module with its own suffix,
+# so one wheel can hold both.
+set(SEGFOLD_PYTHON_311 "" CACHE PATH "The prefix of a Python 3.11, to build a module for it too")
+if(SEGFOLD_PYTHON_311)
+  add_library(segfold-python-311 MODULE ${sources} ${NB_DIR}/src/nb_combined.cpp)
+  target_include_directories(segfold-python-311 SYSTEM PRIVATE
+    ${SEGFOLD_PYTHON_311}/include/python3.11 ${NB_DIR}/include ${NB_DIR}/ext/robin_map/include)
+  target_compile_definitions(segfold-python-311 PRIVATE NB_DOMAIN=segfold NB_COMPACT_ASSERTIONS)
+  target_compile_options(segfold-python-311 PRIVATE -fno-strict-aliasing)
+  set_source_files_properties(${NB_DIR}/src/nb_combined.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_target_properties(segfold-python-311 PROPERTIES
+    PREFIX "" SUFFIX .cpython-311-${CMAKE_SYSTEM_PROCESSOR}-linux-gnu.so)
+  add_dependencies(segfold-python segfold-python-311)
+  list(APPEND modules segfold-python-311)
 endif()
-set_target_properties(segfold-python PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow;$ORIGIN")
-install(TARGETS segfold-python RUNTIME_DEPENDENCY_SET bundled
-  LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
-# pyarrow keeps its copies of these libraries to itself, so a wheel brings its own.
-install(RUNTIME_DEPENDENCY_SET bundled
-  PRE_INCLUDE_REGEXES ^libabsl_ ^libre2 ^libutf8proc PRE_EXCLUDE_REGEXES .
-  LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
-# RE2 needs a newer C++ library than a system may have, and cannot link one statically. pyarrow
-# will have loaded the system's, so RE2's has a name of its own.
-if(SKBUILD)
-  find_program(SEGFOLD_PATCHELF patchelf REQUIRED)
-  find_file(SEGFOLD_LIBSTDCXX libstdc++.so.6 PATH_SUFFIXES lib REQUIRED)
-  file(REAL_PATH ${SEGFOLD_LIBSTDCXX} library)
-  set(private libsegfold-stdc++.so.6)
-  install(FILES ${library} DESTINATION segfold RENAME ${private} COMPONENT python)
-  install(CODE "
-    set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/segfold\")
-    file(GLOB re2 \${folder}/libre2.so.*)
-    execute_process(COMMAND ${CMAKE_STRIP} \${folder}/${private} COMMAND_ERROR_IS_FATAL ANY)
-    execute_process(COMMAND ${SEGFOLD_PATCHELF} --set-soname ${private} \${folder}/${private}
-      COMMAND_ERROR_IS_FATAL ANY)
-    execute_process(COMMAND ${SEGFOLD_PATCHELF} --replace-needed libstdc++.so.6 ${private} \${re2}
-      COMMAND_ERROR_IS_FATAL ANY)"
-    COMPONENT python)
-endif()
+
+set(package ${PROJECT_BINARY_DIR}/python/segfold)
+foreach(module ${modules})
+  target_link_libraries(${module} PRIVATE SegfoldCore)
+  target_compile_definitions(${module} PRIVATE SEGFOLD_VERSION="${PROJECT_VERSION}")
+  # Another MLIR in the process must not bind to this one.
+  target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${module} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
+    CXX_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN/lib)
+endforeach()
+install(TARGETS ${modules} LIBRARY DESTINATION segfold COMPONENT python EXCLUDE_FROM_ALL)
 
 # The build folder holds an importable package, made of links to the sources.
-set(package ${PROJECT_BINARY_DIR}/python/segfold)
-set_target_properties(segfold-python PROPERTIES
-  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-file(GLOB sources CONFIGURE_DEPENDS segfold/*.py segfold/*.pyi segfold/py.typed)
-foreach(source ${sources})
-  cmake_path(GET source FILENAME name)
-  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+file(GLOB files CONFIGURE_DEPENDS segfold/*.py segfold/*.pyi segfold/py.typed)
+foreach(file ${files})
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
 endforeach()

@@ -76,17 +76,28 @@ HostCall::HostCall(const Resources &resources)
   // another thread, so it is done only a few times a second.
   using Clock = std::chrono::steady_clock;
   if (::syscall(SYS_gettid) == ::getpid())
-    options.progress = [last = Clock::now()](uint64_t) mutable {
+    options.progress = [this, start = Clock::now(),
+                        last = Clock::now()](uint64_t rows) mutable {
       if (Clock::now() - last < 50ms)
         return;
       nb::gil_scoped_acquire gil;
       if (PyErr_CheckSignals())
         throw nb::python_error();
+      if (last - start > 1s)
+        showProgress(rows);
       last = Clock::now();
     };
 }
 
-void HostCall::warn() const {
+void HostCall::showProgress(uint64_t rows) {
+  if (!bar)
+    bar = nb::module_::import_("segfold._progress").attr("Bar")();
+  bar.attr("show")(rows, workspace ? workspace->expectedProgress.load() : 0);
+}
+
+void HostCall::warn() {
+  // That clears its line.
+  bar.reset();
   for (const std::string &notice : notices)
     enterPython([&] {
       if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%s", notice.c_str()))

@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_PYTHON_INTERPRETER_H
 #define SEGFOLD_PYTHON_INTERPRETER_H
 
+#include "Support/Workspace.h"
 #include "segfold/Error.h"
 #include "segfold/RunOptions.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -41,7 +42,8 @@ struct Resources {
   std::filesystem::path tempFolder;
 };
 
-/// The options of one call, which stops on Ctrl-C and collects its notices.
+/// The options of one call, which stops on Ctrl-C, shows its progress, and
+/// collects its notices.
 class HostCall {
 public:
   explicit HostCall(const Resources &resources);
@@ -49,26 +51,48 @@ public:
 
   /// Turns the notices into warnings. That comes last, since a warning can be
   /// an exception, which must not stop a write half way.
-  void warn() const;
+  void warn();
 
   RunOptions options;
+  /// If it is set, it may know how many rows there are.
+  const Workspace *workspace = nullptr;
 
 private:
+  void showProgress(uint64_t rows);
+
+  /// It is made once the call has turned out to be long.
+  nanobind::object bar;
   std::vector<std::string> notices;
 };
 
-/// Returns `work(options)`, which runs without the GIL.
 template <typename Work>
-auto runCall(Work work, const Resources &resources = {}) {
-  HostCall call(resources);
+auto runWithoutGil(HostCall &call, Work work) {
   try {
-    auto result = (WithoutGil(), work(call.options));
+    auto result = (WithoutGil(), work());
     call.warn();
     return result;
   } catch (const Error &) {
     call.warn();
     throw;
   }
+}
+
+/// Returns `work(options)`, which runs without the GIL.
+template <typename Work>
+auto runCall(Work work, const Resources &resources = {}) {
+  HostCall call(resources);
+  return runWithoutGil(call, [&] { return work(call.options); });
+}
+
+/// Likewise for `work(workspace)`.
+template <typename Work>
+auto runInWorkspace(Work work, const Resources &resources) {
+  HostCall call(resources);
+  return runWithoutGil(call, [&] {
+    Workspace workspace(call.options);
+    call.workspace = &workspace;
+    return work(workspace);
+  });
 }
 
 } // namespace segfold::python

@@ -1,12 +1,16 @@
 // The extension module under the Python package, which checks the arguments.
 
 #include "API/Calls.h"
+#include "API/PlanImpl.h"
 #include "Columns/ArrowErrors.h"
 #include "Execution/Context.h"
 #include "Python/Interpreter.h"
 #include "Python/Kernels.h"
+#include "Python/Parts.h"
+#include "SQL/Query.h"
+#include "Support/Advice.h"
+#include "Support/Uri.h"
 #include "Tables/AppendTable.h"
-#include "Tables/Paths.h"
 #include "Tables/TableImpl.h"
 #include "segfold/Plan.h"
 #include "segfold/Store.h"
@@ -57,11 +61,8 @@ struct Result {
 /// Leaves a large result in the chunks that its threads made.
 static Result getResult(llvm::function_ref<HeldTable(Workspace &)> compute,
                         const Resources &resources) {
-  auto work = [&](const RunOptions &run) {
-    Workspace workspace(run);
-    return compute(workspace).load(workspace);
-  };
-  return {runCall(work, resources)};
+  return {runInWorkspace([&](Workspace &own) { return compute(own).load(own); },
+                         resources)};
 }
 
 /// Making a `pathlib.Path` would run Python code inside nanobind.
@@ -126,15 +127,6 @@ static void defineTables(nb::module_ &module) {
   nb::class_<Table>(module, "Table")
       .def(nb::init<std::vector<std::filesystem::path>, const TableOptions &>())
       .def_static("from_stream", importTable)
-      .def("parts",
-           [](const Table &table) {
-             nb::list parts;
-             for (const auto &part : runCall([&](const RunOptions &run) {
-                    return findParts(Table::Impl::getPaths(table), run);
-                  }))
-               parts.append(toBytes(part));
-             return parts;
-           })
       .def("contents", [](const Table &table) {
         std::shared_ptr<MemorySource> memory =
             Table::Impl::takeSnapshot(table).memory;
@@ -144,6 +136,33 @@ static void defineTables(nb::module_ &module) {
   nb::class_<Result>(module, "Result")
       .def("__arrow_c_stream__", &Result::exportStream,
            "requested_schema"_a = nb::none());
+}
+
+/// Returns the names that may be columns, and the tables of which the query may
+/// use others too.
+static auto listColumns(std::string_view text, const Parameters &parameters) {
+  sql::Query query(text, parameters);
+  std::vector<std::string> whole;
+  for (auto [reference, mayUseAnyColumn] : query.getStoredTables())
+    if (mayUseAnyColumn)
+      whole.push_back(reference->name.text);
+  return std::pair(query.getIdentifiers(), whole);
+}
+
+static std::vector<std::string> listStoredColumns(const Plan &plan) {
+  std::vector<std::string> names;
+  for (const Subplan &subplan : Plan::Impl::of(plan)->program.subplans)
+    for (const RuntimeColumn &column : subplan.columns)
+      if (column.kind == RuntimeColumn::Kind::Stored)
+        names.push_back(toUtf8(column.name));
+  return names;
+}
+
+static std::vector<std::string> listOutputs(const AnalyzedPlan &plan) {
+  std::vector<std::string> names;
+  for (const Subplan::Output &output : plan.program.subplans.back().outputs)
+    names.push_back(toUtf8(output.name));
+  return names;
 }
 
 static void definePlans(nb::module_ &module) {
@@ -167,6 +186,9 @@ static void definePlans(nb::module_ &module) {
                   })
       .def("text", &Plan::str)
       .def("table_names", &Plan::getTableNames)
+      .def("column_names", listStoredColumns)
+      .def("output_names",
+           [](const Plan &plan) { return listOutputs(*Plan::Impl::of(plan)); })
       .def("run",
            [](const Plan &plan, const Tables &tables,
               const Resources &resources) {
@@ -178,9 +200,9 @@ static void definePlans(nb::module_ &module) {
           "fold",
           [](const Plan &plan, const Tables &tables, const Resources &resources,
              Rows rows) {
-            return runCall(
-                [&](const RunOptions &run) {
-                  return plan.fold(tables, run, getExtent(rows));
+            return runInWorkspace(
+                [&](Workspace &own) {
+                  return foldPlan(plan, tables, own, getExtent(rows));
                 },
                 resources);
           },
@@ -188,15 +210,19 @@ static void definePlans(nb::module_ &module) {
       .def(
           "refresh",
           [](const Plan &plan, const std::optional<State> &state,
-             const Tables &tables, const Resources &resources, int missing) {
-            return runCall(
-                [&](const RunOptions &run) {
-                  return plan.refresh(state, tables, run,
-                                      static_cast<Missing>(missing));
+             const Tables &tables, const Resources &resources, int missing,
+             nb::handle foldParts) {
+            RefreshOptions options{.missing = static_cast<Missing>(missing),
+                                   .foldFiles = wrapFoldParts(foldParts)};
+            return runInWorkspace(
+                [&](Workspace &own) {
+                  return refreshPlan(plan, state, tables, own, options);
                 },
                 resources);
           },
-          "state"_a.none(), "tables"_a, "resources"_a, "missing"_a);
+          "state"_a.none(), "tables"_a, "resources"_a, "missing"_a,
+          "fold_parts"_a.none());
+  module.def("list_columns", listColumns);
   module.def("run_sql",
              [](std::string_view query, const Tables &tables,
                 const Parameters &parameters, const Resources &resources) {
@@ -233,6 +259,17 @@ static void defineStates(nb::module_ &module) {
                    return askState(state, query, tables, own, parameters);
                  },
                  resources);
+           })
+      .def("output_names",
+           [](const State &state) {
+             return listOutputs(*State::Impl::of(state).plan);
+           })
+      .def("groups",
+           [](const State &state) {
+             uint64_t groups = 0;
+             for (const HeldChunks &chunks : State::Impl::of(state).groups)
+               groups += countRows(chunks);
+             return groups;
            })
       .def("rows", &State::getRows)
       .def("rows_scanned", &State::getRowsScanned)
@@ -331,13 +368,21 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(raise);
   stopCallsAtExit();
+  adviseForPython();
   module.attr("version") = SEGFOLD_VERSION;
   module.def("forget_kernels",
              [] { return getTableCompiler().forgetKernels(); });
   module.def("exchange_rows_to_repay", [](uint64_t rows) {
     return getTableCompiler().exchangeRowsToRepay(rows);
   });
+  module.def("is_uri", [](const std::filesystem::path &path) {
+    return Uri::parse(path.native()).has_value();
+  });
+  module.def("hide_secrets", [](const std::filesystem::path &path) {
+    return decodeText(hideSecrets(path.native()));
+  });
   defineTables(module);
+  defineParts(module);
   definePlans(module);
   defineStates(module);
   defineStores(module);

@@ -6,6 +6,7 @@
 #include "SQL/Lexer.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
+#include "Support/Uri.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Unicode.h"
@@ -45,7 +46,9 @@ static bool startsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
 void Query::fail(ErrorCode code, size_t at, const Twine &message) const {
   constexpr size_t kShown = 100;
-  StringRef before = text.take_front(at);
+  // Once a URI is cut, its password can no longer be told from other text.
+  std::string shown = hideSecrets(text);
+  StringRef before = StringRef(shown).take_front(at);
   size_t line = before.count('\n') + 1;
   before = before.substr(before.rfind('\n') + 1);
   size_t column = llvm::count_if(before, startsCharacter) + 1;
@@ -53,7 +56,7 @@ void Query::fail(ErrorCode code, size_t at, const Twine &message) const {
   std::string head = before.str();
   if (before.size() > kShown)
     head = "..." + before.take_back(kShown).drop_until(startsCharacter).str();
-  StringRef after = text.substr(at).split('\n').first.rtrim();
+  StringRef after = StringRef(shown).substr(at).split('\n').first.rtrim();
   size_t end = std::min(after.size(), kShown);
   while (end < after.size() && !startsCharacter(after[end]))
     ++end;

@@ -2,6 +2,8 @@
 
 #include "State/StateImpl.h"
 #include "State/ViewChoice.h"
+#include "Support/Advice.h"
+#include "Support/Uri.h"
 #include "Tables/FolderColumns.h"
 
 #include <set>
@@ -71,13 +73,15 @@ static std::vector<Covered> recognizeFiles(const Coverage &coverage,
                                            llvm::ArrayRef<SourcePtr> sources,
                                            Workspace &workspace) {
   std::vector<Covered> all = coverage.getSources();
+  std::vector<SourcePtr> files;
   for (const SourcePtr &source : sources)
     if (const Covered *covered =
             coverage.find(SourceIdentity::Kind::File, source->identity.id)) {
       all[covered - coverage.getSources().data()].fingerprint =
           source->takeFingerprint([&] { workspace.poll(); });
-      source->checkUnchanged();
+      files.push_back(source);
     }
+  checkAllUnchanged(files);
   return all;
 }
 
@@ -108,6 +112,12 @@ static std::vector<std::string> listColumns(llvm::ArrayRef<SourcePtr> sources,
 State::Impl segfold::foldState(const std::shared_ptr<const AnalyzedPlan> &plan,
                                const Tables &tables, Workspace &workspace,
                                const FoldOptions &options) {
+  for (const std::string &name : plan->program.tables)
+    if (hideSecrets(name) != name)
+      fail(ErrorCode::InvalidArgument,
+           "a state holds the names of its tables, and '{0}' has a secret; "
+           "give that table another name, as in {1}",
+           name, advise("--table t=URI", "{'t': URI}"));
   Folder folder{*plan, tables, workspace, options, /*isForState=*/true};
   State::Impl state;
   folder.fold([&](Call &call, Folded folded, const ViewChoice &views) {

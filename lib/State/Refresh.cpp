@@ -3,6 +3,7 @@
 #include "State/KeptFiles.h"
 #include "State/MissingRows.h"
 #include "State/StateImpl.h"
+#include "Support/Advice.h"
 #include "Support/Names.h"
 #include "Tables/ConstantColumns.h"
 #include "Tables/Paths.h"
@@ -34,13 +35,14 @@ private:
 };
 } // namespace
 
-static bool coversPath(const Coverage &coverage, const fs::path &path) {
+static bool coversPath(const Coverage &coverage, const Location &file) {
   std::error_code ignored;
   auto resolve = [&](const fs::path &given) {
     return (fs::weakly_canonical(fs::absolute(given, ignored), ignored) / "")
         .string();
   };
-  std::string folder = resolve(path);
+  std::string folder =
+      file.volume->isRemote() ? file.path.string() + "/" : resolve(file.path);
   return llvm::any_of(coverage.getSources(), [&](const Covered &covered) {
     const SourceIdentity &source = covered.source;
     return (source.store.empty() ? source.id + "/" : resolve(source.store))
@@ -55,9 +57,8 @@ Tables segfold::dropVanishedPaths(const State::Impl &state,
   std::vector<fs::path> paths = Table::Impl::getPaths(table);
   auto isEmpty = [&](const fs::path &path) {
     try {
-      std::error_code ignored;
-      return !fs::exists(findParts(path).front(), ignored) &&
-             coversPath(state.coverage, path);
+      Location first = findParts(path).front();
+      return !first.exists() && coversPath(state.coverage, first);
     } catch (const Error &error) {
       return error.code() == ErrorCode::NotFound;
     }
@@ -78,10 +79,11 @@ static void settleVanished(MissingRows &rows, Missing missing) {
     return;
   if (missing == Missing::Refuse)
     fail(ErrorCode::NotFound,
-         "the state covers {0}, which the table no longer has; pass --missing "
-         "keep or --missing forget, or missing= in Python, to say what becomes "
-         "of those rows",
-         rows.vanished[0]);
+         "the state covers {0}, which the table no longer has; pass {1} to say "
+         "what becomes of those rows",
+         rows.vanished[0],
+         advise("--missing keep or --missing forget",
+                "missing='keep' or missing='forget'"));
   if (missing == Missing::Forget)
     rows.reasons.push_back("the table no longer has " +
                            std::exchange(rows.vanished, {})[0]);
@@ -127,14 +129,18 @@ static void updateFiles(State::Impl &old, State::Impl &fresh,
 State::Impl
 segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                       const State::Impl &given, const Tables &named,
-                      Workspace &workspace, Missing missing, bool usesViews) {
+                      Workspace &workspace, const RefreshOptions &options) {
+  Missing missing = options.missing;
   const Program &program = plan->program;
   // With no rows, a text file has not shown its types.
   if (given.coverage.countRows())
-    requireSameFolds(given.plan->program, program,
-                     "; a refresh takes the state's own query, with the same "
-                     "parameters and no now(), on columns of the same types, "
-                     "which --type can give");
+    requireSameFolds(
+        given.plan->program, program,
+        llvm::formatv("; a refresh takes the state's own query, with the same "
+                      "parameters and no now(), on columns of the same types, "
+                      "which {0} can give",
+                      adviseType("COL", "TYPE"))
+            .str());
   Tables tables = missing == Missing::Refuse
                       ? named
                       : dropVanishedPaths(given, program.tables[0], named,
@@ -148,13 +154,29 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
   MissingRows rows =
       findMissingRows(old.coverage, all, program.getFactColumns(), poll);
   settleVanished(rows, missing);
-  auto foldSources = [&](std::vector<SourcePtr> sources,
-                         std::optional<Extent> extent = {}) {
+  auto foldHere = [&](std::vector<SourcePtr> sources,
+                      std::optional<Extent> extent = {}) {
     snapshots[0].sources = std::move(sources);
     return foldState(plan, tables, workspace,
                      {.extent = extent,
                       .chooseSources = [&] { return snapshots; },
-                      .usesViews = usesViews});
+                      .usesViews = options.usesViews});
+  };
+  // Others may fold whole files, but not tails or the parts of stores.
+  auto foldSources = [&](llvm::ArrayRef<SourcePtr> whole,
+                         llvm::ArrayRef<SourcePtr> tails = {}) {
+    std::vector<SourcePtr> here;
+    std::vector<Location> files;
+    for (const SourcePtr &source : whole)
+      options.foldFiles && source->getLocation()
+          ? files.push_back(*source->getLocation())
+          : here.push_back(source);
+    llvm::append_range(here, tails);
+    State::Impl own = foldHere(here);
+    if (files.empty())
+      return own;
+    return mergeStates({&own, &State::Impl::of(options.foldFiles(files))},
+                       workspace);
   };
 
   if (!old.coverage.countRows())
@@ -163,9 +185,10 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
   // The first part gives the result its outputs, and reads the joined tables.
   std::vector<State::Impl> parts;
   if (rows.reasons.empty()) {
+    std::vector<SourcePtr> tails;
     for (const auto &[file, start] : rows.tails)
-      rows.lacking.push_back(std::make_shared<TailSource>(file, start));
-    parts.push_back(foldSources(rows.lacking));
+      tails.push_back(std::make_shared<TailSource>(file, start));
+    parts.push_back(foldSources(rows.lacking, tails));
     if (rows.seen.empty() && rows.vanished.empty())
       return parts[0];
     for (const std::string &name : findChangedJoins(parts[0], given))
@@ -175,9 +198,9 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
     if (!rows.vanished.empty())
       fail(ErrorCode::NotFound,
            "{0}, so all rows must be read again, but the table no longer has "
-           "{1}; give up those rows with --missing forget, "
-           "or missing=\"forget\" in Python",
-           rows.reasons[0], rows.vanished[0]);
+           "{1}; give up those rows with {2}",
+           rows.reasons[0], rows.vanished[0],
+           advise("--missing forget", "missing='forget'"));
     State::Impl fresh = foldSources(all);
     fresh.refolded = rows.reasons;
     return fresh;
@@ -186,7 +209,7 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
   old.rowsScanned = 0;
   updateFiles(old, parts[0], rows, poll);
   for (const auto &[source, gap] : rows.gaps)
-    parts.push_back(foldSources({source}, gap));
+    parts.push_back(foldHere({source}, gap));
   parts.push_back(std::move(old));
   return mergeStates(
       llvm::to_vector_of<const State::Impl *>(llvm::make_pointer_range(parts)),

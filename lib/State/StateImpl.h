@@ -4,6 +4,7 @@
 #define SEGFOLD_STATE_STATEIMPL_H
 
 #include "Execution/Call.h"
+#include "Formats/Storage/Volume.h"
 #include "segfold/Plan.h"
 
 #include <arrow/io/type_fwd.h>
@@ -46,10 +47,17 @@ std::vector<std::string> explainFold(const AnalyzedPlan &plan,
                                      Workspace &workspace);
 
 // Refresh.cpp
+/// Returns the plan's state of these files.
+using FoldFiles = std::function<State(llvm::ArrayRef<Location>)>;
+struct RefreshOptions {
+  Missing missing = Missing::Refuse;
+  bool usesViews = true;
+  /// Lets other processes fold the files that must be read whole.
+  FoldFiles foldFiles = nullptr;
+};
 State::Impl refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
                          const State::Impl &old, const Tables &tables,
-                         Workspace &workspace, Missing missing,
-                         bool usesViews = true);
+                         Workspace &workspace, const RefreshOptions &options);
 /// Returns the tables without those of the fact table's paths that have nothing
 /// left to read: its empty folders and globs, and what the state covers and
 /// has vanished.

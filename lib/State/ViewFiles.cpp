@@ -63,8 +63,8 @@ void segfold::updateView(const std::shared_ptr<const OpenStore> &open,
       covered.size() + !open->contents.partition == sources.size())
     // An earlier attempt may have died before it synced this state.
     return store.fs.syncDirectory(store.getViewsPath());
-  state = state ? refreshState(plan, *state, tables, workspace, Missing::Forget,
-                               /*usesViews=*/false)
+  state = state ? refreshState(plan, *state, tables, workspace,
+                               {.missing = Missing::Forget, .usesViews = false})
                 : foldState(plan, tables, workspace, {.usesViews = false});
 
   Path unfinished = scratch.path / makeRandomId();

@@ -4,6 +4,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Support/RandomId.h"
+#include "Support/Uri.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CRC.h"
 
@@ -34,15 +35,17 @@ Directory::Directory(FileSystem &fs, Path root, const RunOptions &options)
   if (this->root.empty())
     fail(ErrorCode::InvalidArgument,
          "expected the path of a store, got an empty one");
+  requirePlainPath(this->root.native(), "stores");
   initializeArrow();
 }
 
 bool Directory::isStore(const Path &path) {
+  return isStoreIn(*getLocalVolume(), path);
+}
+
+bool Directory::isStoreIn(Volume &volume, const Path &path) {
   // A folder of data files may happen to have a file of that name.
-  auto has = [&](const char *name) {
-    std::error_code ignored;
-    return std::filesystem::exists(path / name, ignored);
-  };
+  auto has = [&](const char *name) { return volume.exists(path / name); };
   return has("store.json") &&
          (has("segments") || has(kPartitionName) || has(".ledger"));
 }

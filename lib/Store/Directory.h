@@ -19,6 +19,7 @@
 #ifndef SEGFOLD_STORE_DIRECTORY_H
 #define SEGFOLD_STORE_DIRECTORY_H
 
+#include "Formats/Storage/Volume.h"
 #include "Store/FileNames.h"
 #include "Store/Losses.h"
 #include "Store/StoreFile.h"
@@ -55,6 +56,7 @@ public:
   static constexpr const char *kPartitionName = "partition.parquet";
 
   static bool isStore(const Path &path);
+  static bool isStoreIn(Volume &volume, const Path &path);
   /// Returns the store of which a file is the partition or a segment.
   static std::optional<Path> findOwner(const Path &file);
 

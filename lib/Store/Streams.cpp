@@ -2,12 +2,11 @@
 
 #include "Store/Streams.h"
 
+#include "Formats/Storage/SharedFile.h"
 #include "Support/Fail.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 
-#include <arrow/buffer.h>
-#include <arrow/util/future.h>
 #include <arrow/util/io_util.h>
 
 using namespace segfold;
@@ -16,79 +15,21 @@ using arrow::Result;
 using arrow::Status;
 
 namespace {
-/// No exception may unwind through Arrow.
-class InputFile : public arrow::io::RandomAccessFile {
+class InputFile : public SharedFile {
 public:
   InputFile(std::unique_ptr<FileSystem::ReadableFile> opened,
             arrow::MemoryPool *pool)
-      : file(std::move(opened)), size(static_cast<int64_t>(file->getSize())),
-        pool(pool) {}
-
-  // Arrow's own versions of these two would seek.
-  Result<int64_t> ReadAt(int64_t offset, int64_t bytes, void *out) override {
-    return ReadAt(offset, bytes, /*allowsShort=*/true, out);
-  }
-  Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset,
-                                                int64_t bytes) override {
-    return ReadAt(offset, bytes, /*allowsShort=*/true);
-  }
-
-  Result<int64_t> ReadAt(int64_t offset, int64_t bytes, bool allowsShort,
-                         void *out) override {
-    if (offset < 0 || bytes < 0 || (!allowsShort && bytes > size - offset))
-      return Status::Invalid("it refers to bytes outside itself");
-    try {
-      return file->read(offset,
-                        {static_cast<char *>(out), static_cast<size_t>(bytes)});
-    } catch (const Error &error) {
-      return arrow::internal::IOErrorFromErrno(EIO, error.what());
-    }
-  }
-
-  Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset, int64_t bytes,
-                                                bool allowsShort) override {
-    ARROW_ASSIGN_OR_RAISE(auto buffer,
-                          arrow::AllocateResizableBuffer(
-                              std::clamp<int64_t>(bytes, 0, size), pool));
-    ARROW_ASSIGN_OR_RAISE(
-        int64_t count,
-        ReadAt(offset, buffer->size(), allowsShort, buffer->mutable_data()));
-    ARROW_RETURN_NOT_OK(buffer->Resize(count));
-    return buffer;
-  }
-
-  // Arrow's own would read on a thread of its pool, which could still hold the
-  // file and the memory after the call that opened them has ended.
-  using Pending = arrow::Future<std::shared_ptr<arrow::Buffer>>;
-  Pending ReadAsync(const arrow::io::IOContext &, int64_t offset, int64_t bytes,
-                    bool allowsShort) override {
-    return ReadAt(offset, bytes, allowsShort);
-  }
-  Pending ReadAsync(const arrow::io::IOContext &, int64_t offset,
-                    int64_t bytes) override {
-    return ReadAt(offset, bytes);
-  }
-
-  Result<int64_t> GetSize() override { return size; }
-  Status Close() override { return {}; }
-  bool closed() const override { return false; }
-
-  // A file that threads share has no position.
-  Result<int64_t> Tell() const override { return unpositioned(); }
-  Status Seek(int64_t) override { return unpositioned(); }
-  Result<int64_t> Read(int64_t, void *) override { return unpositioned(); }
-  Result<std::shared_ptr<arrow::Buffer>> Read(int64_t) override {
-    return unpositioned();
-  }
+      : SharedFile(static_cast<int64_t>(opened->getSize()), pool),
+        file(std::move(opened)) {}
 
 private:
-  static Status unpositioned() {
-    return Status::NotImplemented("reading without an offset");
+  Result<int64_t> readInto(int64_t offset, std::span<char> into) override try {
+    return file->read(offset, into);
+  } catch (const Error &error) {
+    return arrow::internal::IOErrorFromErrno(EIO, error.what());
   }
 
   std::unique_ptr<FileSystem::ReadableFile> file;
-  int64_t size;
-  arrow::MemoryPool *pool;
 };
 } // namespace
 

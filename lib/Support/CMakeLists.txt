@@ -1,5 +1,6 @@
 segfold_add_layer(SegfoldSupport
   SOURCES
+    Advice.cpp
     ColumnType.cpp
     Error.cpp
     FileSystem.cpp
@@ -10,6 +11,7 @@ segfold_add_layer(SegfoldSupport
     Names.cpp
     SegmentSpan.cpp
     TypeNames.cpp
+    Uri.cpp
     Workers.cpp
     Workspace.cpp
   USES LLVM Threads::Threads)

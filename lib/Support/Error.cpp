@@ -1,6 +1,7 @@
 // Names the error codes, and maps other exceptions onto them.
 
 #include "Support/Fail.h"
+#include "Support/Uri.h"
 
 #include <array>
 #include <system_error>
@@ -34,7 +35,7 @@ const char *segfold::getName(ErrorCode code) {
 }
 
 Error::Error(ErrorCode code, const std::string &message)
-    : std::runtime_error(message), errorCode(code) {}
+    : std::runtime_error(hideSecrets(message)), errorCode(code) {}
 
 Error::~Error() = default;
 

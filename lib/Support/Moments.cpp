@@ -2,6 +2,7 @@
 
 #include "Support/Moments.h"
 
+#include "Support/Advice.h"
 #include "Support/Digits.h"
 
 #include <chrono>
@@ -114,8 +115,11 @@ static bool takeDate(StringRef &rest, const MomentSyntax &syntax,
                                      : b->value <= 12;
   if (order.empty() && (isShort || (!isNamed && a->value != b->value &&
                                     std::max(a->value, b->value) <= 12)))
-    moment.doubt = "pass --date-order dmy if the day comes first, or "
-                   "--date-order mdy if the month does";
+    moment.doubt =
+        advise("pass --date-order dmy if the day comes first, or --date-order "
+               "mdy if the month does",
+               "pass csv={'date_order': 'dmy'} if the day comes first, or "
+               "csv={'date_order': 'mdy'} if the month does");
   if (!isDayFirst)
     std::swap(a, b);
   return setDate(moment, year, b->value, a->value);

@@ -3,6 +3,7 @@
 #include "Support/Workspace.h"
 
 #include "Support/Cancellation.h"
+#include "Support/Uri.h"
 #include "Support/Workers.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -11,7 +12,9 @@ using namespace segfold;
 Workspace::Workspace(const RunOptions &options, FileSystem &files)
     : options(options), threads(countAllowedThreads(options)), files(files),
       budget(getMemoryBudget(options)),
-      held(std::make_shared<std::atomic<uint64_t>>()) {}
+      held(std::make_shared<std::atomic<uint64_t>>()) {
+  requirePlainPath(options.tempFolder.native(), "temporary files");
+}
 
 Workspace::Reservation Workspace::reserve(uint64_t bytes) {
   *held += bytes;

@@ -39,6 +39,7 @@ public:
 
   /// Counts rows for the host's progress callback.
   void addProgress(uint64_t rows) { progress += rows; }
+  uint64_t getProgress() const { return progress; }
   /// Throws if the call is cancelled, or if another worker has failed. On the
   /// caller's thread it also reports the progress.
   void poll();
@@ -59,6 +60,8 @@ public:
   const RunOptions &options;
   /// It may be changed between jobs.
   unsigned threads;
+  /// An estimate of the progress when the scan in hand ends, or 0 for none.
+  std::atomic<uint64_t> expectedProgress = 0;
 
 private:
   FileSystem &files;

@@ -6,6 +6,7 @@
 #include "Columns/Rows.h"
 #include "Columns/Types.h"
 #include "Columns/Visit.h"
+#include "Support/Advice.h"
 #include "Support/Names.h"
 #include "Tables/ConstantColumns.h"
 #include "Tables/FolderColumns.h"
@@ -23,7 +24,7 @@ constexpr uint64_t kSliceBytes = 16 << 20;
 
 /// Once a folder is a store, a query of it reads only the store's rows.
 static void requireNoOtherData(const std::filesystem::path &folder) {
-  std::vector<std::filesystem::path> parts;
+  std::vector<Location> parts;
   try {
     if (std::error_code ignored; std::filesystem::is_directory(folder, ignored))
       parts = findParts(folder);
@@ -35,7 +36,7 @@ static void requireNoOtherData(const std::filesystem::path &folder) {
     fail(ErrorCode::InvalidArgument,
          "a new store in '{0}' would hide '{1}'; name another folder, and "
          "append this one to it",
-         folder.string(), parts[0].string());
+         folder.string(), parts[0].path.string());
 }
 
 /// Whether a path names one folder of that key, and so the key says where the
@@ -93,7 +94,8 @@ static StoreSchema chooseSchema(const Directory &store, const Snapshot &rows,
   if (llvm::all_of(given->fields(), hasNoValues))
     fail(ErrorCode::InvalidArgument,
          "the first append fixes a store's types, but no column has a value to "
-         "tell its type; for CSV, pass --type COL=TYPE");
+         "tell its type; for CSV, pass {0}",
+         adviseType("COL", "TYPE"));
   for (const std::shared_ptr<arrow::Field> &field : given->fields()) {
     findField(*given, field->name(), "the table");
     addColumn(store, *field, schema);
@@ -141,9 +143,9 @@ static std::vector<size_t> matchColumns(const Directory &store, Source &source,
       lacking.push_back(place);
     else if (!source.mayOmitColumns())
       fail(ErrorCode::SchemaMismatch,
-           "{0} lacks the store's column '{1}', which --union-by-name would "
+           "{0} lacks the store's column '{1}', which {3} would "
            "make null{2}",
-           source.identity.name, name, suggestName(names, name));
+           source.identity.name, name, suggestName(names, name), adviseUnion());
   }
   std::vector<std::string> keys = source.getFolderColumns(schema.names, poll);
   for (auto [name, stored] : llvm::zip_equal(names, isStored))

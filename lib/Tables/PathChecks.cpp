@@ -12,33 +12,38 @@ using namespace segfold;
 namespace fs = std::filesystem;
 using llvm::ArrayRef;
 
-static const char *findTableFormat(const fs::path &folder) {
-  std::error_code ignored;
-  if (fs::is_directory(folder / "_delta_log", ignored))
+static const char *findTableFormat(Volume &volume, const fs::path &folder) try {
+  if (volume.isFolder(folder / "_delta_log"))
     return "a Delta Lake";
-  if (fs::is_directory(folder / ".hoodie", ignored))
+  if (volume.isFolder(folder / ".hoodie"))
     return "a Hudi";
-  for (fs::directory_iterator entry(folder / "metadata", ignored), end;
-       entry != end; entry.increment(ignored))
-    if (llvm::StringRef(entry->path().native()).contains(".metadata.json"))
-      return "an Iceberg";
+  if (volume.isFolder(folder / "metadata"))
+    for (const fs::path &entry : volume.list(folder / "metadata"))
+      if (llvm::StringRef(entry.native()).contains(".metadata.json"))
+        return "an Iceberg";
+  return nullptr;
+} catch (const fs::filesystem_error &) {
   return nullptr;
 }
 
-void segfold::reportTableFormats(ArrayRef<fs::path> files,
+void segfold::reportTableFormats(ArrayRef<Location> files,
                                  const RunOptions &options) {
   if (!options.log)
     return;
   std::set<fs::path> seen;
-  for (const fs::path &file : files)
-    for (fs::path folder = fs::absolute(file).lexically_normal().parent_path();
-         seen.insert(folder).second; folder = folder.parent_path())
-      if (const char *format = findTableFormat(folder))
+  for (const auto &[volume, path] : files) {
+    fs::path file =
+        volume->isRemote() ? path : fs::absolute(path).lexically_normal();
+    for (fs::path folder = file.parent_path();
+         volume->isAtHand(folder) && seen.insert(folder).second;
+         folder = folder.parent_path())
+      if (const char *format = findTableFormat(*volume, folder))
         options.log(llvm::formatv("'{0}' is {1} table, whose log segfold does "
                                   "not read; rows that it has deleted or "
                                   "replaced may be counted",
                                   folder.string(), format)
                         .str());
+  }
 }
 
 namespace {
@@ -83,16 +88,16 @@ static void checkStoreUse(const Directory &store, const StoreUse &use) {
                             store.root.string()));
 }
 
-void segfold::checkStoreFiles(ArrayRef<fs::path> parts,
+void segfold::checkStoreFiles(ArrayRef<Location> parts,
                               ArrayRef<fs::path> searched,
                               const RunOptions &options) {
   std::map<fs::path, StoreUse> uses;
   for (const fs::path &store : searched)
     uses[fs::canonical(store)].looksForPartition = true;
-  for (const fs::path &part : parts) {
+  for (const Location &part : parts) {
     std::error_code absent;
-    fs::path path = fs::canonical(part, absent);
-    if (absent)
+    fs::path path = fs::canonical(part.path, absent);
+    if (absent || part.volume->isRemote())
       continue;
     if (Directory::isStore(path)) {
       uses[path].isWhole = true;

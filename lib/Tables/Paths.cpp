@@ -4,6 +4,7 @@
 
 #include "Formats/FileFormat.h"
 #include "Store/Directory.h"
+#include "Support/Cancellation.h"
 #include "Support/Fail.h"
 #include "Tables/ConstantColumns.h"
 #include "Tables/FolderColumns.h"
@@ -46,25 +47,14 @@ static bool matches(const fs::path &pattern, const fs::path &name) {
   return !fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD);
 }
 
-static bool isPlainFolder(const fs::path &path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored) && !Directory::isStore(path);
+static bool isStoreAt(const Location &part) {
+  return !part.volume->isRemote() && Directory::isStore(part.path);
 }
 
-static std::vector<fs::path> list(const fs::path &folder) {
-  std::vector<fs::path> entries;
-  for (const auto &entry :
-       fs::directory_iterator(folder.empty() ? "." : folder))
-    entries.push_back(folder / entry.path().filename());
-  return entries;
-}
-
-static void addFolder(const fs::path &folder, std::vector<std::string> &files) {
-  for (const fs::path &entry : list(folder))
-    if (!isHidden(entry) && isPlainFolder(entry))
-      addFolder(entry, files);
-    else if (!isHidden(entry))
-      files.push_back(entry);
+/// A bucket's answers take long enough for a host to want to stop.
+static void pollIfRemote(const Location &file, const RunOptions &options) {
+  if (file.volume->isRemote())
+    Progress(options).add(0);
 }
 
 namespace {
@@ -74,9 +64,14 @@ public:
 
   void checkStores() const { checkStoreFiles(parts, searchedStores, options); }
 
-  std::vector<fs::path> parts;
+  std::vector<Location> parts;
 
 private:
+  bool isPlainFolder(const fs::path &path) const {
+    return volume->isFolder(path) && !isStoreAt({volume, path});
+  }
+  std::vector<fs::path> list(const fs::path &folder) const;
+  void addFolder(const fs::path &folder, std::vector<Location> &files) const;
   void addMatches(const fs::path &base, ArrayRef<fs::path> rest,
                   std::vector<std::string> &found);
   void addAll(std::vector<std::string> named);
@@ -84,28 +79,58 @@ private:
   void logNotices() const;
 
   const RunOptions &options;
+  /// Of the path in hand.
+  std::shared_ptr<Volume> volume;
+  bool hasSearched = false;
   std::vector<std::string> notices;
   std::vector<fs::path> searchedStores;
 };
 } // namespace
 
+std::vector<fs::path> PartFinder::list(const fs::path &folder) const {
+  pollIfRemote({volume, folder}, options);
+  std::vector<fs::path> entries = volume->list(folder);
+  if (volume->isRemote() && Directory::isStoreIn(*volume, folder))
+    fail(ErrorCode::Unsupported,
+         "'{0}' is a copy of a store, and stores stay on file systems; copy it "
+         "to one, or name only its {1}",
+         folder.string(), Directory::kPartitionName);
+  return entries;
+}
+
+void PartFinder::addFolder(const fs::path &folder,
+                           std::vector<Location> &files) const {
+  volume->expect(folder, Volume::Need::WholeTree);
+  for (const fs::path &entry : list(folder))
+    if (!isHidden(entry) && isPlainFolder(entry))
+      addFolder(entry, files);
+    else if (!isHidden(entry))
+      files.push_back({volume, entry});
+}
+
 /// Adds what matches the rest of a glob under `base`. `**` is any folders.
 void PartFinder::addMatches(const fs::path &base, ArrayRef<fs::path> rest,
                             std::vector<std::string> &found) {
-  std::error_code ignored;
   if (rest.empty()) {
-    if (fs::exists(base, ignored))
+    if (volume->exists(base))
       found.push_back(base);
     return;
   }
   const fs::path &part = rest.front();
   if (rest.size() == 1 && matches(part, Directory::kPartitionName) &&
-      Directory::isStore(base))
+      isStoreAt({volume, base}))
     searchedStores.push_back(base.empty() ? "." : base);
   if (!hasWildcard(part))
     return addMatches(base / part, rest.drop_front(), found);
-  if (!base.empty() && !fs::is_directory(base, ignored))
+  if (!base.empty() && !volume->isFolder(base))
     return;
+  // One listing of all that is below costs less than one for each folder.
+  auto isWanted = [&](const fs::path &entry) {
+    return isHidden(entry) || matches(part, entry.filename());
+  };
+  if (volume->isRemote() && rest.size() > 1 &&
+      llvm::all_of(list(base), isWanted))
+    volume->expect(base, Volume::Need::WholeTree);
   if (part == "**")
     addMatches(base, rest.drop_front(), found);
   if (part == "**" && rest.size() == 1)
@@ -115,43 +140,45 @@ void PartFinder::addMatches(const fs::path &base, ArrayRef<fs::path> rest,
       continue;
     // Other writers have other markers, but none has an extension.
     bool isMarker = isHidden(entry) && !entry.has_extension() &&
-                    !fs::is_directory(entry, ignored) &&
-                    rankInFolder(entry) == FolderRank::None;
+                    !volume->isFolder(entry) &&
+                    rankInFolder({volume, entry}) == FolderRank::None;
     if (!isHidden(part) && (isBookkeeping(entry) || isMarker))
       continue;
     if (part != "**")
       addMatches(entry, rest.drop_front(), found);
-    else if (!fs::is_symlink(entry))
+    else if (!volume->isLink(entry))
       addMatches(entry, rest, found);
   }
 }
 
 /// Adds files and stores, and what the folders among them stand for.
 void PartFinder::addAll(std::vector<std::string> named) {
-  struct Candidate {
-    fs::path path;
-    FolderRank rank;
-    bool isNamed;
-  };
-  std::vector<Candidate> candidates;
-  FolderRank best = FolderRank::JsonLines;
+  std::vector<Location> files;
+  std::vector<bool> areNamed;
   llvm::sort(named);
   named.erase(llvm::unique(named), named.end());
   for (const std::string &path : named) {
+    size_t first = files.size();
     bool isFolder = isPlainFolder(path);
-    std::vector<std::string> files;
-    isFolder ? addFolder(path, files) : files.push_back(path);
-    llvm::sort(files);
-    for (const std::string &file : files) {
-      FolderRank rank =
-          Directory::isStore(file) ? FolderRank::Data : rankInFolder(file);
-      candidates.push_back({file, rank, !isFolder});
-      best = std::max(best, rank);
-    }
+    isFolder ? addFolder(path, files) : files.push_back({volume, path});
+    std::ranges::sort(llvm::drop_begin(files, first), {},
+                      [](const Location &file) -> const std::string & {
+                        return file.path.native();
+                      });
+    areNamed.resize(files.size(), !isFolder);
   }
-  for (const auto &[path, rank, isNamed] : candidates) {
+  std::vector<FolderRank> ranks;
+  FolderRank best = FolderRank::JsonLines;
+  for (auto [index, file] : llvm::enumerate(files)) {
+    pollIfRemote(file, options);
+    llvm::for_each(lookAhead(ArrayRef(files), index), expectToRank);
+    ranks.push_back(isStoreAt(file) ? FolderRank::Data : rankInFolder(file));
+    best = std::max(best, ranks.back());
+  }
+  for (auto [file, rank, isNamed] : llvm::zip_equal(files, ranks, areNamed)) {
+    const fs::path &path = file.path;
     if (isNamed || rank == best)
-      parts.push_back(path);
+      parts.push_back(file);
     if (isNamed)
       continue;
     if (rank != best)
@@ -160,7 +187,7 @@ void PartFinder::addAll(std::vector<std::string> named) {
           path.string(),
           rank == FolderRank::None ? "its name is not that of a data file"
                                    : "its folder has files of another format"));
-    else if (hasUncompressedTwin(path))
+    else if (hasUncompressedTwin(file))
       notices.push_back(llvm::formatv("'{0}' is read as well as '{1}'; if it "
                                       "is a copy, its rows count twice",
                                       path.string(), path.stem().string()));
@@ -170,12 +197,16 @@ void PartFinder::addAll(std::vector<std::string> named) {
 void PartFinder::add(const fs::path &path) {
   bool isFolder = isPlainFolder(path);
   std::vector<std::string> named;
-  if (std::error_code ignored; isFolder)
+  if (isFolder) {
     named.push_back(path);
-  else if (!fs::exists(path, ignored) && hasWildcard(path))
-    addMatches({}, std::vector<fs::path>(path.begin(), path.end()), named);
-  else
-    return parts.push_back(path);
+  } else if (hasWildcard(path) && !volume->exists(path)) {
+    std::string root = volume->getRoot();
+    fs::path rest = root.empty() ? path : path.lexically_relative(root);
+    addMatches(root, std::vector<fs::path>(rest.begin(), rest.end()), named);
+  } else {
+    return parts.push_back({volume, path});
+  }
+  hasSearched = true;
   if (named.empty())
     fail(ErrorCode::NotFound, "no file matches '{0}'", path.string());
   size_t before = parts.size(), noticed = notices.size();
@@ -198,12 +229,19 @@ void PartFinder::logNotices() const {
 
 PartFinder::PartFinder(ArrayRef<fs::path> paths, const RunOptions &options)
     : options(options) {
-  bool hasData = !llvm::all_of(paths, isBookkeeping);
-  for (const fs::path &path : paths)
-    if (!hasData || !isBookkeeping(path))
-      add(path);
+  std::vector<Location> given = locateAll(paths);
+  auto isRecord = [](const Location &file) { return isBookkeeping(file.path); };
+  if (!llvm::all_of(given, isRecord))
+    hasSearched = std::erase_if(given, isRecord);
+  for (auto [index, location] : llvm::enumerate(given)) {
+    pollIfRemote(location, options);
+    for (const Location &later : lookAhead(ArrayRef(given), index))
+      later.volume->expect(later.path, Volume::Need::Status);
+    volume = location.volume;
+    add(location.path);
+  }
   // Whoever names one file of such a table means that file.
-  if (parts.size() > 1 || parts != std::vector(paths.begin(), paths.end()))
+  if (parts.size() > 1 || hasSearched)
     reportTableFormats(parts, options);
   logNotices();
 }
@@ -218,7 +256,7 @@ static auto guardListing(Step step) {
   }
 }
 
-std::vector<fs::path> segfold::findParts(ArrayRef<fs::path> paths,
+std::vector<Location> segfold::findParts(ArrayRef<fs::path> paths,
                                          const RunOptions &options) {
   return guardListing([&] {
     PartFinder finder(paths, options);
@@ -234,14 +272,18 @@ std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
   std::vector<fs::path> folders;
   guardListing([&] {
     PartFinder finder(paths, options);
-    for (const fs::path &part : finder.parts) {
-      bool isStore = Directory::isStore(part);
+    for (auto [index, file] : llvm::enumerate(finder.parts)) {
+      pollIfRemote(file, options);
+      llvm::for_each(lookAhead(ArrayRef(finder.parts), index),
+                     expectToMakeSource);
+      const fs::path &part = file.path;
+      bool isStore = isStoreAt(file);
       if (isStore)
         llvm::append_range(
             sources, listStoreSources(std::make_shared<const OpenStore>(
                          Directory(FileSystem::getReal(), part, options))));
       else
-        sources.push_back(makeFileSource(part, table.csv));
+        sources.push_back(makeFileSource(file, table.csv));
       folders.resize(sources.size(), isStore ? part : part.parent_path());
     }
     // The files have their versions now, so a later compaction shows as one.

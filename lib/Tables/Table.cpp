@@ -5,6 +5,7 @@
 #include "Columns/Types.h"
 #include "Formats/Csv/CsvSource.h"
 #include "Formats/Text/TextTypes.h"
+#include "Support/Advice.h"
 #include "Support/Names.h"
 #include "Support/RandomId.h"
 #include "Tables/ColumnChecks.h"
@@ -16,9 +17,10 @@
 
 using namespace segfold;
 
-constexpr std::string_view kUnionAdvice =
-    "pass --union-by-name, or union_by_name=True in Python, to read it as null "
-    "in the files that lack it";
+static std::string adviseOnLacking() {
+  return llvm::formatv("pass {0} to read it as null in the files that lack it",
+                       adviseUnion());
+}
 
 Table::Table(arrow::RecordBatchReader &stream, const TableOptions &options) {
   if (options.id.has_value() != options.version.has_value())
@@ -111,6 +113,7 @@ Table Table::Impl::pin(const std::shared_ptr<const OpenStore> &store) {
 
 std::unique_ptr<Reader> Snapshot::open(size_t source, const ScanRequest &scan,
                                        arrow::MemoryPool *pool) const {
+  expectToOpen(sources, source);
   try {
     return sources[source]->open(scan, pool);
   } catch (const Error &error) {
@@ -118,7 +121,7 @@ std::unique_ptr<Reader> Snapshot::open(size_t source, const ScanRequest &scan,
       throw;
     sources[source]->checkUnchanged();
     // An earlier source has been opened, so the name is not misspelt.
-    std::string advice = source ? "; " + std::string(kUnionAdvice) : "";
+    std::string advice = source ? "; " + adviseOnLacking() : "";
     std::vector<std::string> names = scan.getNames(),
                              own = sources[source]->findColumns(names, nullptr);
     auto lacking = llvm::find_if(names, [&](const std::string &name) {
@@ -138,7 +141,7 @@ std::string Snapshot::adviseOnColumn(const std::string &name) const {
        llvm::ArrayRef(sources).slice(!sources.empty()))
     if (!findName(source->findColumns(name, nullptr), name).empty())
       return llvm::formatv("; {0} has it, so {1}", source->identity.name,
-                           kUnionAdvice);
+                           adviseOnLacking());
   return "";
 }
 
@@ -179,7 +182,8 @@ mergeSchemas(llvm::ArrayRef<SourcePtr> sources,
   std::vector<MergedField> merged;
   // Whether the sources so far would read a new column as null.
   bool takesMore = true;
-  for (const SourcePtr &source : sources) {
+  for (auto [place, source] : llvm::enumerate(sources)) {
+    expectToOpen(sources, place);
     std::shared_ptr<arrow::Schema> schema = get(*source);
     std::vector<std::string> own = schema->field_names();
     std::vector<bool> isKnown(own.size());

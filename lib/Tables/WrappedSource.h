@@ -33,6 +33,7 @@ public:
   std::vector<std::string> getDeclaredColumns() const override {
     return inner->getDeclaredColumns();
   }
+  const Location *getLocation() const override { return inner->getLocation(); }
   uint64_t countBytes() const override { return inner->countBytes(); }
   bool infersTypes() const override { return inner->infersTypes(); }
   bool mayOmitColumns() const override { return inner->mayOmitColumns(); }

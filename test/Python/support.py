@@ -1,5 +1,6 @@
 """What the tests share: the command, and DuckDB as the oracle."""
 
+import io
 import math
 import pickle
 import subprocess
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
 import segfold
 import segfold._core
@@ -24,6 +26,11 @@ def cli(*args, status=0, **options):
 
 def rows(table):
     return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
+def as_parquet(table, **options):
+    pq.write_table(table, sink := io.BytesIO(), **options)
+    return sink.getvalue()
 
 
 def ask(query, source):

@@ -86,7 +86,7 @@ def test_file_names(save, name):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16le"])
 def test_another_encoding_needs_its_option(save, encoding):
     path = save(CLEAN.encode(encoding))
-    with refused("InvalidArgument", "--encoding"):
+    with refused("InvalidArgument", "'encoding'"):
         ask(QUERY, path)
     assert rows(ask(QUERY, path, encoding=encoding)) == ANSWER
 
@@ -113,7 +113,7 @@ def test_a_last_letter_that_an_accent_could_follow(save, encoding, word):
 def test_a_first_row_like_data_needs_its_option(save, tmp_path, text):
     path = save(text)
     for call in (lambda: ask(COUNT, path), lambda: segfold.Store(tmp_path / "s").append(path)):
-        with refused("InvalidArgument", "--no-header"):
+        with refused("InvalidArgument", "'header': False"):
             call()
     assert rows(ask(COUNT, path, header=False)) == [(3,)]
 
@@ -141,7 +141,7 @@ def test_names_that_come_again_are_still_a_header(save):
 
 
 def test_one_row_with_a_number_is_not_only_a_header(save):
-    with refused("InvalidArgument", "--no-header"):
+    with refused("InvalidArgument", "'header': False"):
         ask(COUNT, save("1,alice\n"))
 
 
@@ -158,7 +158,7 @@ def test_the_flags_for_a_header(save, tmp_path):
     assert cli("sql", query, "--header").stdout == "n\n2\n"
     assert cli("sql", query, "--no-header").stdout == "n\n3\n"
     assert rows(ask('SELECT sum("10") FROM sales', path)) == [(3,)]
-    with refused("InvalidArgument", "--no-header"):
+    with refused("InvalidArgument", "'header': False"):
         ask("SELECT count(column1) FROM sales", save("a,b\nc,d\n"))
 
     parts = [save("", "0.csv"), save("k,10\n\nk,10\n", "1.csv"), save("", "2.csv")]
@@ -182,7 +182,7 @@ def test_the_flags_for_a_header(save, tmp_path):
 )
 def test_escaped_quotes_need_their_option(save, field, want):
     path = save(f'v,n\n{field},1\n"plain",2\n')
-    with pytest.raises(segfold.Error, match="--escape"):
+    with pytest.raises(segfold.Error, match="'escape'"):
         distinct(path)
     assert set(distinct(path, escape="\\").to_pylist()) == {want, "plain"}
 
@@ -220,7 +220,9 @@ def test_header_only(save):
     assert rows(ask(QUERY, path)) == []
     assert rows(ask(QUERY, [path, save(CLEAN, "full.csv")])) == ANSWER
     by_day = "SELECT count(*) FROM sales WHERE region > DATE '2024-01-01'"
-    with refused("TypeMismatch", "no values to tell its type; for CSV, pass --type region=TYPE"):
+    with refused(
+        "TypeMismatch", "no values to tell its type; for CSV, pass csv={'types': {'region'"
+    ):
         ask(by_day, path)
     assert rows(ask(by_day, path, types={"region": "date"})) == [(0,)]
 
@@ -292,15 +294,15 @@ def test_types_come_from_all_files(save):
 @pytest.mark.parametrize(
     ("field", "flag", "options", "want"),
     [
-        ("1,5", "--decimal-comma", {"decimal_comma": True}, 1.5),
-        ("1.234,5", "--decimal-comma", {"decimal_comma": True}, 1234.5),
-        ("1,234", "--decimal-comma", {"decimal_comma": True}, 1.234),
-        ("1,234", "--thousands", {"thousands": True}, 1234),
-        ("1 234 567", "--thousands", {"thousands": True}, 1234567),
-        ("1,2", "--type v=text", {"types": {"v": "text"}}, "1,2"),
-        ("01/02/2024", "--date-order", {"date_order": "dmy"}, dt.date(2024, 2, 1)),
-        ("01.02.2024", "--date-order", {"date_order": "mdy"}, dt.date(2024, 1, 2)),
-        ("3/15/24", "--date-order", {"date_order": "mdy"}, DAY),
+        ("1,5", "'decimal_comma'", {"decimal_comma": True}, 1.5),
+        ("1.234,5", "'decimal_comma'", {"decimal_comma": True}, 1234.5),
+        ("1,234", "'decimal_comma'", {"decimal_comma": True}, 1.234),
+        ("1,234", "'thousands'", {"thousands": True}, 1234),
+        ("1 234 567", "'thousands'", {"thousands": True}, 1234567),
+        ("1,2", "{'v': 'text'}", {"types": {"v": "text"}}, "1,2"),
+        ("01/02/2024", "'date_order'", {"date_order": "dmy"}, dt.date(2024, 2, 1)),
+        ("01.02.2024", "'date_order'", {"date_order": "mdy"}, dt.date(2024, 1, 2)),
+        ("3/15/24", "'date_order'", {"date_order": "mdy"}, DAY),
     ],
 )
 def test_ambiguous_values_name_their_option(save, field, flag, options, want):
@@ -332,7 +334,7 @@ def test_one_bad_cell_does_not_make_dates_compare_as_text(save):
 
 def test_points_among_decimal_commas(save):
     path = save(lines("1.234"))
-    with refused("InvalidArgument", "--thousands"):
+    with refused("InvalidArgument", "'thousands'"):
         distinct(path, decimal_comma=True)
     assert distinct(path, decimal_comma=True, thousands=True).to_pylist() == [1234]
 
@@ -374,7 +376,7 @@ def test_declared_types(save, name, field, want):
 )
 def test_values_that_do_not_fit(save, name, field):
     path = save(f'Title\r\n\r\nk,v,w\r\n"a\r\nb",,\r\n\r\n,\r\nc,{field},"d\r\ne"\r\n')
-    for part in ("sales.csv', line 8, column 'v'", field, "--type v="):
+    for part in ("sales.csv', line 8, column 'v'", field, "'types': {'v'"):
         with refused("SchemaMismatch", part):
             distinct(path, types={"v": name})
 
@@ -483,3 +485,22 @@ print(count({str(save(CLEAN))!r}))
     assert done.returncode == 0, done.stderr
     before, after = map(int, done.stdout.split())
     assert after <= before
+
+
+def test_csv_options_for_one_table(tmp_path):
+    (tmp_path / "t.csv").write_text('k,v\n\u00e9,"1,500"\n')
+    (tmp_path / "d.csv").write_bytes("k;rate;zip\n\u00e9;1,5;7\n".encode("latin1"))
+    query = [
+        "sql",
+        "SELECT length(zip) AS n, sum(v * rate) AS v FROM t JOIN d USING (k) GROUP BY 1",
+    ]
+    query += ["--table", "t=t.csv", "--table", "d=d.csv", "--thousands"]
+    own = ["--csv", "d:encoding=latin1", "--csv", "D:decimal_comma", "--csv", "d:--type=zip=text"]
+    assert cli(*query, *own, cwd=tmp_path).stdout == "n,v\n1,2250\n"
+    for wrong, naming in {
+        "e:header": "'e:header'",
+        "d": "'d'",
+        "d:colour": "colour",
+        "d:escape=ab": "one character",
+    }.items():
+        assert naming in cli(*query, "--csv", wrong, cwd=tmp_path, status=2).stderr

@@ -86,7 +86,7 @@ def test_messages_name_the_value_at_fault(save):
     with refused("TypeMismatch", "line 2, column 'v' has 'n/a'"):
         ask("SELECT sum(v) FROM t", save(column(1, '"n/a"', 2)))
     path = save(column('"1/2/2024"'))
-    with refused("InvalidArgument", "--date-order"):
+    with refused("InvalidArgument", "'date_order'"):
         distinct(path)
     assert distinct(Table(path, csv={"date_order": "dmy"})) == [date(2024, 2, 1)]
 

@@ -12,6 +12,8 @@ LAYERS = [name for name in ORDER if name != "Package"]
 
 def uses(layer):
     text = (LIB / layer / "CMakeLists.txt").read_text()
+    # That is the top layer, as an archive or as a wheel's shared library.
+    text = text.replace("SegfoldCore", "SegfoldAPI")
     direct = set(re.findall(r"\bSegfold(\w+)", text)) & set(LAYERS) - {layer}
     return direct.union(*map(uses, direct))
 

@@ -53,7 +53,7 @@ def test_the_error_without_it_names_it(tmp_path, kind):
     paths = write_files(tmp_path, kind)
     plan = Plan.from_sql("SELECT sum(fee) FROM t", {"t": paths[1]})
     for code, some in [("NotFound", paths), ("SchemaMismatch", paths[1:])]:
-        with refused(code, "--union-by-name"):
+        with refused(code, "Table(.., union_by_name=True)"):
             ask("SELECT sum(fee) FROM t", some)
         with refused(code, "union_by_name=True"):
             plan.run({"t": some})

@@ -56,7 +56,7 @@ def test_kept_rows_count_once_and_are_never_lost_in_silence(tmp_path):
     report = Report(tmp_path)
     old.rename(tmp_path / "_a")
     assert report.refresh("keep") == (2, 3, 0)
-    with refused("NotFound", "--missing keep"):
+    with refused("NotFound", "missing='keep'"):
         report.refresh()
     write(new, 4)
     with refused("NotFound", "b.parquet' has changed"):

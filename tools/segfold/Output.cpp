@@ -4,7 +4,8 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Columns/OutputAdapter.h"
-#include "Support/FileSystem.h"
+#include "Formats/Storage/Volume.h"
+#include "Support/Uri.h"
 #include "TextFormats.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -34,7 +35,9 @@ void OutputOptions::addTo(CLI::App &command) {
 }
 
 std::string OutputOptions::getFormat() const {
-  std::string extension = std::filesystem::path(file).extension();
+  std::optional<Uri> uri = Uri::parse(file);
+  std::string extension =
+      std::filesystem::path(uri ? uri->path.str() : file).extension();
   std::string named = llvm::StringSwitch<std::string>(extension)
                           .CasesLower(".parquet", ".parq", ".pq", "parquet")
                           .CasesLower(".arrow", ".feather", ".ipc", "arrow")
@@ -105,7 +108,8 @@ void cli::writeFile(const std::string &path, WriteContents write) {
     auto close = llvm::make_scope_exit([&] { ::close(descriptor); });
     return require(writeTo(descriptor, write));
   }
-  FileSystem::getReal().replace(path, write);
+  Location file = locate(path);
+  file.volume->replace(file.path, write);
 }
 
 void cli::writeResult(const HeldTable &table, const OutputOptions &options) {

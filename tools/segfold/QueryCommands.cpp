@@ -7,6 +7,7 @@
 #include "JIT/RawCompiler.h"
 #include "Output.h"
 #include "RawRun.h"
+#include "State/StateImpl.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
 #include "TableFlags.h"
@@ -114,9 +115,8 @@ std::optional<Extent> QueryOptions::getExtent() const {
 
 /// Refuses to write over a file that the plan reads.
 void QueryOptions::protectInputs(llvm::ArrayRef<std::string> tableNames) const {
-  const std::string &target = save.empty() ? output.file : save;
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(target, ignored))
+  Location target = locate(save.empty() ? output.file : save);
+  if (target.volume->getKind(target.path) != Volume::Kind::File)
     return;
   std::vector<std::filesystem::path> paths;
   for (StringRef table : flags.tables)
@@ -124,10 +124,14 @@ void QueryOptions::protectInputs(llvm::ArrayRef<std::string> tableNames) const {
   for (const std::string &name : tableNames)
     if (isPathName(name))
       paths.emplace_back(name);
-  for (const std::filesystem::path &part : findParts(paths))
-    if (std::filesystem::equivalent(part, target, ignored))
+  std::error_code ignored;
+  for (const Location &part : findParts(paths))
+    if (target.volume->isRemote()
+            ? part.path == target.path
+            : std::filesystem::is_regular_file(target.path, ignored) &&
+                  std::filesystem::equivalent(part.path, target.path, ignored))
       fail(ErrorCode::InvalidArgument,
-           "'{0}' is one of the inputs; write to another file", target);
+           "{0} is one of the inputs; write to another file", target.getName());
 }
 
 void QueryOptions::printStage(const Plan &plan) const {
@@ -166,7 +170,7 @@ void QueryOptions::prepare() {
 }
 
 const std::optional<State> &QueryOptions::getOldState() {
-  if (!old && std::filesystem::exists(refresh))
+  if (!old && locate(refresh).exists())
     old = loadState(refresh, *workspace);
   return old;
 }
@@ -189,9 +193,9 @@ void QueryOptions::compute(const Plan &plan, const Tables &named) {
     result = runPlan(plan, named, *workspace, getExtent());
   else
     state = refreshPlan(plan, getOldState(), named, *workspace,
-                        missing.empty()     ? Missing::Refuse
-                        : missing == "keep" ? Missing::Keep
-                                            : Missing::Forget);
+                        {missing.empty()     ? Missing::Refuse
+                         : missing == "keep" ? Missing::Keep
+                                             : Missing::Forget});
 }
 
 void QueryOptions::write() {

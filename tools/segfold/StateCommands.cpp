@@ -2,6 +2,7 @@
 
 #include "API/Calls.h"
 #include "Commands.h"
+#include "Formats/Storage/Volume.h"
 #include "JIT/DiskCache.h"
 #include "Output.h"
 #include "TableFlags.h"
@@ -42,7 +43,7 @@ struct StateOptions {
 } // namespace
 
 static void inspect(const std::string &path) {
-  if (std::filesystem::is_directory(path))
+  if (Location file = locate(path); file.volume->isFolder(file.path))
     return print(describeStore(path));
   std::string text;
   for (const std::string &line : State::load(path).describe())

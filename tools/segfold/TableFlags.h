@@ -18,8 +18,8 @@ struct TableFlags {
   Tables getTables(const RunOptions &run) const;
   Parameters getParameters() const;
 
-  /// Each is NAME=PATH, or NAME=VALUE.
-  std::vector<std::string> tables, parameters;
+  /// Each is NAME=PATH, NAME=VALUE or NAME:OPTION.
+  std::vector<std::string> tables, parameters, csvOptions;
 };
 
 } // namespace segfold::cli

@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "Support/Fail.h"
+#include "Support/Uri.h"
 #include "TextFormats.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -14,7 +15,8 @@ constexpr int kWrongUsage = 2;
 
 void cli::tell(std::string_view message) {
   std::cerr << "segfold: ";
-  for (llvm::StringRef line : llvm::split(message, '\n'))
+  std::string shown = hideSecrets(message);
+  for (llvm::StringRef line : llvm::split(shown, '\n'))
     std::cerr << escapeForTerminal(line) << '\n';
 }
 

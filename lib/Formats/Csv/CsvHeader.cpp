@@ -5,6 +5,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Formats/Csv/CsvQuotes.h"
 #include "Formats/Text/CsvValues.h"
+#include "Support/Advice.h"
 #include "Support/Moments.h"
 #include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
@@ -307,9 +308,11 @@ CsvHeader segfold::takeHeader(TextWindow &text, const CsvOptions &options,
     fail(best->values == best->getWidth() ? ErrorCode::Corrupt
                                           : ErrorCode::InvalidArgument,
          "{0}: expected a header line, got one that may be data; pass "
-         "--no-header if the file has none, which names the columns column0, "
-         "column1 and so on, or --header if that line names them",
-         text.locate(best->end, 1));
+         "{1} if the file has none, which names the columns column0, "
+         "column1 and so on, or {2} if that line names them",
+         text.locate(best->end, 1),
+         advise("--no-header", "csv={'header': False}"),
+         advise("--header", "csv={'header': True}"));
   text.take(best->end);
   return best->header;
 }

@@ -5,6 +5,7 @@
 #include "Columns/ArrowErrors.h"
 #include "Formats/Csv/CsvQuotes.h"
 #include "Formats/Source.h"
+#include "Support/Advice.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace segfold;
@@ -17,9 +18,13 @@ std::string segfold::getFiller(char delimiter) {
 }
 
 /// Returns the end of a message about broken rows, which stop at `end`.
+static std::string adviseBackslash() {
+  return advise(R"(--escape '\')", R"(csv={'escape': '\\'})");
+}
+
 std::string CsvRows::suggestEscape(size_t end) const {
   return !options.escape && text.take_front(end).contains("\\\"")
-             ? "; if a backslash escapes a quote, pass --escape '\\'"
+             ? "; if a backslash escapes a quote, pass " + adviseBackslash()
              : "";
 }
 
@@ -35,11 +40,12 @@ std::unique_ptr<csv::BlockParser> CsvRows::parse(size_t rows,
     size_t offset = row.text.data() - text.data();
     misfit = llvm::formatv(
         "{0}: expected {1} fields as in the {2}, got {3}; quote values that "
-        "hold the separator, name another with --delimiter, or remove the line "
+        "hold the separator, name another with {5}, or remove the line "
         "if it is a note{4}",
         source.locate(text.data() + offset), row.expected_columns,
         header.isInFile ? "header" : "first row", row.actual_columns,
-        suggestEscape(offset + row.text.size()));
+        suggestEscape(offset + row.text.size()),
+        advise("--delimiter", "csv={'delimiter': C}"));
     return csv::InvalidRowResult::Error;
   };
   auto parser = std::make_unique<csv::BlockParser>(
@@ -63,13 +69,13 @@ void CsvRows::checkQuotes() const {
                suggestEscape(blockBytes));
         if (!options.escape && field.column < isWanted.size() &&
             isWanted[field.column])
-          fail(
-              ErrorCode::InvalidArgument,
-              "{0}, column '{1}': a backslash before a quote is ambiguous; "
-              "pass --escape '\\' if it escapes the quote, or --escape '\"' if "
-              "it is text",
-              source.locate(text.data() + field.offset),
-              header.names[field.column]);
+          fail(ErrorCode::InvalidArgument,
+               "{0}, column '{1}': a backslash before a quote is ambiguous; "
+               "pass {2} if it escapes the quote, or {3} if "
+               "it is text",
+               source.locate(text.data() + field.offset),
+               header.names[field.column], adviseBackslash(),
+               advise("--escape '\"'", "csv={'escape': '\"'}"));
       });
 }
 
@@ -124,9 +130,11 @@ void CsvRows::checkTotal() {
   if (options.totalRow.empty())
     fail(ErrorCode::InvalidArgument,
          "{0}, column '{1}': '{2}' is ambiguous in the last row; pass "
-         "--total-row skip if that row sums the others, or --total-row keep if "
+         "{3} if that row sums the others, or {4} if "
          "it is data",
-         locate(last, column), header.names[column], label);
+         locate(last, column), header.names[column], label,
+         advise("--total-row skip", "csv={'total_row': 'skip'}"),
+         advise("--total-row keep", "csv={'total_row': 'keep'}"));
   isData[last] = false;
   --dataRows;
 }

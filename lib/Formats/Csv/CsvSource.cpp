@@ -6,6 +6,7 @@
 #include "Formats/Csv/CsvQuotes.h"
 #include "Formats/Csv/CsvRows.h"
 #include "Formats/Text/TextTypes.h"
+#include "Support/Advice.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
@@ -71,10 +72,11 @@ private:
 static TextWindow::Options getWindowOptions(const CsvOptions &options) {
   return {.encoding = options.encoding,
           .encodingAdvice = llvm::formatv(
-              "CSV text in {0}; name the file's encoding with --encoding, such "
+              "CSV text in {0}; name the file's encoding with {1}, such "
               "as cp1252 or utf-16, or if it is a spreadsheet or an archive, "
               "save it as CSV",
-              options.encoding.empty() ? "UTF-8" : options.encoding),
+              options.encoding.empty() ? "UTF-8" : options.encoding,
+              advise("--encoding", "csv={'encoding': NAME}")),
           .rewrite = protectLiteralEscapes(options)};
 }
 
@@ -152,7 +154,7 @@ bool CsvSource::keepsRows(uint64_t bytes, ArrayRef<std::string> names) const {
          !text.contains_insensitive("total");
 }
 
-SourcePtr segfold::makeCsvSource(const std::filesystem::path &path,
+SourcePtr segfold::makeCsvSource(const Location &file,
                                  arrow::Compression::type compression,
                                  const CsvOptions &options) {
   // States hold this text, so an option that is not given adds nothing to it.
@@ -164,7 +166,7 @@ SourcePtr segfold::makeCsvSource(const std::filesystem::path &path,
     format += " no header";
   if (options.escape && options.escape != '"')
     format += " escape " + std::to_string(options.escape);
-  return std::make_shared<CsvSource>(path, compression, options, format);
+  return std::make_shared<CsvSource>(file, compression, options, format);
 }
 
 void segfold::checkCsvOptions(const CsvOptions &options) {

@@ -7,7 +7,7 @@
 
 namespace segfold {
 
-SourcePtr makeCsvSource(const std::filesystem::path &path,
+SourcePtr makeCsvSource(const Location &file,
                         arrow::Compression::type compression,
                         const CsvOptions &options);
 

@@ -2,6 +2,7 @@
 
 #include "Columns/ArrowErrors.h"
 #include "Formats/FileSource.h"
+#include "Formats/Storage/ObjectFile.h"
 
 #include <arrow/api.h>
 #include <arrow/io/api.h>
@@ -12,7 +13,6 @@
 using namespace segfold;
 
 namespace ipc = arrow::ipc;
-using FilePtr = std::shared_ptr<arrow::io::RandomAccessFile>;
 
 namespace {
 /// Reads one of the two forms, as the file's first bytes say.
@@ -42,6 +42,8 @@ public:
 
   template <typename T>
   T take(arrow::Result<T> result) const {
+    if (!result.ok())
+      check(findFailedRequest(input), subject);
     return check(std::move(result), subject, ErrorCode::Corrupt);
   }
 
@@ -68,8 +70,9 @@ private:
 
 void IpcFile::openStream(int64_t offset) {
   start = offset;
-  bytes =
-      take(arrow::io::RandomAccessFile::GetStream(input, start, size - start));
+  bytes = take(arrow::io::RandomAccessFile::GetStream(
+      readAhead(input, start, size, Reading::PerhapsOnlyStart), start,
+      size - start));
   stream = take(ipc::RecordBatchStreamReader::Open(bytes, options));
 }
 
@@ -193,6 +196,6 @@ public:
 };
 } // namespace
 
-SourcePtr segfold::makeIpcSource(const std::filesystem::path &path) {
-  return std::make_shared<IpcSource>(path);
+SourcePtr segfold::makeIpcSource(const Location &file) {
+  return std::make_shared<IpcSource>(file);
 }

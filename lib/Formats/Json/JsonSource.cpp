@@ -111,11 +111,11 @@ std::vector<std::string> JsonSource::findColumns(ArrayRef<std::string> names,
       poll);
 }
 
-SourcePtr segfold::makeJsonSource(const std::filesystem::path &path,
+SourcePtr segfold::makeJsonSource(const Location &file,
                                   arrow::Compression::type compression,
                                   const CsvOptions &options) {
   return std::make_shared<JsonSource>(
-      path, compression,
+      file, compression,
       CsvOptions{.types = options.types, .dateOrder = options.dateOrder},
       "json '" + options.dateOrder + "'");
 }

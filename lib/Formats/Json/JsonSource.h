@@ -8,7 +8,7 @@
 namespace segfold {
 
 /// Of the options only the types and the order of dates apply.
-SourcePtr makeJsonSource(const std::filesystem::path &path,
+SourcePtr makeJsonSource(const Location &file,
                          arrow::Compression::type compression,
                          const CsvOptions &options);
 

@@ -3,6 +3,7 @@
 #include "Formats/Parquet/ChunkPages.h"
 
 #include "Formats/Parquet/Snappy.h"
+#include "Formats/Storage/ObjectFile.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <arrow/buffer.h>
@@ -102,8 +103,9 @@ ChunkPages::ChunkPages(std::shared_ptr<arrow::io::RandomAccessFile> file,
   if (writer.VersionLt(Version::PARQUET_816_FIXED_VERSION()))
     length = std::min(length + 100, size - begin);
 
-  stream =
-      std::make_shared<Stream>(std::move(file), begin, begin + length, pool);
+  stream = std::make_shared<Stream>(
+      readAhead(std::move(file), begin, begin + length, Reading::Whole), begin,
+      begin + length, pool);
   parquet::ReaderProperties properties(pool);
   properties.set_page_checksum_verification(true);
   arrow::Compression::type codec = chunk.compression();

@@ -142,11 +142,15 @@ std::unique_ptr<ParquetColumn> ParquetFile::Cursor::open() const {
       file.pool);
 }
 
+void ParquetFile::Cursor::prepare() {
+  if (!column)
+    column = file.guard([&] { return open(); });
+}
+
 int64_t ParquetFile::Cursor::load(int64_t maxRows) {
+  prepare();
   if (!loaded)
     loaded = file.guard([&] {
-      if (!column)
-        column = open();
       column->skip(std::exchange(skipped, 0));
       return column->read(maxRows);
     });

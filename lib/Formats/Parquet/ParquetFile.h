@@ -66,6 +66,9 @@ public:
     Cursor(Cursor &&) noexcept;
     ~Cursor();
 
+    /// Says that `load` is about to be called. An object's bytes are then
+    /// requested.
+    void prepare();
     /// Reads ahead, and returns how many rows it has: from 1 to `maxRows`.
     int64_t load(int64_t maxRows);
     /// Returns so many of those. Text comes with 32-bit offsets or in a

@@ -99,6 +99,8 @@ ParquetReader::RowGroup::RowGroup(const ParquetReader &reader, int number)
 void ParquetReader::RowGroup::load(Batch &batch,
                                    llvm::ArrayRef<size_t> columns) {
   for (size_t place : columns)
+    cursors[place].prepare();
+  for (size_t place : columns)
     batch.rows = cursors[place].load(batch.rows);
   for (size_t place : columns) {
     std::shared_ptr<arrow::Array> stored = cursors[place].get(batch.rows);

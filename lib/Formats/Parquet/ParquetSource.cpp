@@ -49,6 +49,6 @@ public:
 };
 } // namespace
 
-SourcePtr segfold::makeParquetSource(const std::filesystem::path &path) {
-  return std::make_shared<ParquetSource>(path);
+SourcePtr segfold::makeParquetSource(const Location &file) {
+  return std::make_shared<ParquetSource>(file);
 }

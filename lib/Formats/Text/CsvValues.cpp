@@ -2,6 +2,7 @@
 
 #include "Formats/Text/CsvValues.h"
 
+#include "Support/Advice.h"
 #include "Support/Digits.h"
 
 using namespace segfold;
@@ -65,7 +66,9 @@ static std::optional<CsvNumber> scanWith(char point, StringRef rest,
   if (!rest.empty())
     return std::nullopt;
   if (isGrouped && number.isWhole && !expectsGroups)
-    number.doubt = "pass --thousands if its digits are grouped";
+    number.doubt =
+        advise("pass --thousands if its digits are grouped",
+               "pass csv={'thousands': True} if its digits are grouped");
   number.plain = {plain.data(), plain.size()};
   return number;
 }
@@ -92,13 +95,22 @@ segfold::scanNumber(StringRef field, const CsvOptions &options,
   std::optional<CsvNumber> otherwise = scanWith(other, field, true, unused);
   if (!otherwise)
     return number;
-  const char *doubt = "a point is not expected with --decimal-comma; drop that";
+  const char *doubt =
+      advise("a point is not expected with --decimal-comma; drop that",
+             "a point is not expected with 'decimal_comma'; drop that");
   if (number)
-    doubt = options.decimalComma
-                ? "pass --thousands if the point groups digits"
-                : "pass --decimal-comma if the comma starts a fraction, or "
-                  "--thousands if it groups digits";
+    doubt =
+        options.decimalComma
+            ? advise("pass --thousands if the point groups digits",
+                     "pass csv={'thousands': True} if the point groups digits")
+            : advise(
+                  "pass --decimal-comma if the comma starts a fraction, or "
+                  "--thousands if it groups digits",
+                  "pass csv={'decimal_comma': True} if the comma starts a "
+                  "fraction, or csv={'thousands': True} if it groups digits");
   else if (!options.decimalComma)
-    doubt = "pass --decimal-comma if the comma starts a fraction";
+    doubt = advise(
+        "pass --decimal-comma if the comma starts a fraction",
+        "pass csv={'decimal_comma': True} if the comma starts a fraction");
   return CsvNumber{"", false, otherwise->hasLeadingZero, doubt};
 }

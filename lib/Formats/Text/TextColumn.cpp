@@ -7,6 +7,7 @@
 #include "Formats/Text/CsvValues.h"
 #include "Formats/Text/PlainValues.h"
 #include "Formats/Text/TextWindow.h"
+#include "Support/Advice.h"
 #include "Support/Moments.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/JSON.h"
@@ -24,8 +25,12 @@ using Kind = ColumnType::Kind;
 /// 128 bits, in a form that Arrow's buffer builder takes.
 using Wide = std::array<uint64_t, 2>;
 
-constexpr const char *kLosesZeros =
-    "it would lose its leading zeros, which --type with that type allows";
+static const char *describeLostZeros() {
+  return advise(
+      "it would lose its leading zeros, which --type with that type allows",
+      "it would lose its leading zeros, which csv={'types': ..} with that type "
+      "allows");
+}
 
 /// Returns a number times ten to the `scale`, if that is whole and has at most
 /// `precision` digits.
@@ -101,22 +106,22 @@ void Converter::refuse(size_t row) const {
   std::string shown = column.abridge(row);
   const std::string &name = column.name;
   if (isForStore)
-    fail(doubt && doubt != kLosesZeros ? ErrorCode::InvalidArgument
-                                       : ErrorCode::SchemaMismatch,
+    fail(doubt && doubt != describeLostZeros() ? ErrorCode::InvalidArgument
+                                               : ErrorCode::SchemaMismatch,
          "{0}: expected {1}, the type that the store's first append fixed, got "
          "'{2}'; {3}",
          column.locate(row), type.str(), shown,
          doubt ? doubt
-               : "correct the value, or start a store with another --type");
+               : "correct the value, or start a store with " +
+                     adviseType(name, "TYPE"));
   if (doubt)
     fail(ErrorCode::InvalidArgument,
-         "{0}: '{1}' is ambiguous; {2}, or keep it as it is with --type "
-         "{3}=text",
-         column.locate(row), shown, doubt, name);
+         "{0}: '{1}' is ambiguous; {2}, or keep it as it is with {3}",
+         column.locate(row), shown, doubt, adviseType(name, "text"));
   fail(ErrorCode::SchemaMismatch,
        "{0}: expected {1}, got '{2}'; correct the value, or read the column "
-       "as another type, as with --type {3}=text",
-       column.locate(row), type.str(), shown, name);
+       "as another type, as with {3}",
+       column.locate(row), type.str(), shown, adviseType(name, "text"));
 }
 
 ArrayPtr Converter::convertBytes() {
@@ -185,7 +190,8 @@ std::optional<Stored> Converter::parseNumber(StringRef field) {
   std::optional<CsvNumber> number = scanNumber(field, options, scratch);
   if (!number)
     return std::nullopt;
-  doubt = isForStore && number->hasLeadingZero ? kLosesZeros : number->doubt;
+  doubt = isForStore && number->hasLeadingZero ? describeLostZeros()
+                                               : number->doubt;
   if (doubt)
     return std::nullopt;
   StringRef plain = number->plain;

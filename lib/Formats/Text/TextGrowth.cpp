@@ -36,7 +36,7 @@ TextSource::Prefix TextSource::readPrefix(uint64_t bytes, Poll poll) const {
 }
 
 Fingerprint TextSource::takeFingerprint(Poll poll) {
-  if (compression != arrow::Compression::UNCOMPRESSED)
+  if (!mayGrow())
     return FileSource::takeFingerprint(poll);
   if (!fingerprint)
     fingerprint = readPrefix(countBytes(), poll).fingerprint;
@@ -46,7 +46,7 @@ Fingerprint TextSource::takeFingerprint(Poll poll) {
 void TextSource::checkUnchanged() const {
   if (!hasChanged())
     return;
-  if (fingerprint)
+  if (fingerprint && mayGrow())
     if (Prefix now = readPrefix(countBytes(), nullptr);
         now.end && now.fingerprint == fingerprint)
       return;
@@ -56,8 +56,7 @@ void TextSource::checkUnchanged() const {
 std::optional<TextPosition>
 TextSource::findGrowth(const Fingerprint &earlier,
                        llvm::ArrayRef<std::string> names, Poll poll) {
-  if (compression != arrow::Compression::UNCOMPRESSED ||
-      earlier.bytes >= countBytes())
+  if (!mayGrow() || earlier.bytes >= countBytes())
     return std::nullopt;
   // This comes first, so a rewrite between the two passes shows in one.
   takeFingerprint(poll);

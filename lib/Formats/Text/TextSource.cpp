@@ -3,6 +3,7 @@
 #include "Formats/Text/TextSource.h"
 
 #include "Columns/Types.h"
+#include "Formats/Storage/ObjectFile.h"
 #include "Formats/Text/TextBlocks.h"
 #include "Support/Fail.h"
 #include "Support/Names.h"
@@ -22,19 +23,21 @@ static std::string describeTypes(const CsvOptions &options) {
   return text;
 }
 
-TextSource::TextSource(const std::filesystem::path &path,
+TextSource::TextSource(const Location &file,
                        arrow::Compression::type compression,
                        const CsvOptions &options, const std::string &format)
-    : FileSource(path, format + describeTypes(options)), options(options),
+    : FileSource(file, format + describeTypes(options)), options(options),
       compression(compression) {}
 
 std::shared_ptr<arrow::io::InputStream>
 TextSource::openStream(arrow::MemoryPool *pool, uint64_t first,
                        std::optional<uint64_t> end) const {
+  auto from = static_cast<int64_t>(first),
+       to = static_cast<int64_t>(end.value_or(countBytes()));
   return decompress(
       check(arrow::io::RandomAccessFile::GetStream(
-          openFile(pool), static_cast<int64_t>(first),
-          static_cast<int64_t>(end.value_or(countBytes()) - first))),
+          readAhead(openFile(pool), from, to, Reading::PerhapsOnlyStart), from,
+          to - from)),
       compression, pool);
 }
 

@@ -19,9 +19,8 @@ namespace segfold {
 class TextSource : public FileSource {
 public:
   /// `format` describes the options that change the rows, apart from the types.
-  TextSource(const std::filesystem::path &path,
-             arrow::Compression::type compression, const CsvOptions &options,
-             const std::string &format);
+  TextSource(const Location &file, arrow::Compression::type compression,
+             const CsvOptions &options, const std::string &format);
 
   bool infersTypes() const override { return true; }
   std::vector<std::string> getDeclaredColumns() const override;
@@ -33,7 +32,7 @@ public:
 
   // TextGrowth.cpp
   void checkUnchanged() const override;
-  /// Unless the file is compressed, it is of all the bytes and nothing else.
+  /// If the file may grow, it is of all the bytes and nothing else.
   Fingerprint takeFingerprint(Poll poll) override;
   std::optional<TextPosition> findGrowth(const Fingerprint &earlier,
                                          llvm::ArrayRef<std::string> names,
@@ -85,6 +84,11 @@ private:
     std::optional<TextPosition> end = std::nullopt;
   };
   Prefix readPrefix(uint64_t bytes, Poll poll) const;
+  /// An object is only ever replaced, and to compare it would be to fetch it.
+  bool mayGrow() const {
+    return compression == arrow::Compression::UNCOMPRESSED &&
+           !location.volume->isRemote();
+  }
 
   arrow::Compression::type compression;
   std::optional<Survey> survey;

@@ -6,6 +6,7 @@
 #include "Formats/Text/CsvValues.h"
 #include "Formats/Text/PlainValues.h"
 #include "Formats/Text/TextWindow.h"
+#include "Support/Advice.h"
 #include "Support/Fail.h"
 #include "Support/Moments.h"
 #include "Support/Names.h"
@@ -175,8 +176,9 @@ void TypeInference::add(const TextColumn &column, const CsvOptions &options) {
                                isWord);
       column.hasStrings && word != column.fields.end())
     row = word - column.fields.begin();
-  reason = llvm::formatv("{0} has '{1}'; correct that, or pass --type {2}=TYPE",
-                         column.locate(row), column.abridge(row), column.name);
+  reason = llvm::formatv("{0} has '{1}'; correct that, or pass {2}",
+                         column.locate(row), column.abridge(row),
+                         adviseType(column.name, "TYPE"));
 }
 
 bool TypeInference::hasType(const arrow::DataType &type) const {

@@ -1,12 +1,19 @@
-"""Filtered, grouped aggregation over columnar data, compiled to vector code."""
+"""Filtered, grouped aggregation over columnar data, compiled to vector code.
 
-# The extension uses the Arrow libraries that pyarrow loads.
-import pyarrow as _pyarrow  # noqa: F401
+`sql` answers a query on files, URIs or data frames. A `Plan` folds rows into a `State`, which
+merges with others and can be brought up to date. A `Store` is a table on disk that takes appends.
+
+>>> import pyarrow as pa, pyarrow.parquet as pq, segfold
+>>> pq.write_table(pa.table({"sym": ["ASH", "OAK", "ASH"]}), "trades.parquet")
+>>> segfold.sql("SELECT count(DISTINCT sym) AS n FROM 'trades.parquet'").to_pylist()
+[{'n': 2}]
+"""
 
 from . import _core
 from ._errors import Error
 from ._kernel import Kernel
 from ._plan import Plan, sql
+from ._progress import set_progress
 from ._state import State, merge
 from ._store import Report, Segment, Store
 from ._table import Table
@@ -23,5 +30,6 @@ __all__ = [
     "Store",
     "Table",
     "merge",
+    "set_progress",
     "sql",
 ]

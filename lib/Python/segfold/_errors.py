@@ -4,7 +4,14 @@ import operator
 
 
 class Error(Exception):
-    """A refusal or a failure. `code` names its kind, such as "NotFound"."""
+    """A refusal or a failure. `code` names its kind, such as "NotFound".
+
+    >>> try:
+    ...     segfold.sql("SELECT count(*) FROM 'nowhere.parquet'")
+    ... except segfold.Error as error:
+    ...     print(error.code)
+    NotFound
+    """
 
     __module__ = "segfold"
 

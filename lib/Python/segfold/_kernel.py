@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._errors import Error
+from ._reprs import abridge
 
 if TYPE_CHECKING:
     from numpy.ma import MaskedArray
@@ -15,7 +16,19 @@ if TYPE_CHECKING:
 
 
 class Kernel:
-    """A compiled raw plan, from its text. Threads may share it, and it pickles."""
+    """A compiled raw plan, from its text. Threads may share it, and it pickles.
+
+    >>> import numpy as np
+    >>> kernel = segfold.Kernel('''
+    ... fold.plan @sales(%shop: !fold.lane<ui8>, %sold: !fold.lane<si32>, %rows: !fold.extent) {
+    ...   %by = fold.lane %shop groups 2 : !fold.lane<ui8>
+    ...   %total = fold.group sum %sold by %by over %rows : !fold.lane<si32>
+    ...   fold.return %total : !fold.state<sum, si32>
+    ... }''')
+    >>> [sink] = kernel.run(shop=np.array([0, 1, 0], "u1"), sold=np.array([5, 2, 4], "i4"))
+    >>> kernel.finalize(0, sink).tolist()
+    [9, 2]
+    """
 
     __module__ = "segfold"
 
@@ -35,8 +48,8 @@ class Kernel:
         return self._text
 
     def __repr__(self) -> str:
-        arguments = ", ".join(port.name for port in self._arguments)
-        return f"<Kernel ({arguments}) -> {', '.join(port.name for port in self._outputs)}>"
+        arguments = abridge([port.name for port in self._arguments])
+        return f"<Kernel ({arguments}) -> {abridge([port.name for port in self._outputs])}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Kernel, (self._text,)

@@ -5,14 +5,14 @@ import datetime
 import enum
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
 from . import _core
 from ._errors import Error
 
-type Params = Mapping[str, Any]
+Params: TypeAlias = Mapping[str, Any]
 
 # As in segfold/Parameters.h.
 _Type = enum.IntEnum("_Type", "TEXT NUMBER FLOAT BOOL DATE TIME TIMESTAMP INTERVAL NULL", start=0)

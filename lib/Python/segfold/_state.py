@@ -10,18 +10,33 @@ import pyarrow as pa
 
 from . import _core
 from ._errors import Error
-from ._parameters import Params, spell
+from ._parameters import Params
+from ._reprs import abridge, count
 from ._resources import Size, resources
-from ._table import Path, Tables, bind, mentioned_in, to_arrow
+from ._table import Path, Tables, bind_query, to_arrow
 
 
 class State:
-    """What a plan folded from some rows, before it is finalized. It is immutable, and pickles."""
+    """What a plan folded from some rows, before it is finalized. It is immutable, and pickles.
+
+    >>> tables = {"t": pa.table({"sym": ["ASH", "OAK", "ASH"], "size": [100, 120, 250]})}
+    >>> plan = segfold.Plan.from_sql("SELECT sym, max(size) AS top FROM t GROUP BY sym", tables)
+    >>> plan.fold(tables).save("top.state")
+    >>> state = segfold.State.load("top.state")
+    >>> state
+    <State of 3 rows in 2 groups -> sym, top>
+    >>> state.sql("SELECT max(size) AS top FROM t WHERE sym <> 'ASH'").to_pylist()
+    [{'top': 120}]
+    """
 
     __module__ = "segfold"
 
     def __init__(self, state: _core.State) -> None:
         self._state = state
+
+    def __repr__(self) -> str:
+        size = f"{count(self.rows, 'row')} in {count(self._state.groups(), 'group')}"
+        return f"<State of {size} -> {abridge(self._state.output_names())}>"
 
     @property
     def rows(self) -> int:
@@ -45,6 +60,7 @@ class State:
         memory: Size | None = None,
         temp_dir: Path | None = None,
     ) -> pa.Table:
+        """Returns the result of its plan."""
         return to_arrow(self._state.finalize(resources(threads, memory, temp_dir)))
 
     def sql(
@@ -62,16 +78,16 @@ class State:
         Its keys and filters must follow from the state's keys, and its folds be among the
         state's. Otherwise it raises `PlanMismatch`, and says what is lacking.
         """
-        values = spell(params)
-        bound = bind({} if tables is None else tables, mentioned_in(query))
+        bound, values = bind_query(query, tables, params)
         return to_arrow(self._state.sql(query, bound, values, resources(threads, memory, temp_dir)))
 
     def save(self, path: Path) -> None:
-        """Writes an Arrow IPC file, which appears whole or not at all."""
+        """Writes an Arrow IPC file to a path or a URI. It appears whole or not at all."""
         self._state.save(os.fsdecode(path))
 
     @classmethod
     def load(cls, path: Path) -> State:
+        """Reads what `save` wrote, in this release or an earlier one."""
         return cls(_core.State.load(os.fsdecode(path)))
 
     @classmethod
@@ -95,6 +111,12 @@ def merge(
     memory: Size | None = None,
     temp_dir: Path | None = None,
 ) -> State:
-    """Returns the state of the rows of all `states`, with the outputs of the first."""
+    """Returns the state of the rows of all `states`, with the outputs of the first.
+
+    >>> days = [{"t": pa.table({"size": sizes})} for sizes in ([100, 120], [260])]
+    >>> plan = segfold.Plan.from_sql("SELECT avg(size) AS size FROM t", days[0])
+    >>> segfold.merge(plan.fold(day) for day in days).finalize().to_pylist()
+    [{'size': 160.0}]
+    """
     parts = [unwrap(state) for state in states]
     return State(_core.State.merge(parts, resources(threads, memory, temp_dir)))

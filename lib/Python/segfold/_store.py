@@ -10,6 +10,7 @@ from typing import Literal
 
 from . import _core
 from ._errors import Error, positive
+from ._reprs import abridge, count
 from ._resources import Size, count_bytes, resources
 from ._table import Path, Source, Table, bind_one
 
@@ -22,6 +23,9 @@ class Segment:
     rows: int
     bytes: int
 
+    def __repr__(self) -> str:
+        return f"<Segment of {count(self.rows, 'row')}, {count(self.bytes, 'byte')}>"
+
 
 @dataclass(frozen=True)
 class Report:
@@ -30,6 +34,13 @@ class Report:
     batches: list[list[Segment]]
     by_column: list[Segment]
     skipped: list[Segment]
+
+    def __repr__(self) -> str:
+        merged = count(sum(map(len, self.batches)), "segment")
+        return (
+            f"<Report: {merged} in {count(len(self.batches), 'batch', 'es')}, "
+            f"{len(self.by_column):,} by column, {len(self.skipped):,} skipped>"
+        )
 
 
 def _segments(segments: Iterable[_core.Segment]) -> list[Segment]:
@@ -41,12 +52,24 @@ def _names(columns: str | Iterable[str]) -> list[str]:
 
 
 class Store:
-    """A store's folder. Only `append` creates one, and a plan reads it as a table."""
+    """A store's folder. Only `append` creates one, and a plan reads it as a table.
+
+    >>> store = segfold.Store("trades.store")
+    >>> for size in (100, 250):
+    ...     segments = store.append(pa.table({"sym": ["ASH"], "size": [size]}))
+    >>> store.compact(parted_by="sym")
+    <Report: 2 segments in 1 batch, 0 by column, 0 skipped>
+    >>> segfold.sql("SELECT max(size) AS top FROM t", {"t": store}).to_pylist()
+    [{'top': 250}]
+    """
 
     __module__ = "segfold"
 
     def __init__(self, path: Path) -> None:
         self._path = os.fsdecode(path)
+
+    def __repr__(self) -> str:
+        return f"<Store in {abridge([self._path])}>"
 
     def __fspath__(self) -> str:
         return self._path
@@ -87,6 +110,7 @@ class Store:
         _core.add_view(self._path, name, query, resources(threads, memory, temp_dir))
 
     def drop_view(self, name: str) -> None:
+        """Deletes a view, and leaves the rows."""
         _core.drop_view(self._path, name)
 
     def views(self) -> dict[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sized
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -43,6 +44,20 @@ def _read(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         yield batch
 
 
+@contextmanager
+def failing_as_io(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Error:
+        raise
+    except Exception as error:
+        # Of an exception behind Arrow's C interface, only the text of its traceback gets through.
+        if str(error).rstrip().endswith("\nKeyboardInterrupt"):
+            raise KeyboardInterrupt from None
+        code = "Limit" if isinstance(error, MemoryError) else "Io"
+        raise Error(code, f"cannot read {what}: {error}") from error
+
+
 def drain(source: Any, schema_only: bool) -> pa.Table:
     """Returns the rows of an object with Arrow's PyCapsule interface, or at least its schema."""
     if isinstance(source, pa.Table):
@@ -53,11 +68,5 @@ def drain(source: Any, schema_only: bool) -> pa.Table:
         return opened
     # A frame can be read again, and its keys may decide which table is the fact table.
     schema_only = schema_only and not isinstance(source, Sized)
-    try:
+    with failing_as_io("the stream"):
         return pa.Table.from_batches([] if schema_only else _read(opened), opened.schema)
-    except Exception as error:
-        # Of an exception behind Arrow's C interface, only the text of its traceback gets through.
-        if str(error).rstrip().endswith("\nKeyboardInterrupt"):
-            raise KeyboardInterrupt from None
-        code = "Limit" if isinstance(error, MemoryError) else "Io"
-        raise Error(code, f"cannot read the stream: {error}") from error

@@ -1,22 +1,54 @@
-"""Folds a table on Dask: a task for each file or partition, and a tree of merges."""
+"""Folds a table on Dask: a task for each part of it, and a tree of merges."""
 
 from __future__ import annotations
 
+import itertools
+import os
 import uuid
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
 from dask.base import is_dask_collection
 from dask.delayed import delayed
 
+from . import _core
 from ._errors import Error
-from ._plan import Plan
-from ._state import State, merge
-from ._table import Table, split
+from ._plan import Missing, Plan
+from ._reprs import abridge
+from ._resources import Size, count_bytes, resources
+from ._state import State, merge, unwrap
+from ._table import Table, anchor
 
-__all__ = ["fold"]
+__all__ = ["fold", "refresh"]
 
 _FAN_IN = 8
+# Without a `blocksize`, a table gives so many tasks, as long as their bytes stay in these bounds.
+_TASKS = 256
+_LEAST_BYTES, _MOST_BYTES = 4 << 20, 256 << 20
+
+
+@dataclass(frozen=True, repr=False)
+class _Part:
+    """A file or a store, or some of a file's `rows`."""
+
+    path: str
+    extent: tuple[int, int] | None = None
+    rows: int = 0
+
+
+def _divide(path: str, size: int, blocksize: int) -> list[_Part]:
+    """Cuts a Parquet file between row groups, into parts of about `blocksize`."""
+    ends = list(itertools.accumulate(_core.count_row_groups(path))) if size > blocksize else []
+    if not any(ends):
+        return [_Part(path)]
+    rows, parts = ends[-1], -(-size // blocksize)
+    cuts = [0]
+    for end in ends:
+        if end * parts // rows > cuts[-1] * parts // rows:
+            cuts.append(end)
+    return [_Part(path, extent, rows) for extent in itertools.pairwise(cuts)]
 
 
 class _Opaque:
@@ -26,12 +58,30 @@ class _Opaque:
         self.value = value
 
 
-def _fold_part(job: _Opaque, part: Any, source_id: str | None) -> State:
-    plan, fact, joined = job.value
-    # A task that is run again gets the same id, so its rows cannot count twice.
-    table = part.value if source_id is None else Table(part, id=source_id, version="")
-    state: State = plan.fold({**joined, fact: table}, threads=1)
+class _Job:
+    """What all tasks share. `files` has the options of the fact table, unless it is a frame."""
+
+    def __init__(self, plan: Plan, fact: str, files: Table | None, joined: dict[str, Table]):
+        self.plan, self.fact, self.joined = plan, fact, joined
+        self.options = files and {"csv": files._csv, "union_by_name": files._union}
+
+    def fold(self, rows: Table, extent: tuple[int, int] | None = None) -> State:
+        return self.plan.fold({**self.joined, self.fact: rows}, extent=extent, threads=1)
+
+
+def _fold_part(job: _Job, given: _Opaque) -> State:
+    part: _Part = given.value
+    state = job.fold(Table(part.path, **(job.options or {})), part.extent)
+    # The merge shows that all tasks saw one version, but that may have more rows than were cut.
+    is_last = part.extent is not None and part.extent[1] == part.rows
+    if is_last and sum(_core.count_row_groups(part.path)) != part.rows:
+        raise Error("VersionMismatch", f"{abridge([part.path])} changed while it was being read")
     return state
+
+
+def _fold_frame(job: _Job, frame: Any, source_id: str) -> State:
+    # A task that is run again gets the same id, so its rows cannot count twice.
+    return job.fold(Table(frame, id=source_id, version=""))
 
 
 def _merge(*states: State) -> State:
@@ -39,36 +89,99 @@ def _merge(*states: State) -> State:
 
 
 def _as_table(source: Any) -> Table:
-    if is_dask_collection(source):
-        source = source.compute()
     return source if isinstance(source, Table) else Table(source)
 
 
-def fold(plan: Plan, tables: Mapping[str, Any], *, client: Any = None) -> State:
-    """Returns the state of all rows. The fact table is paths, or a Dask DataFrame.
+class _Run:
+    """One call's tables, and its way to the workers."""
 
-    Workers must see the same paths. Without a client this uses Dask's default scheduler.
+    def __init__(
+        self, plan: Plan, tables: Mapping[str, Any], client: Any, blocksize: Size | None
+    ) -> None:
+        self.client, self.blocksize = client, count_bytes("blocksize", blocksize)
+        names = plan._plan.table_names()
+        given = plan._find_fact(tables)
+        self.fact = names[0] if given is None else given
+        if given is None and not set(self.fact) & set("/.*"):
+            raise Error("NotFound", f"no table '{self.fact}' was given")
+        joins = {name.casefold() for name in names[1:]}
+        if self.fact.casefold() in joins:
+            message = f"cannot divide {abridge([self.fact])}, which the plan also joins"
+            raise Error("Unsupported", message)
+        self.joined = {n: _as_table(t) for n, t in tables.items() if n.casefold() in joins}
+        self.rows = tables.get(self.fact, self.fact)
+        self.table = None if is_dask_collection(self.rows) else _as_table(self.rows)
+        self.job = _Job(plan, self.fact, self.table, self.joined)
+
+    def _compute(self, function: Any, arguments: list[tuple[Any, ...]]) -> State:
+        job = delayed(self.job, traverse=False)
+        tasks = [delayed(function)(job, *own) for own in arguments]
+        while len(tasks) > 1:
+            starts = range(0, len(tasks), _FAN_IN)
+            tasks = [delayed(_merge)(*tasks[i : i + _FAN_IN]) for i in starts]
+        last = tasks[0]
+        state: State = self.client.compute(last).result() if self.client else last.compute()
+        return state
+
+    def fold_parts(self, found: list[tuple[bytes, int]]) -> State:
+        share = sum(size for _, size in found) // _TASKS
+        blocksize = self.blocksize or min(max(share, _LEAST_BYTES), _MOST_BYTES)
+        # The threads wait for footers.
+        with ThreadPoolExecutor(16) as pool:
+            files = pool.map(lambda f: _divide(anchor(os.fsdecode(f[0])), f[1], blocksize), found)
+            parts = [(_Opaque(part),) for parts in files for part in parts]
+        return self._compute(_fold_part, parts)
+
+    def fold(self) -> State:
+        if self.table is None:
+            name = uuid.uuid4().hex
+            frames = enumerate(self.rows.to_delayed())
+            return self._compute(_fold_frame, [(frame, f"{name}/{i}") for i, frame in frames])
+        if self.table._paths:
+            return self.fold_parts(_core.find_parts(self.table._paths))
+        return self.job.fold(self.table)
+
+
+def fold(
+    plan: Plan, tables: Mapping[str, Any], *, client: Any = None, blocksize: Size | None = None
+) -> State:
+    """Returns the state of all rows. The fact table is paths or URIs, or a Dask DataFrame.
+
+    Workers must see the same paths. A Parquet file of more than `blocksize` is divided by its row
+    groups. Without a client this uses Dask's default scheduler.
+
+    >>> pq.write_table(pa.table({"size": range(1000)}), "sizes.parquet", row_group_size=100)
+    >>> tables = {"t": "sizes.parquet"}
+    >>> plan = segfold.Plan.from_sql("SELECT max(size) AS top FROM t", tables)
+    >>> segfold.dask.fold(plan, tables, blocksize="2kB").finalize().to_pylist()
+    [{'top': 999}]
     """
-    names = plan._plan.table_names()
-    given = plan._find_fact(tables)
-    fact = names[0] if given is None else given
-    if given is None and not set(fact) & set("/.*"):
-        raise Error("NotFound", f"no table '{fact}' was given")
-    rows = tables.get(fact, fact)
-    joins = {name.casefold() for name in names[1:]}
-    if fact.casefold() in joins:
-        raise Error("Unsupported", f"cannot divide '{fact}', which the plan also joins")
-    joined = {name: _as_table(table) for name, table in tables.items() if name.casefold() in joins}
+    return _Run(plan, tables, client, blocksize).fold()
 
-    job = delayed(_Opaque((plan, fact, joined)), traverse=False)
-    if is_dask_collection(rows):
-        run = uuid.uuid4().hex
-        parts = [(part, f"{run}/{i}") for i, part in enumerate(rows.to_delayed())]
-        tasks = [delayed(_fold_part)(job, *part) for part in parts]
-    else:
-        tasks = [delayed(_fold_part)(job, _Opaque(t), None) for t in split(_as_table(rows))]
-    while len(tasks) > 1:
-        starts = range(0, len(tasks), _FAN_IN)
-        tasks = [delayed(_merge)(*tasks[i : i + _FAN_IN]) for i in starts]
-    state: State = client.compute(tasks[0]).result() if client else tasks[0].compute()
-    return state
+
+def refresh(
+    plan: Plan,
+    state: State | None,
+    tables: Mapping[str, Any],
+    *,
+    missing: Missing = None,
+    client: Any = None,
+    blocksize: Size | None = None,
+) -> State:
+    """As `Plan.refresh`, but the workers fold the files that must be read, as in `fold`.
+
+    This process reads the new rows of a store, or of a text file that has grown.
+    """
+    run = _Run(plan, tables, client, blocksize)
+    if run.table is None:
+        message = "a refresh needs files, since a Dask DataFrame does not say which rows are new"
+        raise Error("Unsupported", message)
+    if state is None:
+        return run.fold()
+    return plan._refresh(
+        state,
+        {**run.joined, run.fact: run.table},
+        missing,
+        resources(None, None, None),
+        lambda found: unwrap(run.fold_parts(found)),
+    )
