@@ -4,10 +4,10 @@ import pandas as pd
 import segfold.dask
 from dask.dataframe import from_pandas
 
-trades = pd.DataFrame({"sym": ["ASH", "OAK"] * 500, "size": range(1000)})
+trades = from_pandas(pd.DataFrame({"sym": ["ASH", "OAK"] * 500, "size": range(1000)}), 4)
 query = "SELECT sym, avg(size) AS size FROM trades GROUP BY sym ORDER BY sym"
 plan = segfold.Plan.from_sql(query, {"trades": trades})
 
 # With `client=`, the tasks run on that cluster.
-state = segfold.dask.fold(plan, {"trades": from_pandas(trades, npartitions=4)})
+state = segfold.dask.fold(plan, {"trades": trades})
 print(state.rows, state.finalize().to_pylist())
