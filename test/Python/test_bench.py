@@ -122,7 +122,9 @@ def test_suites_and_chart(tmp_path):
         "memory": [f"K=100, 5M rows, {form}" for form in forms]
         + ["spilled, top 10", "plans 2,000 to 10,000"],
     }
-    assert {*GRID, *H2O} < set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
+    labels = list(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
+    assert {"CSV", "Parquet: star joins", "A new query on 300,000 rows"} < set(labels)
+    assert sum(bool(re.fullmatch(r"\d+\.\d", label)) for label in labels) == 15
 
 
 def test_a_cold_run_finds_no_kernel_in_the_cache():

@@ -9,6 +9,25 @@ from fractions import Fraction
 # Each cell's cost for each system. segfold's comes first.
 type Lines = dict[str, dict[str, float]]
 
+# The chart's bars: the suite of each, and a word in the names of its cells.
+CHARTED = {
+    "Parquet: reports and group-bys": ("files", ""),
+    "Parquet: star joins": ("stars", ""),
+    "Parquet: functions of text": ("urls", ""),
+    "Parquet: top 10 of millions of groups": ("groups", "Parquet"),
+    "Parquet: distinct counts, medians": ("statistics", "Parquet"),
+    "Parquet: most rows skipped": ("skipping", ""),
+    "Memory: filtered sums": ("grid", ""),
+    "Memory: db-benchmark": ("h2o", ""),
+    "Memory: TPC-H 1, 6 and 12": ("tpch", ""),
+    "Memory: top 10 of millions of groups": ("groups", "in memory"),
+    "Memory: distinct counts, medians": ("statistics", "in memory"),
+    "CSV": ("text", "CSV"),
+    "JSON lines": ("text", "JSON"),
+    "A new query on 10 million rows": ("compiling", "10M rows"),
+    "A new query on 300,000 rows": ("compiling", "300,000 rows"),
+}
+
 
 def speed(costs: dict[str, float], with_newest: bool = True) -> float:
     """Returns segfold's speed over that of the fastest other system."""
@@ -61,19 +80,18 @@ def format_table(suite: str, lines: Lines) -> str:
 
 
 def draw(suites: dict[str, Lines]) -> str:
-    """Returns an SVG with a bar for each cell that has a peer, from 1 on a logarithmic scale."""
-    bars = [
-        (suite, cell, speed(costs))
-        for suite, lines in suites.items()
-        for cell, costs in lines.items()
-        if "DuckDB" in costs
-    ]
-    powers = [0.0, *(math.log2(value) for *_, value in bars)]
-    lo, hi = math.floor(min(powers) - 0.5), math.ceil(max(powers) + 0.5)
-    bottom = 52 + 15 * len(bars) + 8 * len({suite for suite, *_ in bars})
+    """Returns an SVG with a bar for each of `CHARTED`, from 1 on a logarithmic scale."""
+    bars = {
+        label: speeds
+        for label, (suite, word) in CHARTED.items()
+        if (speeds := [speed(c, False) for n, c in suites.get(suite, {}).items() if word in n])
+    }
+    powers = [0.0, *(math.log2(value) for speeds in bars.values() for value in speeds)]
+    lo, hi = math.floor(min(powers) - 0.1), math.ceil(max(powers) + 0.1)
+    bottom = 68 + 20 * len(bars)
 
-    def place(power: float) -> int:
-        return round(250 + 440 * (power - lo) / (hi - lo))
+    def place(value: float) -> int:
+        return round(310 + 390 * (math.log2(value) - lo) / (hi - lo))
 
     def text(x: int, y: int, words: str, style: str = "") -> str:
         return f'<text x="{x}" y="{y}"{style}>{html.escape(words)}</text>'
@@ -81,21 +99,22 @@ def draw(suites: dict[str, Lines]) -> str:
     bold, end, middle = ' font-weight="bold"', ' text-anchor="end"', ' text-anchor="middle"'
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{bottom + 10}"'
-        ' font-family="sans-serif" font-size="11">',
+        ' font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
-        text(360, 20, "segfold's speed over the fastest peer's (higher is better)", bold + middle),
+        text(360, 20, "Speed over the faster of DuckDB and Polars", bold + middle),
+        text(360, 37, "Bars are geometric means, and lines span the queries", middle),
     ]
     for power in range(lo, hi + 1):
-        color = "#ddd" if power else "black"
-        parts.append(f'<path d="M{place(power)} 48V{bottom}" stroke="{color}"/>')
-        parts.append(text(place(power), 42, str(Fraction(2) ** power), middle))
-    y, previous = 37, ""
-    for suite, cell, value in bars:
-        y += 15 if suite == previous else 23
-        if suite != previous:
-            parts.append(text(10, y + 4, previous := suite, bold))
-        x, color = place(math.log2(value)), "#3274a1" if value >= 1 else "#d1603d"
-        parts.append(text(235, y + 4, cell, end))
-        parts.append(f'<path d="M{place(0)} {y}H{x}" stroke="{color}" stroke-width="11"/>')
-        parts.append(text(max(x, place(0)) + 4, y + 4, f"{value:.2f}"))
+        x, color = place(2**power), "#ddd" if power else "black"
+        parts.append(f'<path d="M{x} 64V{bottom}" stroke="{color}"/>')
+        parts.append(text(x, 58, str(Fraction(2) ** power), middle))
+    for y, (label, speeds) in zip(range(78, bottom, 20), bars.items(), strict=True):
+        mean = statistics.geometric_mean(speeds)
+        color = "#8fb8d8" if mean >= 1 else "#e8a48d"
+        parts.append(text(255, y + 4, label, end))
+        parts.append(text(295, y + 4, f"{mean:.1f}", bold + end))
+        parts.append(
+            f'<path d="M{place(1)} {y}H{place(mean)}" stroke="{color}" stroke-width="14"/>'
+        )
+        parts.append(f'<path d="M{place(min(speeds))} {y}H{place(max(speeds))}" stroke="#333"/>')
     return "\n".join([*parts, "</svg>\n"])
