@@ -83,7 +83,7 @@ def check_bundle(what, prefix, elsewhere):
     check_command(what, prefix, elsewhere)
     elsewhere(prefix / "bin/segfold", "sql", FUNCTIONS, "-o", "s3://states/result.parquet")
     printed = elsewhere(prefix / "bin/segfold", "sql", "SELECT * FROM 's3://states/result.parquet'")
-    expect(f"{what}: text, zones and HTTPS", printed, "lan,1,1970-01-01 01:00:00+01")
+    expect(f"{what}: text, zones and HTTPS", printed, "lan,1,1970-01-01 01:00:00.000+0100")
     licences = [str(file) for file in prefix.rglob("bundled/*/*")]
     for package in ("libarrow", "llvmdev", "libstdcxx", "openssl", "tzdata"):
         if not any(f"/bundled/{package}/" in file for file in licences):
