@@ -93,7 +93,7 @@ SEGFOLD_EXPORT segfold_error *
 segfold_table_from_stream(struct ArrowArrayStream *stream, const char *id,
                           const char *version, segfold_table **table);
 
-/* Names files, folders, globs or stores, which each later call reads anew. */
+/* Names files, folders, globs, stores or URIs. Each call reads them anew. */
 SEGFOLD_EXPORT segfold_error *
 segfold_table_from_paths(const char *const *paths, size_t count,
                          const segfold_csv_options *csv, segfold_table **table);

@@ -53,8 +53,8 @@ public:
   /// groups.
   std::vector<std::string> describe() const;
 
-  /// Writes an Arrow IPC file. After a failure or a crash the path holds either
-  /// that or what it held before.
+  /// Writes an Arrow IPC file, also to a URI. After a failure or a crash the
+  /// path holds either that or what it held before.
   void save(const std::filesystem::path &path) const;
   /// Throws `Corrupt` for a damaged file, and `Unsupported` for a newer format.
   static State load(const std::filesystem::path &path);

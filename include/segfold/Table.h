@@ -43,8 +43,8 @@ public:
   /// Drains the stream, and borrows its buffers.
   explicit Table(arrow::RecordBatchReader &stream,
                  const TableOptions &options = {});
-  /// Names files, folders, globs or stores. Each call that uses the table looks
-  /// for their files anew, and streams them.
+  /// Names files, folders, globs or stores, or gives URIs such as s3://b/t.
+  /// Each call that uses the table looks for the files anew, and streams them.
   explicit Table(std::vector<std::filesystem::path> paths,
                  const TableOptions &options = {});
 

@@ -88,6 +88,9 @@ std::vector<Snapshot> Call::findTables(const Tables &named) {
     if (isUsed[table])
       snapshots[table] =
           Table::Impl::takeSnapshot(findTable(named, name, options), options);
+  // Whoever divided the table has checked it as a whole.
+  if (!snapshots.empty() && snapshots[0].isPart)
+    return snapshots;
   std::vector<SourcePtr> sources;
   auto poll = [&] { workspace.poll(); };
   for (auto [table, snapshot] : llvm::enumerate(snapshots)) {

@@ -102,8 +102,13 @@ static void raise(const std::exception_ptr &exception, void *) {
   Error error = toError(exception);
   nb::str message = decodeText(error.what());
   enterPython([&] {
-    nb::handle type = nb::module_::import_("segfold").attr("Error");
-    PyErr_SetObject(type.ptr(), type(getName(error.code()), message).ptr());
+    // A Ctrl-C that came during the call is raised in this Python code.
+    try {
+      nb::handle type = nb::module_::import_("segfold").attr("Error");
+      PyErr_SetObject(type.ptr(), type(getName(error.code()), message).ptr());
+    } catch (nb::python_error &interruption) {
+      interruption.restore();
+    }
   });
 }
 

@@ -2,48 +2,59 @@
 
 #include "Python/Parts.h"
 
+#include "API/PlanImpl.h"
 #include "Columns/ArrowErrors.h"
 #include "Formats/FileFormat.h"
 #include "Python/Interpreter.h"
 #include "Tables/Paths.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 using namespace segfold;
 using namespace segfold::python;
 
 namespace nb = nanobind;
+using llvm::ArrayRef;
 
-/// Each file's or store's address, and the file's bytes.
-using Parts = std::vector<std::pair<std::string, uint64_t>>;
-
-static Parts measureParts(llvm::ArrayRef<Location> files) {
-  Parts parts;
-  for (auto [index, file] : llvm::enumerate(files)) {
-    for (const Location &later : lookAhead(files, index))
-      later.volume->expect(later.path, Volume::Need::Status);
-    parts.emplace_back(
-        file.volume->getAddress(file.path),
-        file.volume->isFolder(file.path)
-            ? 0
-            : std::stoull(file.volume->identify(file.path).version));
+/// Returns the keys that the folders of all sources have.
+static std::vector<std::string> findSharedKeys(ArrayRef<SourcePtr> sources) {
+  std::vector<std::string> keys;
+  for (const SourcePtr &source : sources) {
+    const Location *file = source->getLocation();
+    auto own = readFolderNames(file ? file->path.parent_path().string()
+                                    : source->identity.store);
+    if (source == sources.front())
+      llvm::append_range(keys, llvm::make_first_range(own));
+    std::erase_if(keys,
+                  [&](const std::string &key) { return !own.contains(key); });
   }
-  return parts;
+  return keys;
 }
 
-static nb::list toList(const Parts &parts) {
-  nb::list list;
-  for (const auto &[address, bytes] : parts)
-    list.append(
+/// Returns the address and the bytes of each file, and the path of each store.
+static nb::list listParts(ArrayRef<SourcePtr> sources) {
+  nb::list parts;
+  llvm::StringSet<> stores;
+  auto add = [&](const std::string &address, uint64_t bytes) {
+    parts.append(
         nb::make_tuple(nb::bytes(address.data(), address.size()), bytes));
-  return list;
+  };
+  for (const SourcePtr &source : sources)
+    if (const Location *file = source->getLocation())
+      add(file->volume->getAddress(file->path), source->countBytes());
+    else if (stores.insert(source->identity.store).second)
+      add(source->identity.store, 0);
+  return parts;
 }
 
 /// Returns nothing for a file of another format.
 static std::vector<uint64_t> countRowGroups(const std::filesystem::path &path,
                                             const RunOptions &options) {
-  SourcePtr source = makeFileSource(locate(path), {});
+  SourcePtr source = makeFileSource(findParts(path).front(), {});
   if (source->infersTypes())
     return {};
   ScanRequest nothing;
@@ -58,23 +69,26 @@ static std::vector<uint64_t> countRowGroups(const std::filesystem::path &path,
 FoldFiles python::wrapFoldParts(nb::handle fold) {
   if (fold.is_none())
     return nullptr;
-  return [fold](llvm::ArrayRef<Location> files) {
-    Parts parts = measureParts(files);
+  return [fold](ArrayRef<SourcePtr> files, ArrayRef<SourcePtr> all) {
     std::optional<State> state;
     enterPython([&] {
       nb::gil_scoped_acquire gil;
-      state = nb::cast<State>(fold(toList(parts)));
+      state = nb::cast<State>(fold(listParts(files), findSharedKeys(all)));
     });
     return std::move(state).value();
   };
 }
 
 void python::defineParts(nb::module_ &module) {
-  module.def("find_parts", [](const std::vector<std::filesystem::path> &paths) {
-    return toList(runCall([&](const RunOptions &run) {
-      return measureParts(findParts(paths, run));
-    }));
+  module.def("find_parts", [](const Plan &plan, const Tables &tables) {
+    std::vector<SourcePtr> sources = runInWorkspace(
+        [&](Workspace &own) {
+          return Call(*Plan::Impl::of(plan), own).findTables(tables)[0].sources;
+        },
+        {});
+    return nb::make_tuple(listParts(sources), findSharedKeys(sources));
   });
+  module.def("as_part", Table::Impl::asPart);
   module.def("count_row_groups", [](const std::filesystem::path &path) {
     return runCall(
         [&](const RunOptions &run) { return countRowGroups(path, run); });

@@ -9,8 +9,8 @@
 
 namespace segfold::python {
 
-/// Wraps a Python function from parts to their state, for a thread without the
-/// GIL. The function outlives the result.
+/// Wraps a Python function from parts and folder keys to their state, for a
+/// thread without the GIL. The function outlives the result.
 FoldFiles wrapFoldParts(nanobind::handle fold);
 
 void defineParts(nanobind::module_ &module);

@@ -2,6 +2,7 @@
 
 #include "SQL/Query.h"
 #include "Support/Names.h"
+#include "Support/Uri.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -193,7 +194,7 @@ void Namer::addCall(const Expr &call) {
 void Namer::addTable(const TableRef &table) {
   bool isSubquery = table.name.text == kUnnamedSubquery;
   isSubquery ? write("(", table.select, ")")
-             : add(nameIdentifier(table.name.text));
+             : add(nameIdentifier(hideSecrets(table.name.text)));
   if (table.alias != table.name.text)
     write(" AS ", nameIdentifier(table.alias));
   if (table.on)

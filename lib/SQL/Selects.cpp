@@ -2,6 +2,7 @@
 
 #include "SQL/Query.h"
 #include "Support/Names.h"
+#include "Support/Uri.h"
 #include "llvm/Support/Path.h"
 
 #include <map>
@@ -63,6 +64,12 @@ void Query::checkTableOption(const Token &name, const Expr &value) const {
              "options for files");
 }
 
+static StringRef getStem(StringRef path) {
+  if (std::optional<Uri> uri = Uri::parse(path))
+    path = uri->path.trim('/').empty() ? uri->host : uri->path;
+  return path.size() > 1 ? llvm::sys::path::stem(path.rtrim('/')) : path;
+}
+
 void Query::addTable(TableRef table) {
   Select &current = getCurrent();
   if (table.join == JoinKind::Right && current.tables.size() > 1)
@@ -81,9 +88,8 @@ void Query::addTable(TableRef table) {
     checkLimit(storedTables, kMaxTables, table.name.at, "tables");
   }
   if (table.alias.empty())
-    table.alias = name.find_first_of("/.") != StringRef::npos
-                      ? llvm::sys::path::stem(name)
-                      : name;
+    table.alias =
+        name.find_first_of("/.") != StringRef::npos ? getStem(name) : name;
   current.tables.push_back(std::move(table));
 }
 

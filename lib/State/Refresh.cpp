@@ -165,17 +165,15 @@ segfold::refreshState(const std::shared_ptr<const AnalyzedPlan> &plan,
   // Others may fold whole files, but not tails or the parts of stores.
   auto foldSources = [&](llvm::ArrayRef<SourcePtr> whole,
                          llvm::ArrayRef<SourcePtr> tails = {}) {
-    std::vector<SourcePtr> here;
-    std::vector<Location> files;
+    std::vector<SourcePtr> here, files;
     for (const SourcePtr &source : whole)
-      options.foldFiles && source->getLocation()
-          ? files.push_back(*source->getLocation())
-          : here.push_back(source);
+      (options.foldFiles && source->getLocation() ? files : here)
+          .push_back(source);
     llvm::append_range(here, tails);
     State::Impl own = foldHere(here);
     if (files.empty())
       return own;
-    return mergeStates({&own, &State::Impl::of(options.foldFiles(files))},
+    return mergeStates({&own, &State::Impl::of(options.foldFiles(files, all))},
                        workspace);
   };
 

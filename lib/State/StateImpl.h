@@ -4,7 +4,6 @@
 #define SEGFOLD_STATE_STATEIMPL_H
 
 #include "Execution/Call.h"
-#include "Formats/Storage/Volume.h"
 #include "segfold/Plan.h"
 
 #include <arrow/io/type_fwd.h>
@@ -47,8 +46,9 @@ std::vector<std::string> explainFold(const AnalyzedPlan &plan,
                                      Workspace &workspace);
 
 // Refresh.cpp
-/// Returns the plan's state of these files.
-using FoldFiles = std::function<State(llvm::ArrayRef<Location>)>;
+/// Returns the plan's state of some files among all of a table's sources.
+using FoldFiles = std::function<State(llvm::ArrayRef<SourcePtr> files,
+                                      llvm::ArrayRef<SourcePtr> all)>;
 struct RefreshOptions {
   Missing missing = Missing::Refuse;
   bool usesViews = true;

@@ -3,6 +3,7 @@
 #include "Support/Uri.h"
 
 #include "Support/Fail.h"
+#include "Support/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace segfold;
@@ -37,7 +38,10 @@ static size_t findEndOfUser(StringRef text, bool mayHavePort) {
 std::optional<Uri> Uri::parse(StringRef text) {
   Uri uri{.scheme = text.take_while(llvm::isAlnum)};
   text = text.drop_front(uri.scheme.size());
-  if (uri.scheme.empty() || !text.consume_front("://"))
+  // Python's pathlib makes one slash of two.
+  bool isBucket = isAmong(uri.scheme, "s3 gs gcs abfs abfss");
+  if (uri.scheme.empty() ||
+      !(text.consume_front("://") || (isBucket && text.consume_front(":/"))))
     return std::nullopt;
   size_t query = findQuery(text);
   uri.query = text.substr(query + 1);
@@ -66,11 +70,11 @@ std::string segfold::hideSecrets(StringRef text) {
       hidden.replace(secret.data() - text.data(), secret.size(), secret.size(),
                      '*');
   };
-  for (size_t at = text.find("://"); at != StringRef::npos;) {
+  for (size_t at = text.find(":/"); at != StringRef::npos;) {
     size_t start = at;
     while (start && llvm::isAlnum(text[start - 1]))
       --start;
-    size_t next = text.find("://", at + 1);
+    size_t next = text.find(":/", at + 1);
     StringRef rest = text.slice(start, next);
     at = next;
     std::optional<Uri> uri =

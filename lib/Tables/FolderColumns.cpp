@@ -207,7 +207,8 @@ static SourceIdentity identifyIn(SourceIdentity identity,
 }
 
 void segfold::addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
-                               ArrayRef<fs::path> folders) {
+                               ArrayRef<fs::path> folders,
+                               const FolderKeys &keys) {
   std::map<std::string, ColumnType> types;
   for (auto [index, folder] : llvm::enumerate(folders)) {
     std::map<std::string, ColumnType> shared;
@@ -217,6 +218,9 @@ void segfold::addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
       else if (auto known = types.find(key); known != types.end())
         shared[key] =
             known->second == type ? type : ColumnType{ColumnType::Kind::Text};
+    std::erase_if(shared, [&](const auto &entry) {
+      return keys && !llvm::is_contained(*keys, entry.first);
+    });
     if (types = std::move(shared); types.empty())
       return;
   }

@@ -18,11 +18,15 @@ readFolderNames(const std::filesystem::path &folder);
 std::string describeFolderValues(Source &partOfStore,
                                  llvm::ArrayRef<std::string> columns);
 
+/// If it is set, no other key becomes a column.
+using FolderKeys = std::optional<std::vector<std::string>>;
+
 /// `folders` has the folder of each source, as the user named it. A key becomes
 /// a column if all of them have it, except in a source with its own such
 /// column.
 void addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
-                      llvm::ArrayRef<std::filesystem::path> folders);
+                      llvm::ArrayRef<std::filesystem::path> folders,
+                      const FolderKeys &keys);
 
 } // namespace segfold
 

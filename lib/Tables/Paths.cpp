@@ -7,7 +7,6 @@
 #include "Support/Cancellation.h"
 #include "Support/Fail.h"
 #include "Tables/ConstantColumns.h"
-#include "Tables/FolderColumns.h"
 #include "Tables/PathChecks.h"
 #include "Tables/StoreSource.h"
 #include "llvm/ADT/StringSet.h"
@@ -238,6 +237,8 @@ PartFinder::PartFinder(ArrayRef<fs::path> paths, const RunOptions &options)
     for (const Location &later : lookAhead(ArrayRef(given), index))
       later.volume->expect(later.path, Volume::Need::Status);
     volume = location.volume;
+    volume->awaitStatus(location.path,
+                        [&] { pollIfRemote(location, options); });
     add(location.path);
   }
   // Whoever names one file of such a table means that file.
@@ -267,6 +268,7 @@ std::vector<Location> segfold::findParts(ArrayRef<fs::path> paths,
 
 std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
                                             const TableOptions &table,
+                                            const FolderKeys &keys,
                                             const RunOptions &options) {
   std::vector<SourcePtr> sources;
   std::vector<fs::path> folders;
@@ -294,7 +296,7 @@ std::vector<SourcePtr> segfold::findSources(ArrayRef<fs::path> paths,
     if (!source->identity.id.empty() && !ids.insert(source->identity.id).second)
       fail(ErrorCode::Overlap, "{0} is in the table twice",
            source->identity.name);
-  addFolderColumns(sources, folders);
+  addFolderColumns(sources, folders, keys);
   if (table.unionByName)
     llvm::transform(sources, sources.begin(), allowOmittedColumns);
   return sources;

@@ -5,6 +5,7 @@
 
 #include "Formats/Source.h"
 #include "Formats/Storage/Volume.h"
+#include "Tables/FolderColumns.h"
 #include "segfold/RunOptions.h"
 #include "segfold/Table.h"
 
@@ -21,6 +22,7 @@ std::vector<Location> findParts(llvm::ArrayRef<std::filesystem::path> paths,
 /// Returns the sources of those.
 std::vector<SourcePtr> findSources(llvm::ArrayRef<std::filesystem::path> paths,
                                    const TableOptions &table,
+                                   const FolderKeys &keys,
                                    const RunOptions &options);
 
 } // namespace segfold

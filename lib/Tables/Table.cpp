@@ -83,7 +83,16 @@ Snapshot Table::Impl::takeSnapshot(const Table &table,
     return {{impl.memory}, impl.memory, impl.keptId, impl.memory->getRows()};
   if (!impl.pinned.empty())
     return {impl.pinned};
-  return {findSources(impl.paths, impl.options, options)};
+  return {.sources =
+              findSources(impl.paths, impl.options, impl.folderKeys, options),
+          .isPart = impl.folderKeys.has_value()};
+}
+
+Table Table::Impl::asPart(Table table, std::vector<std::string> folderKeys) {
+  auto copy = std::make_shared<Impl>(*table.impl);
+  copy->folderKeys = std::move(folderKeys);
+  table.impl = copy;
+  return table;
 }
 
 Table Table::Impl::pin(Table table, const RunOptions &options) {

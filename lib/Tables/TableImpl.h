@@ -3,6 +3,7 @@
 #ifndef SEGFOLD_TABLES_TABLEIMPL_H
 #define SEGFOLD_TABLES_TABLEIMPL_H
 
+#include "Tables/FolderColumns.h"
 #include "Tables/MemorySource.h"
 #include "segfold/RunOptions.h"
 #include "segfold/Table.h"
@@ -18,6 +19,8 @@ struct Snapshot {
   std::string keptId;
   /// Set if they are known without opening a source.
   std::optional<uint64_t> rows;
+  /// Whether other processes have the table's other sources.
+  bool isPart = false;
 
   KeptColumns *getKept() const { return memory ? memory->getKept() : nullptr; }
 
@@ -61,12 +64,16 @@ struct Table::Impl {
   static Table pin(Table files, const RunOptions &options, const Table &empty);
   /// Returns such a table of a store's sources.
   static Table pin(const std::shared_ptr<const OpenStore> &store);
+  /// Returns it as a part of a larger table, whose folders give these keys.
+  static Table asPart(Table table, std::vector<std::string> folderKeys);
 
   std::vector<std::filesystem::path> paths;
   std::shared_ptr<MemorySource> memory;
   std::string keptId;
   TableOptions options;
   std::vector<SourcePtr> pinned = {};
+  /// Set for such a part.
+  FolderKeys folderKeys = std::nullopt;
 };
 
 /// Returns the table of that name, in any letter case. A name that no table has

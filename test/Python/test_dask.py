@@ -99,6 +99,37 @@ def test_other_parts_stay_whole(plan, tmp_path):
     assert folds.count == 4
 
 
+@pytest.mark.parametrize("extension", ["parquet", "jsonl"])
+def test_a_part_has_the_columns_of_the_whole_table(tmp_path, extension):
+    def put(name, **columns):
+        (file := tmp_path / f"{name}.{extension}").parent.mkdir(parents=True, exist_ok=True)
+        frame = pd.DataFrame(columns)
+        frame.to_parquet(file) if extension == "parquet" else frame.to_json(
+            file, orient="records", lines=True
+        )
+
+    put("e=5/old", d=[9], x=[1])
+    put("e=6/d=1/new", x=[7, 8])
+    tables = {"t": Table(tmp_path, union_by_name=True)}
+    plan = Plan.from_sql("SELECT d, e, sum(x) FROM t GROUP BY ALL", tables)
+    state = segfold.dask.fold(plan, tables)
+    assert_rows(state.finalize(), [(9, 5, 1), (None, 6, 15)])
+    put("e=6/d=2/newer", x=[20])
+    assert_rows(segfold.dask.refresh(plan, state, tables).finalize(), [(9, 5, 1), (None, 6, 35)])
+    (tmp_path / f"e=5/old.{extension}").unlink()
+    put("e=5/old", x=[1])
+    with refused("NotFound", "no column 'd'"):
+        segfold.dask.fold(plan, tables)
+
+
+def test_keys_that_look_like_queries_or_globs(bucket):
+    for key in ("a?b=[c]", "a[1]", "a1"):
+        bucket.put(f"t/{key}.parquet", as_parquet(FACT, row_group_size=2000))
+    tables = {"t": bucket.with_secret("t")}
+    plan = Plan.from_sql("SELECT count(*) FROM t", tables)
+    assert rows(segfold.dask.fold(plan, tables, blocksize=1).finalize()) == [(12_000,)]
+
+
 def test_a_file_that_grows_after_it_was_divided(plan, tmp_path):
     pq.write_table(FACT.slice(2000), file := tmp_path / "t.parquet", row_group_size=300)
     grow = dask.callbacks.Callback(start=lambda graph: pq.write_table(FACT, file))
@@ -151,8 +182,9 @@ def test_a_data_frame_on_the_default_scheduler():
 @pytest.mark.parametrize("converts", [True, False])
 def test_the_types_of_a_data_frame(converts):
     frame = pd.DataFrame({"s": list("abab"), "c": pd.Categorical(list("xxyx"))})
+    frame.index = pd.Index([5, 6, 7, 8], name="id")
     frame["t"] = pd.date_range("2026-01-01", periods=4, tz="Europe/Paris")
-    query = "SELECT s, c, max(hour(t)) FROM t GROUP BY ALL"
+    query = "SELECT s, c, max(hour(t)), sum(id) FROM t GROUP BY ALL"
     if not converts:
         frame["day"], frame["price"] = datetime.date(2026, 1, 2), Decimal("1.25")
         query = "SELECT s, c, max(year(day)), sum(price) FROM t GROUP BY ALL"

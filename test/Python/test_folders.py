@@ -182,3 +182,9 @@ def test_a_segment_beside_the_partition_that_holds_it(stores):
     for source in (stores / "**/*.parquet", stores / "a/*", [stores, stores / "a/*.parquet"]):
         with refused("Overlap", f"{stores}/a/"):
             ask(SUM, source)
+
+
+def test_a_folder_gives_its_name_to_the_table(tmp_path):
+    (folder := tmp_path / "sales").mkdir()
+    (folder / "a.csv").write_text("v\n3\n")
+    assert ask(f"SELECT max(sales.v) FROM '{folder}/'", folder) == [(3,)]

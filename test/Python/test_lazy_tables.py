@@ -47,6 +47,7 @@ def test_only_the_used_columns_are_computed():
     frame = pl.LazyFrame({"v": [1, 2], "word": ["a", "b"]}).with_columns(
         bad=pl.col("word").cast(int)
     )
+    frame = frame.with_columns(foreign=pl.lit(1, pl.Int128))
     plan = Plan.from_sql("SELECT sum(v) FROM t", {"t": frame})
     assert rows(plan.run({"t": frame})) == rows(sql("SELECT sum(v) FROM t", {"t": frame})) == [(3,)]
     with refused("NotFound", "did you mean 'word'"):

@@ -4,9 +4,12 @@ import gzip
 import io
 import itertools
 import os
+import pathlib
 import pickle
+import signal
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import object_store
@@ -113,6 +116,7 @@ def test_folders_and_globs(bucket, pattern, total):
         bucket.put(f"t/{key}", values(2**power))
     bucket.put("t2/x.parquet", values(16))
     bucket.put("t/_SUCCESS", b"")
+    bucket.put("t/day=1_$folder$", b"")
     bucket.put("t/_temporary/x.parquet", values(100))
     assert ask("SELECT sum(v) FROM t", bucket / pattern) == [(total,)]
 
@@ -226,6 +230,25 @@ def test_a_passing_failure_is_retried(bucket):
     assert_rows(sql(QUERY, {"t": path}), WANT)
 
 
+@pytest.mark.parametrize("method", ["HEAD", "GET"])
+def test_ctrl_c_while_a_request_fails(bucket, method):
+    """The first HEAD is never answered, and a GET is refused."""
+    path, done = bucket.put("t.parquet", values(1)), threading.Event()
+    once = threading.Lock()
+
+    def spoil(request):
+        if request.method != method:
+            return None
+        if once.acquire(blocking=False):
+            os.kill(os.getpid(), signal.SIGINT)
+        return done.wait() if method == "HEAD" else "refuse"
+
+    bucket.proxy.spoil = spoil
+    with pytest.raises(KeyboardInterrupt):
+        ask(TOTAL, path)
+    done.set()
+
+
 def test_a_failed_listing_is_io(bucket):
     bucket.put("t/a.parquet", values(1))
     bucket.proxy.spoil = lambda request: "list-type" in request.path and "cut"
@@ -284,7 +307,12 @@ def test_credentials_in_a_uri_stay_there(bucket, monkeypatch, secret):
     shown = [pickle.dumps(state), repr(tables), repr(inline), repr(Store(uri))]
     shown.append(rows(sql(f"EXPLAIN SELECT sum(v) FROM '{uri}'")))
     shown.append(cli("sql", TOTAL, "--table", uri.split("?")[0], status=2).stderr)
+    shown.append(sql(f"SELECT count(*), (SELECT max(v) FROM '{uri}') FROM t", tables).column_names)
+    shown.append(repr(Table(collapsed := pathlib.Path(uri))))
+    assert ask(TOTAL, collapsed) == [(2, 3)]
     mistakes = [
+        lambda: sql(f"SELECT w FROM '{uri.split('/t.parquet')[0]}'"),
+        lambda: ask(TOTAL, collapsed.with_name("u.parquet")),
         lambda: inline.fold({}),
         lambda: sql(f"SELECT w FROM '{uri}'"),
         lambda: ask(TOTAL, uri.replace("t.parquet", "u.parquet")),
@@ -351,12 +379,20 @@ def test_https(tmp_path, monkeypatch):
 
 
 def test_a_process_forks_and_exits_quietly(bucket):
+    for number in range(5):
+        bucket.put(f"t/{number}.parquet", values(number))
+    query = f"SELECT max(v) FROM '{bucket / 't'}'"
     program = f"""if True:
-        import multiprocessing, segfold
-        def total(_):
-            return segfold.sql("SELECT max(v) FROM '{bucket.put("t.parquet", values(5))}'")[0][0].as_py()
-        print(total(0), *multiprocessing.get_context("fork").Pool(2).map(total, range(4)))"""
+        import os, sys, segfold
+        def ask():
+            return segfold.sql({query!r})[0][0].as_py()
+        ask()
+        for reads in (True, True, True, False):
+            if not (child := os.fork()):
+                sys.exit(ask() if reads else 0)
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), end=" ", flush=True)
+        print(ask())"""
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", program]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "5 5 5 5 5\n", "")
-    assert cli("sql", f"SELECT v FROM '{bucket / 't.parquet'}'").stderr == ""
+    assert (done.returncode, done.stdout, done.stderr) == (0, "4 4 4 0 4\n", "")
+    assert cli("sql", query).stderr == ""

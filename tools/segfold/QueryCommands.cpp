@@ -170,7 +170,10 @@ void QueryOptions::prepare() {
 }
 
 const std::optional<State> &QueryOptions::getOldState() {
-  if (!old && locate(refresh).exists())
+  // A state that cannot be looked at must not pass for none, and be replaced.
+  if (Location file = locate(refresh);
+      !old && (file.volume->isRemote() ? file.exists()
+                                       : std::filesystem::exists(file.path)))
     old = loadState(refresh, *workspace);
   return old;
 }

@@ -8,6 +8,7 @@
 #include "Support/TextDigest.h"
 
 #include <arrow/filesystem/filesystem.h>
+#include <arrow/util/io_util.h>
 #include <arrow/util/key_value_metadata.h>
 
 #include <map>
@@ -43,6 +44,10 @@ public:
     connection.upload(file, write);
   }
   void expect(const Path &path, Need need) override;
+  void awaitStatus(const Path &path, llvm::function_ref<void()> poll) override {
+    for (auto object = lookUp(path, seen); !object.Wait(/*seconds=*/0.05);)
+      poll();
+  }
 
 private:
   using Lookups = std::map<std::string, arrow::Future<Object>>;
@@ -166,6 +171,9 @@ void Bucket::requestListing(const Path &folder, bool isRecursive) {
   };
   folders.try_emplace(folder);
   for (const arrow::fs::FileInfo &info : all) {
+    // That is Hadoop's mark of a folder.
+    if (!info.size() && info.path().ends_with("_$folder$"))
+      continue;
     int64_t size = info.IsDirectory() ? kIsFolder : info.size();
     for (Path path =
              connection.getPath(llvm::StringRef(info.path()).rtrim('/'));
@@ -198,6 +206,10 @@ Volume::Kind Bucket::getKind(const Path &path) {
     arrow::Result<Object> object = lookUp(path, seen).result();
     if (isObject = object.ok(); isObject && object->size)
       return Kind::File;
+    // The other kinds may refuse to open a folder, and not say why.
+    if (connection.files->type_name() == "s3" &&
+        !arrow::internal::ErrnoFromStatus(object.status()))
+      check(object.status(), cannotRead(path), ErrorCode::Io);
   }
   arrow::fs::FileInfo info =
       check(connection.files->GetFileInfo(connection.getKey(path.native())),

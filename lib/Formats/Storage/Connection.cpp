@@ -29,11 +29,16 @@ static void finalizeS3AtExit(bool hasClient) {
   static std::atomic<bool> isArranged = false;
   if (isArranged)
     return;
-  std::atexit([] {
-    // A child of a fork would wait for threads that it does not have.
-    if (::getpid() == owner)
-      std::ignore = arrow::fs::EnsureS3Finalized();
-  });
+  auto finalize = [](int status, void *) {
+    // A child of a fork lacks the SDK's threads. It would hang here, or crash
+    // in the clean-up that it has inherited.
+    if (::getpid() != owner) {
+      std::fflush(nullptr);
+      ::_exit(status);
+    }
+    std::ignore = arrow::fs::EnsureS3Finalized();
+  };
+  ::on_exit(finalize, nullptr);
   isArranged = hasClient;
 }
 
@@ -50,16 +55,33 @@ static std::string findCertificates() {
   return "";
 }
 
+namespace {
+/// Arrow's own would try a server that hangs for minutes, and would hold up an
+/// exit with the requests of a call that has ended.
+class Retries : public arrow::fs::S3RetryStrategy {
+public:
+  explicit Retries(std::stop_token end) : end(std::move(end)) {}
+
+  bool ShouldRetry(const AWSErrorDetail &error, int64_t retries) override {
+    return error.should_retry && retries < 6 && !end.stop_requested();
+  }
+  int64_t CalculateDelayBeforeNextRetry(const AWSErrorDetail &,
+                                        int64_t retries) override {
+    return int64_t{25} << retries;
+  }
+
+private:
+  std::stop_token end;
+};
+} // namespace
+
 static arrow::Result<std::shared_ptr<arrow::fs::FileSystem>>
-connectToS3(const std::string &uri, std::string *key) {
-  // Arrow's own would try a server that hangs for minutes.
-  constexpr int64_t kRetries = 6;
+connectToS3(const std::string &uri, std::string *key, std::stop_token end) {
   bool hasClient = false;
   auto arrange = llvm::make_scope_exit([&] { finalizeS3AtExit(hasClient); });
   ARROW_RETURN_NOT_OK(arrow::fs::EnsureS3Initialized());
   ARROW_ASSIGN_OR_RAISE(auto options, arrow::fs::S3Options::FromUri(uri, key));
-  options.retry_strategy =
-      arrow::fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(kRetries);
+  options.retry_strategy = std::make_shared<Retries>(std::move(end));
   // Parts would pile up in memory while the network is slower than we are.
   options.background_writes = false;
   options.allow_delayed_open = true;
@@ -101,7 +123,7 @@ Connection::Connection(const Uri &uri) {
   // Each kind has its own way from a URI to a key, which a sample shows.
   std::string sample = front + "/x" + back;
   auto opened = scheme == "s3"
-                    ? connectToS3(sample, &keyPrefix)
+                    ? connectToS3(sample, &keyPrefix, end.get_token())
                     : arrow::fs::FileSystemFromUri(sample, &keyPrefix);
   ErrorCode code =
       opened.status().IsIOError() ? ErrorCode::Io : ErrorCode::InvalidArgument;
@@ -118,7 +140,13 @@ std::string Connection::getPath(StringRef key) const {
 }
 
 std::string Connection::getAddress(StringRef path) const {
-  return front + path.drop_front(root.size()).str() + back;
+  std::string key = path.drop_front(root.size()).str();
+  // A key that looks as if it had a query can be named only by a glob.
+  if (!Uri::parse(path).value_or(Uri()).query.empty())
+    for (size_t at = 0;
+         (at = key.find_first_of("*?[", at)) != std::string::npos; at += 3)
+      key.replace(at, 1, {'[', key[at], ']'});
+  return front + key + back;
 }
 
 //===----------------------------------------------------------------------===//

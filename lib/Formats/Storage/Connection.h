@@ -8,6 +8,8 @@
 
 #include <arrow/filesystem/type_fwd.h>
 
+#include <stop_token>
+
 namespace segfold {
 
 /// The way to one bucket, and the only holder of its URI's secrets.
@@ -15,6 +17,7 @@ class Connection {
 public:
   /// Ignores the URI's path.
   explicit Connection(const Uri &uri);
+  ~Connection() { end.request_stop(); }
 
   /// These go between our paths, which start with `root`, and Arrow's.
   std::string getKey(llvm::StringRef path) const;
@@ -32,6 +35,7 @@ public:
 private:
   /// What stands before and after a path in its URI, and before it in its key.
   std::string front, back, keyPrefix;
+  std::stop_source end;
 };
 
 } // namespace segfold

@@ -58,6 +58,8 @@ public:
   /// Says what will soon be asked of a path. Requests take so long that a
   /// bucket starts them early, and many at once.
   virtual void expect(const Path &path, Need need) {}
+  /// Waits for `Need::Status`. A wrong address shows here, and slowly.
+  virtual void awaitStatus(const Path &path, llvm::function_ref<void()> poll) {}
 };
 
 const std::shared_ptr<Volume> &getLocalVolume();

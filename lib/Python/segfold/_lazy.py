@@ -14,43 +14,58 @@ from ._streams import drain, failing_as_io
 _UNREAD = pa.struct([])
 
 
-def _is_a(source: object, module: str, name: str) -> bool:
-    """Imports nothing: whoever has such an object has imported its module."""
-    return isinstance(source, getattr(sys.modules.get(module), name, ()))
+class _LazyFrame:
+    def __init__(self, frame: Any) -> None:
+        self.frame, self.names = frame, frame.collect_schema().names()
+
+    def read(self, names: list[str], schema_only: bool) -> Any:
+        # A name such as "*" would be a pattern.
+        chosen = self.frame.select(sys.modules["polars"].nth(list(map(self.names.index, names))))
+        return (chosen.clear() if schema_only else chosen).collect()
 
 
-def _sample_dask(frame: Any) -> Any:
-    """Only values tell the type of a column of Python objects, such as dates or decimals."""
-    if any(dtype.kind == "O" and dtype.type not in (str, bytes) for dtype in frame.dtypes):
-        return frame.partitions[0].compute()
-    return frame._meta_nonempty
+class _Dataset:
+    def __init__(self, dataset: Any) -> None:
+        self.dataset, self.names = dataset, dataset.schema.names
 
-
-def _open(source: Any) -> tuple[Callable[[], Any], Callable[[list[str]], Any]] | None:
-    """Returns the functions that give a sample with its schema, and some of its columns."""
-    if _is_a(source, "polars", "LazyFrame"):
-        polars = sys.modules["polars"]
-
-        def collect(names: list[str]) -> Any:
-            # A name such as "*" would be a pattern.
-            places = map(source.collect_schema().names().index, names)
-            return source.select(polars.nth(list(places))).collect()
-
-        return lambda: source.clear().collect(), collect
-    if _is_a(source, "pyarrow.dataset", "Dataset"):
+    def read(self, names: list[str], schema_only: bool) -> Any:
+        if schema_only:
+            return pa.Table.from_batches([], self.dataset.schema)
         field = sys.modules["pyarrow.dataset"].field
-        return source.schema.empty_table, lambda names: source.to_table(
-            columns={name: field(name) for name in names}
-        )
-    if _is_a(source, "dask.dataframe", "DataFrame"):
-        return lambda: _sample_dask(source), lambda names: source[
-            [column for column in source.columns if str(column) in names]
-        ].compute()
+        return self.dataset.to_table(columns={name: field(name) for name in names})
+
+
+class _DaskFrame:
+    def __init__(self, frame: Any) -> None:
+        index = [name for name in frame._meta.index.names if name is not None]
+        self.frame, self.names = frame, list(dict.fromkeys(map(str, [*frame.columns, *index])))
+
+    def read(self, names: list[str], schema_only: bool) -> Any:
+        chosen = self.frame[[column for column in self.frame.columns if str(column) in names]]
+        if not schema_only:
+            return chosen.compute()
+        # Only values tell the type of a column of Python objects, such as dates or decimals.
+        has_objects = any(dtype.name == "object" for dtype in chosen.dtypes)
+        return chosen.partitions[0].compute() if has_objects else chosen._meta_nonempty
+
+
+_KINDS: list[tuple[str, str, Any]] = [
+    ("polars", "LazyFrame", _LazyFrame),
+    ("pyarrow.dataset", "Dataset", _Dataset),
+    ("dask.dataframe", "DataFrame", _DaskFrame),
+]
+
+
+def _find_reader(source: object) -> Any:
+    """Imports nothing: whoever has such an object has imported its module."""
+    for module, name, reader in _KINDS:
+        if isinstance(source, getattr(sys.modules.get(module), name, ())):
+            return reader
     return None
 
 
 def is_lazy(source: object) -> bool:
-    return _open(source) is not None
+    return _find_reader(source) is not None
 
 
 def _may_name(identifiers: Iterable[str]) -> Callable[[str], bool]:
@@ -61,18 +76,15 @@ def _may_name(identifiers: Iterable[str]) -> Callable[[str], bool]:
 
 def materialize(source: Any, identifiers: Iterable[str] | None, schema_only: bool) -> pa.Table:
     """Computes the columns that the identifiers may name, or without any all."""
-    opened = _open(source)
-    assert opened
-    sample, read = opened
     with failing_as_io(f"the {type(source).__name__}"):
-        schema = drain(sample(), False).schema
-        if schema_only:
-            return pa.Table.from_batches([], schema)
-        names = schema.names
+        reader = _find_reader(source)(source)
+        names = reader.names
         if identifiers is not None:
             # With no column there would be no count of rows.
             names = list(filter(_may_name(identifiers), names)) or names[:1]
-        rows = drain(read(names), False)
+        rows = drain(reader.read(names, schema_only), False)
+    if schema_only:
+        rows = rows.slice(0, 0)
     unread, present = pa.nulls(rows.num_rows, _UNREAD), set(rows.column_names)
-    columns = [rows[name] if name in present else unread for name in schema.names]
-    return pa.table(columns, names=schema.names)
+    columns = [rows[name] if name in present else unread for name in reader.names]
+    return pa.table(columns, names=reader.names)

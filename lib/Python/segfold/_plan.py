@@ -141,7 +141,7 @@ class Plan:
         tables: Tables,
         missing: Missing,
         allowed: _core.Resources,
-        fold_parts: Callable[[list[tuple[bytes, int]]], _core.State] | None = None,
+        fold_parts: Callable[[list[tuple[bytes, int]], list[str]], _core.State] | None = None,
     ) -> State:
         choices = [None, "keep", "forget"]
         if missing not in choices:

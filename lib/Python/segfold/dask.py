@@ -63,15 +63,19 @@ class _Job:
 
     def __init__(self, plan: Plan, fact: str, files: Table | None, joined: dict[str, Table]):
         self.plan, self.fact, self.joined = plan, fact, joined
-        self.options = files and {"csv": files._csv, "union_by_name": files._union}
+        self.options: dict[str, Any] = (
+            {"csv": files._csv, "union_by_name": files._union} if files else {}
+        )
 
     def fold(self, rows: Table, extent: tuple[int, int] | None = None) -> State:
         return self.plan.fold({**self.joined, self.fact: rows}, extent=extent, threads=1)
 
 
 def _fold_part(job: _Job, given: _Opaque) -> State:
-    part: _Part = given.value
-    state = job.fold(Table(part.path, **(job.options or {})), part.extent)
+    part, folder_keys = given.value
+    table = Table(part.path, **job.options)
+    table._table = _core.as_part(table._table, folder_keys)
+    state = job.fold(table, part.extent)
     # The merge shows that all tasks saw one version, but that may have more rows than were cut.
     is_last = part.extent is not None and part.extent[1] == part.rows
     if is_last and sum(_core.count_row_groups(part.path)) != part.rows:
@@ -123,22 +127,29 @@ class _Run:
         state: State = self.client.compute(last).result() if self.client else last.compute()
         return state
 
-    def fold_parts(self, found: list[tuple[bytes, int]]) -> State:
+    def fold_parts(self, found: list[tuple[bytes, int]], folder_keys: list[str]) -> State:
+        """A part must have only those of its folders' columns that the whole table has."""
         share = sum(size for _, size in found) // _TASKS
         blocksize = self.blocksize or min(max(share, _LEAST_BYTES), _MOST_BYTES)
         # The threads wait for footers.
         with ThreadPoolExecutor(16) as pool:
             files = pool.map(lambda f: _divide(anchor(os.fsdecode(f[0])), f[1], blocksize), found)
-            parts = [(_Opaque(part),) for parts in files for part in parts]
+            parts = [(_Opaque((part, folder_keys)),) for parts in files for part in parts]
         return self._compute(_fold_part, parts)
 
     def fold(self) -> State:
         if self.table is None:
-            name = uuid.uuid4().hex
+            name = f"of the Dask DataFrame {uuid.uuid4().hex}"
             frames = enumerate(self.rows.to_delayed())
-            return self._compute(_fold_frame, [(frame, f"{name}/{i}") for i, frame in frames])
+            return self._compute(
+                _fold_frame, [(frame, f"partition {i} {name}") for i, frame in frames]
+            )
         if self.table._paths:
-            return self.fold_parts(_core.find_parts(self.table._paths))
+            plan = self.job.plan
+            bound = plan._bind({**self.joined, self.fact: self.table})
+            parts, folder_keys = _core.find_parts(plan._plan, bound)
+            if parts:
+                return self.fold_parts(parts, folder_keys)
         return self.job.fold(self.table)
 
 
@@ -183,5 +194,5 @@ def refresh(
         {**run.joined, run.fact: run.table},
         missing,
         resources(None, None, None),
-        lambda found: unwrap(run.fold_parts(found)),
+        lambda parts, folder_keys: unwrap(run.fold_parts(parts, folder_keys)),
     )
