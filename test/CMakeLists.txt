@@ -57,4 +57,4 @@ add_subdirectory(Unit)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 
 add_test(NAME install COMMAND Python::Interpreter
-  ${CMAKE_CURRENT_SOURCE_DIR}/Package/check.py --prefix-only ${PROJECT_BINARY_DIR})
+  ${CMAKE_CURRENT_SOURCE_DIR}/Package/check.py ${PROJECT_BINARY_DIR})

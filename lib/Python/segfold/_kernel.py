@@ -48,7 +48,7 @@ class Kernel:
         return self._text
 
     def __repr__(self) -> str:
-        arguments = abridge([port.name for port in self._arguments])
+        arguments = abridge([port.name for port in self._arguments], most=12)
         return f"<Kernel ({arguments}) -> {abridge([port.name for port in self._outputs])}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
