@@ -107,7 +107,13 @@ def load_chdb(tables: Tables, threads: int) -> Loaded:
     def run(sql: str) -> pa.Table:
         return pa.ipc.open_stream(db.query(sql, "ArrowStream").bytes()).read_all()
 
-    return lambda query: {"chDB": timed(lambda: run(query.sql), query.keys)}
+    def prepare(query: Query) -> dict[str, Run]:
+        # It sits out the statistics, since its median is only an estimate.
+        if any(name in query.sql for name in ("median(", "stddev(", "corr(", "DISTINCT")):
+            return {}
+        return {"chDB": timed(lambda: run(query.sql), query.keys)}
+
+    return prepare
 
 
 def run_on_files(query: Query, files: dict[str, Path], threads: int) -> dict[str, Run]:
