@@ -194,6 +194,11 @@ def test_the_types_of_a_data_frame(converts):
     assert_rows(state.finalize(), rows(segfold.sql(query, {"t": frame})))
 
 
+def test_a_joined_table_may_be_any_dask_collection(plan, folder):
+    tables = {"t": folder, "d": dask.delayed(ZONES.to_pandas)()}
+    assert_rows(segfold.dask.fold(plan, tables).finalize(), WANT)
+
+
 def test_a_tasks_error_keeps_its_code(plan, folder):
     (folder / "7.parquet").write_bytes(b"PAR1")
     with refused("Corrupt", "7.parquet"):

@@ -93,6 +93,8 @@ def _merge(*states: State) -> State:
 
 
 def _as_table(source: Any) -> Table:
+    if is_dask_collection(source):
+        source = source.compute()
     return source if isinstance(source, Table) else Table(source)
 
 
