@@ -136,7 +136,7 @@ def test_statistics(query, options, file):
 def test_groups_whose_statistics_outgrow_any_joined_table():
     table = pa.table({"k": text("k" * 200, np.arange(ROWS)), "v": T["v"]})
     query = "SELECT sum(n) AS n FROM (SELECT count(DISTINCT v) AS n FROM t GROUP BY k)"
-    assert_as_duckdb(segfold.sql(query, {"t": table}, memory="32MiB"), query, t=table)
+    assert_as_duckdb(segfold.sql(query, {"t": table}, memory=3.2e7), query, t=table)
 
 
 @pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
@@ -230,7 +230,7 @@ def test_a_killed_command_leaves_no_file(file, tmp_path):
 
 
 def test_bad_budgets_and_folders(tmp_path):
-    for memory in (0, -1, "", "lots", "1 parsec", "0MB"):
+    for memory in (0, -1, "", "lots", "1 parsec", "0MB", 0.5, -1e9, float("inf")):
         with refused("InvalidArgument", "memory"):
             segfold.sql(LONG, {"t": T}, memory=memory)
     for memory in ("0", "lots"):

@@ -10,16 +10,16 @@ from . import _core
 from ._errors import Error, positive
 from ._table import Path
 
-Size = int | str
+Size = float | str
 
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 
 
 def count_bytes(name: str, size: Size | None) -> int:
     """Returns bytes, or a size such as "2GB" or "512MiB", as `positive` does."""
-    if not isinstance(size, str):
+    if not isinstance(size, float | str):
         return positive(name, size)
-    match = _SIZE.fullmatch(size)
+    match = _SIZE.fullmatch(size if isinstance(size, str) else f"{size:f}")
     if not match:
         message = f"expected {name} in bytes, or a size such as '2GB' or '512MiB', got {size!r}"
         raise Error("InvalidArgument", message)
