@@ -3,7 +3,7 @@
 #include "API/Calls.h"
 #include "Columns/ArrowErrors.h"
 #include "Columns/OutputAdapter.h"
-#include "Formats/Storage/ObjectFile.h"
+#include "Formats/Storage/Volume.h"
 #include "State/ReadState.h"
 
 #include <arrow/io/api.h>
@@ -113,13 +113,7 @@ State segfold::loadState(const std::filesystem::path &path,
     return State(std::make_shared<State::Impl>(
         StateReader(opened, name).read(workspace)));
   } catch (const Error &) {
-    // An open file keeps its bytes when it is replaced, and an object does not.
-    check(findFailedRequest(opened), "cannot read " + name);
-    if (file.volume->isRemote() &&
-        file.volume->identifyAgain(file.path).version !=
-            file.volume->identify(file.path).version)
-      fail(ErrorCode::VersionMismatch, "{0} changed while it was being read",
-           name);
+    file.volume->checkReads(file.path, opened, name);
     throw;
   }
 }

@@ -53,8 +53,7 @@ bool FileSource::hasChanged() const {
 
 void FileSource::checkUnchanged() const {
   if (hasChanged())
-    fail(ErrorCode::VersionMismatch, "{0} changed while it was being read",
-         identity.name);
+    failAsChanged(identity.name);
 }
 
 BufferPtr FileSource::readBytes(arrow::io::RandomAccessFile &file,
@@ -86,6 +85,7 @@ Fingerprint FileSource::takeFingerprint(Poll) {
   for (uint64_t sample = 0; tail && sample < kSamples; ++sample)
     add(tail / kSamples * sample, kSampleBytes);
   add(tail, size - tail);
+  checkUnchanged();
   return fingerprint.emplace(size, getDigest(parts));
 }
 

@@ -20,19 +20,14 @@ using namespace segfold::python;
 namespace nb = nanobind;
 using llvm::ArrayRef;
 
-/// Returns the keys that the folders of all sources have.
-static std::vector<std::string> findSharedKeys(ArrayRef<SourcePtr> sources) {
-  std::vector<std::string> keys;
-  for (const SourcePtr &source : sources) {
-    const Location *file = source->getLocation();
-    auto own = readFolderNames(file ? file->path.parent_path().string()
-                                    : source->identity.store);
-    if (source == sources.front())
-      llvm::append_range(keys, llvm::make_first_range(own));
-    std::erase_if(keys,
-                  [&](const std::string &key) { return !own.contains(key); });
-  }
-  return keys;
+static std::vector<std::string> findFolderKeys(ArrayRef<SourcePtr> sources) {
+  std::vector<std::filesystem::path> folders;
+  for (const SourcePtr &source : sources)
+    if (const Location *file = source->getLocation())
+      folders.push_back(file->path.parent_path());
+    else
+      folders.emplace_back(source->identity.store);
+  return findSharedKeys(folders);
 }
 
 /// Returns the address and the bytes of each file, and the path of each store.
@@ -73,7 +68,7 @@ FoldFiles python::wrapFoldParts(nb::handle fold) {
     std::optional<State> state;
     enterPython([&] {
       nb::gil_scoped_acquire gil;
-      state = nb::cast<State>(fold(listParts(files), findSharedKeys(all)));
+      state = nb::cast<State>(fold(listParts(files), findFolderKeys(all)));
     });
     return std::move(state).value();
   };
@@ -86,7 +81,7 @@ void python::defineParts(nb::module_ &module) {
           return Call(*Plan::Impl::of(plan), own).findTables(tables)[0].sources;
         },
         {});
-    return nb::make_tuple(listParts(sources), findSharedKeys(sources));
+    return nb::make_tuple(listParts(sources), findFolderKeys(sources));
   });
   module.def("as_part", Table::Impl::asPart);
   module.def("count_row_groups", [](const std::filesystem::path &path) {

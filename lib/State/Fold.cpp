@@ -73,15 +73,11 @@ static std::vector<Covered> recognizeFiles(const Coverage &coverage,
                                            llvm::ArrayRef<SourcePtr> sources,
                                            Workspace &workspace) {
   std::vector<Covered> all = coverage.getSources();
-  std::vector<SourcePtr> files;
   for (const SourcePtr &source : sources)
     if (const Covered *covered =
-            coverage.find(SourceIdentity::Kind::File, source->identity.id)) {
+            coverage.find(SourceIdentity::Kind::File, source->identity.id))
       all[covered - coverage.getSources().data()].fingerprint =
           source->takeFingerprint([&] { workspace.poll(); });
-      files.push_back(source);
-    }
-  checkAllUnchanged(files);
   return all;
 }
 

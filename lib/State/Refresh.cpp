@@ -36,17 +36,13 @@ private:
 } // namespace
 
 static bool coversPath(const Coverage &coverage, const Location &file) {
-  std::error_code ignored;
-  auto resolve = [&](const fs::path &given) {
-    return (fs::weakly_canonical(fs::absolute(given, ignored), ignored) / "")
-        .string();
-  };
-  std::string folder =
-      file.volume->isRemote() ? file.path.string() + "/" : resolve(file.path);
+  std::string folder = file.volume->resolve(file.path) / "";
   return llvm::any_of(coverage.getSources(), [&](const Covered &covered) {
     const SourceIdentity &source = covered.source;
-    return (source.store.empty() ? source.id + "/" : resolve(source.store))
-        .starts_with(folder);
+    fs::path own = source.store.empty()
+                       ? fs::path(source.id)
+                       : getLocalVolume()->resolve(source.store);
+    return (own / "").native().starts_with(folder);
   });
 }
 
@@ -103,10 +99,8 @@ static void updateFiles(State::Impl &old, State::Impl &fresh,
         files.contains(covered.source.id)) {
       Source &file = *files[covered.source.id];
       if (covered.source.version != file.identity.version ||
-          covered.fingerprint.digest.empty()) {
+          covered.fingerprint.digest.empty())
         covered.fingerprint = file.takeFingerprint(poll);
-        file.checkUnchanged();
-      }
       covered.source = file.identity;
       if (const Covered *tail =
               fresh.coverage.find(covered.source.kind, covered.source.id))

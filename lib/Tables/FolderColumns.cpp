@@ -206,23 +206,36 @@ static SourceIdentity identifyIn(SourceIdentity identity,
   return identity;
 }
 
+std::vector<std::string> segfold::findSharedKeys(ArrayRef<fs::path> folders) {
+  std::vector<std::string> keys;
+  for (auto [index, folder] : llvm::enumerate(folders)) {
+    auto own = readFolderNames(folder);
+    if (!index)
+      llvm::append_range(keys, llvm::make_first_range(own));
+    std::erase_if(keys,
+                  [&](const std::string &key) { return !own.contains(key); });
+    if (keys.empty())
+      break;
+  }
+  return keys;
+}
+
 void segfold::addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
                                ArrayRef<fs::path> folders,
-                               const FolderKeys &keys) {
+                               const FolderKeys &allowed) {
+  std::vector<std::string> keys = findSharedKeys(folders);
+  std::erase_if(keys, [&](const std::string &key) {
+    return allowed && !llvm::is_contained(*allowed, key);
+  });
+  if (keys.empty())
+    return;
   std::map<std::string, ColumnType> types;
-  for (auto [index, folder] : llvm::enumerate(folders)) {
-    std::map<std::string, ColumnType> shared;
-    for (const auto &[key, value] : readFolderNames(folder))
-      if (ColumnType type = getFolderType(value); !index)
-        shared[key] = type;
-      else if (auto known = types.find(key); known != types.end())
-        shared[key] =
-            known->second == type ? type : ColumnType{ColumnType::Kind::Text};
-    std::erase_if(shared, [&](const auto &entry) {
-      return keys && !llvm::is_contained(*keys, entry.first);
-    });
-    if (types = std::move(shared); types.empty())
-      return;
+  for (const fs::path &folder : folders) {
+    auto values = readFolderNames(folder);
+    for (const std::string &key : keys)
+      if (ColumnType type = getFolderType(values[key]);
+          types.try_emplace(key, type).first->second != type)
+        types[key] = {ColumnType::Kind::Text};
   }
   for (auto [source, folder] : llvm::zip_equal(sources, folders)) {
     auto values = readFolderNames(folder);

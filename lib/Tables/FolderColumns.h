@@ -14,6 +14,10 @@ namespace segfold {
 std::map<std::string, std::string>
 readFolderNames(const std::filesystem::path &folder);
 
+/// Returns the keys that all of the folders have, in order.
+std::vector<std::string>
+findSharedKeys(llvm::ArrayRef<std::filesystem::path> folders);
+
 /// Returns the values that a store's folders give to any of these columns.
 std::string describeFolderValues(Source &partOfStore,
                                  llvm::ArrayRef<std::string> columns);
@@ -26,7 +30,7 @@ using FolderKeys = std::optional<std::vector<std::string>>;
 /// column.
 void addFolderColumns(llvm::MutableArrayRef<SourcePtr> sources,
                       llvm::ArrayRef<std::filesystem::path> folders,
-                      const FolderKeys &keys);
+                      const FolderKeys &allowed);
 
 } // namespace segfold
 

@@ -135,6 +135,14 @@ def test_folder_columns_joins_and_local_files(bucket, tmp_path):
         ask(TOTAL, [bucket / "t", bucket.with_secret("t/day=3/a.parquet")])
 
 
+def test_a_state_takes_two_looks_at_an_object(bucket):
+    tables = {"t": bucket.put("t.parquet", values(1))}
+    plan = Plan.from_sql(TOTAL, tables)
+    bucket.proxy.fetched()
+    assert plan.fold(tables).rows == 1
+    assert [request.method for request in bucket.proxy.requests] == ["HEAD", "GET", "HEAD"]
+
+
 def test_notices(bucket):
     bucket.put("t/a.parquet", values(1))
     bucket.put("t/_delta_log/0.json", b"{}")

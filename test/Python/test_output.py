@@ -91,6 +91,12 @@ def test_an_input_is_not_overwritten(tmp_path, flag):
     assert path.read_text() == "v\n1\n"
 
 
+def test_a_state_that_cannot_be_looked_at_is_not_replaced(table, tmp_path):
+    (loop := tmp_path / "state").symlink_to(loop)
+    assert "Io: cannot read" in cli("sql", QUERY, *table, "--refresh", loop, status=1).stderr
+    assert loop.is_symlink()
+
+
 def test_mistakes_are_named(tmp_path):
     assert "no command 'sqll'" in cli("sqll", status=2).stderr
     assert "pipe" in cli("sql", "SELECT count(*) FROM '/dev/stdin'", input="v", status=1).stderr

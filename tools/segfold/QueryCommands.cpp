@@ -124,12 +124,8 @@ void QueryOptions::protectInputs(llvm::ArrayRef<std::string> tableNames) const {
   for (const std::string &name : tableNames)
     if (isPathName(name))
       paths.emplace_back(name);
-  std::error_code ignored;
   for (const Location &part : findParts(paths))
-    if (target.volume->isRemote()
-            ? part.path == target.path
-            : std::filesystem::is_regular_file(target.path, ignored) &&
-                  std::filesystem::equivalent(part.path, target.path, ignored))
+    if (target.volume->isSameFile(target.path, part.path))
       fail(ErrorCode::InvalidArgument,
            "{0} is one of the inputs; write to another file", target.getName());
 }
@@ -172,8 +168,7 @@ void QueryOptions::prepare() {
 const std::optional<State> &QueryOptions::getOldState() {
   // A state that cannot be looked at must not pass for none, and be replaced.
   if (Location file = locate(refresh);
-      !old && (file.volume->isRemote() ? file.exists()
-                                       : std::filesystem::exists(file.path)))
+      !old && file.volume->getKind(file.path) != Volume::Kind::Missing)
     old = loadState(refresh, *workspace);
   return old;
 }

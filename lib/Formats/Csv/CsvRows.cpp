@@ -17,11 +17,11 @@ std::string segfold::getFiller(char delimiter) {
   return std::string(" \t\r\n\"\x1A") + delimiter;
 }
 
-/// Returns the end of a message about broken rows, which stop at `end`.
 static std::string adviseBackslash() {
   return advise(R"(--escape '\')", R"(csv={'escape': '\\'})");
 }
 
+/// Returns the end of a message about broken rows, which stop at `end`.
 std::string CsvRows::suggestEscape(size_t end) const {
   return !options.escape && text.take_front(end).contains("\\\"")
              ? "; if a backslash escapes a quote, pass " + adviseBackslash()

@@ -21,8 +21,12 @@ public:
   explicit Bucket(const Uri &uri) : connection(uri) {}
 
   std::string getRoot() const override { return connection.root; }
+  bool isRemote() const override { return true; }
   std::string getAddress(const Path &path) const override {
     return connection.getAddress(path.native());
+  }
+  bool isSameFile(const Path &file, const Path &other) const override {
+    return file == other;
   }
 
   Kind getKind(const Path &path) override;
@@ -40,6 +44,8 @@ public:
                arrow::MemoryPool *pool) override {
     return openObject(await(lookUp(file, seen), file), pool);
   }
+  void checkReads(const Path &file, const FilePtr &opened,
+                  const std::string &name) override;
   void replace(const Path &file, WriteContents write) override {
     connection.upload(file, write);
   }
@@ -120,6 +126,14 @@ FileStatus Bucket::identifyAgain(const Path &file) {
   again.erase(file);
   lock.unlock();
   return await(object, file).status;
+}
+
+/// An open file keeps its bytes when it is replaced, and an object does not.
+void Bucket::checkReads(const Path &file, const FilePtr &opened,
+                        const std::string &name) {
+  check(findFailedRequest(opened), "cannot read " + name);
+  if (identifyAgain(file).version != identify(file).version)
+    failAsChanged(name);
 }
 
 void Bucket::expect(const Path &path, Need need) {

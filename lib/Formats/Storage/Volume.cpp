@@ -19,12 +19,22 @@ namespace fs = std::filesystem;
 namespace {
 class LocalVolume : public Volume {
 public:
+  Path resolve(const Path &path) const override {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  }
+  bool isSameFile(const Path &file, const Path &other) const override {
+    std::error_code ignored;
+    return fs::equivalent(file, other, ignored) &&
+           fs::is_regular_file(file, ignored);
+  }
   Kind getKind(const Path &path) override {
     std::error_code ignored;
     fs::file_status status = fs::status(path, ignored);
-    return fs::is_directory(status) ? Kind::Folder
-           : fs::exists(status)     ? Kind::File
-                                    : Kind::Missing;
+    return fs::is_directory(status)   ? Kind::Folder
+           : fs::exists(status)       ? Kind::File
+           : fs::status_known(status) ? Kind::Missing
+                                      : Kind::Unknown;
   }
   bool isLink(const Path &path) override { return fs::is_symlink(path); }
   std::vector<Path> list(const Path &folder) override;
@@ -75,6 +85,10 @@ const std::shared_ptr<Volume> &segfold::getLocalVolume() {
   static const auto *volume =
       new std::shared_ptr<Volume>(std::make_shared<LocalVolume>());
   return *volume;
+}
+
+void segfold::failAsChanged(const std::string &name) {
+  fail(ErrorCode::VersionMismatch, "{0} changed while it was being read", name);
 }
 
 static fs::path getLocalPath(const Uri &uri, const fs::path &given) {

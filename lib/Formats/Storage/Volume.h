@@ -27,18 +27,23 @@ struct FileStatus {
 class Volume {
 public:
   using Path = std::filesystem::path;
-  enum class Kind { Missing, File, Folder };
+  /// `Unknown` is for a path that we may not look at. Opening it says why.
+  enum class Kind { Missing, Unknown, File, Folder };
 
   virtual ~Volume() = default;
 
   /// Returns what all its paths start with. That is empty on this machine.
   virtual std::string getRoot() const { return ""; }
-  bool isRemote() const { return !getRoot().empty(); }
+  virtual bool isRemote() const { return false; }
   /// Returns what another call must be given to reach the path.
   virtual std::string getAddress(const Path &path) const { return path; }
+  /// Returns what `FileStatus::id` is or would be. The path need not exist.
+  virtual Path resolve(const Path &path) const { return path; }
+  /// Whether both are one regular file. `other` may be on any volume.
+  virtual bool isSameFile(const Path &file, const Path &other) const = 0;
 
   virtual Kind getKind(const Path &path) = 0;
-  bool exists(const Path &path) { return getKind(path) != Kind::Missing; }
+  bool exists(const Path &path) { return getKind(path) >= Kind::File; }
   bool isFolder(const Path &path) { return getKind(path) == Kind::Folder; }
   virtual bool isLink(const Path &path) { return false; }
   virtual std::vector<Path> list(const Path &folder) = 0;
@@ -51,6 +56,10 @@ public:
   /// Messages call the file `name`.
   virtual FilePtr open(const Path &file, const std::string &name,
                        arrow::MemoryPool *pool) = 0;
+  /// Follows an error in an open file's bytes. Throws if the cause was that
+  /// they did not arrive, or came from two versions.
+  virtual void checkReads(const Path &file, const FilePtr &opened,
+                          const std::string &name) {}
   /// After a failure the file has its old contents.
   virtual void replace(const Path &file, WriteContents write) = 0;
 
@@ -63,6 +72,9 @@ public:
 };
 
 const std::shared_ptr<Volume> &getLocalVolume();
+
+/// Throws `VersionMismatch` for a file that was being read.
+[[noreturn]] void failAsChanged(const std::string &name);
 
 struct Location {
   std::string getName() const { return "'" + path.string() + "'"; }

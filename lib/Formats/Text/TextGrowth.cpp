@@ -38,8 +38,10 @@ TextSource::Prefix TextSource::readPrefix(uint64_t bytes, Poll poll) const {
 Fingerprint TextSource::takeFingerprint(Poll poll) {
   if (!mayGrow())
     return FileSource::takeFingerprint(poll);
-  if (!fingerprint)
+  if (!fingerprint) {
     fingerprint = readPrefix(countBytes(), poll).fingerprint;
+    checkUnchanged();
+  }
   return *fingerprint;
 }
 

@@ -67,8 +67,11 @@ class _Job:
             {"csv": files._csv, "union_by_name": files._union} if files else {}
         )
 
+    def get_tables(self, rows: Table) -> dict[str, Table]:
+        return {**self.joined, self.fact: rows}
+
     def fold(self, rows: Table, extent: tuple[int, int] | None = None) -> State:
-        return self.plan.fold({**self.joined, self.fact: rows}, extent=extent, threads=1)
+        return self.plan.fold(self.get_tables(rows), extent=extent, threads=1)
 
 
 def _fold_part(job: _Job, given: _Opaque) -> State:
@@ -107,17 +110,17 @@ class _Run:
         self.client, self.blocksize = client, count_bytes("blocksize", blocksize)
         names = plan._plan.table_names()
         given = plan._find_fact(tables)
-        self.fact = names[0] if given is None else given
-        if given is None and not set(self.fact) & set("/.*"):
-            raise Error("NotFound", f"no table '{self.fact}' was given")
+        fact = names[0] if given is None else given
+        if given is None and not set(fact) & set("/.*"):
+            raise Error("NotFound", f"no table '{fact}' was given")
         joins = {name.casefold() for name in names[1:]}
-        if self.fact.casefold() in joins:
-            message = f"cannot divide {abridge([self.fact])}, which the plan also joins"
+        if fact.casefold() in joins:
+            message = f"cannot divide {abridge([fact])}, which the plan also joins"
             raise Error("Unsupported", message)
-        self.joined = {n: _as_table(t) for n, t in tables.items() if n.casefold() in joins}
-        self.rows = tables.get(self.fact, self.fact)
+        joined = {n: _as_table(t) for n, t in tables.items() if n.casefold() in joins}
+        self.rows = tables.get(fact, fact)
         self.table = None if is_dask_collection(self.rows) else _as_table(self.rows)
-        self.job = _Job(plan, self.fact, self.table, self.joined)
+        self.job = _Job(plan, fact, self.table, joined)
 
     def _compute(self, function: Any, arguments: list[tuple[Any, ...]]) -> State:
         job = delayed(self.job, traverse=False)
@@ -148,7 +151,7 @@ class _Run:
             )
         if self.table._paths:
             plan = self.job.plan
-            bound = plan._bind({**self.joined, self.fact: self.table})
+            bound = plan._bind(self.job.get_tables(self.table))
             parts, folder_keys = _core.find_parts(plan._plan, bound)
             if parts:
                 return self.fold_parts(parts, folder_keys)
@@ -193,7 +196,7 @@ def refresh(
         return run.fold()
     return plan._refresh(
         state,
-        {**run.joined, run.fact: run.table},
+        run.job.get_tables(run.table),
         missing,
         resources(None, None, None),
         lambda parts, folder_keys: unwrap(run.fold_parts(parts, folder_keys)),
