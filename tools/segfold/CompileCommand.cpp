@@ -1,6 +1,7 @@
 // The command that compiles a raw plan for a C program.
 
 #include "Commands.h"
+#include "Formats/Storage/Volume.h"
 #include "JIT/RawCompiler.h"
 #include "Output.h"
 #include "Support/Fail.h"
@@ -19,12 +20,10 @@ struct CompileOptions {
 } // namespace
 
 void CompileOptions::compile() const {
-  auto resolve = [](const std::string &path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(
-        std::filesystem::absolute(path, ignored), ignored);
-  };
-  if (std::set{resolve(plan), resolve(object), resolve(header)}.size() < 3)
+  const Volume &disk = *getLocalVolume();
+  std::set paths{disk.resolve(plan), disk.resolve(object),
+                 disk.resolve(header)};
+  if (paths.size() < 3)
     fail(ErrorCode::InvalidArgument,
          "expected the plan, the object and the header to be three files");
   std::string text = readText(plan);
