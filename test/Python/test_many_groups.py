@@ -136,7 +136,7 @@ def test_statistics(query, options, file):
 def test_groups_whose_statistics_outgrow_any_joined_table():
     table = pa.table({"k": text("k" * 200, np.arange(ROWS)), "v": T["v"]})
     query = "SELECT sum(n) AS n FROM (SELECT count(DISTINCT v) AS n FROM t GROUP BY k)"
-    assert_as_duckdb(segfold.sql(query, {"t": table}, memory=3.2e7), query, t=table)
+    assert_as_duckdb(segfold.sql(query, {"t": table}, memory="32MiB"), query, t=table)
 
 
 @pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
@@ -227,6 +227,14 @@ def test_a_killed_command_leaves_no_file(file, tmp_path):
     assert any(name.startswith(str(tmp_path)) for name in held)
     assert process.returncode == -signal.SIGKILL
     assert os.listdir(tmp_path) == []
+
+
+def test_a_float_is_a_number_of_bytes(tmp_path):
+    store = segfold.Store(tmp_path / "store")
+    store.append(pa.table({"v": [1]}))
+    with refused("InvalidArgument", "got 500000 bytes"):
+        store.compact(memory=5e5)
+    assert len(store.compact(memory=2e9).batches) == 1
 
 
 def test_bad_budgets_and_folders(tmp_path):
