@@ -144,8 +144,8 @@ public:
 
   /// Throws `VersionMismatch` if the source is no longer the identified one.
   virtual void checkUnchanged() const {}
-  /// It is read once, and throws as that does. From then on a text file may
-  /// grow, and keeps these rows.
+  /// It is read once, and is `VersionMismatch` if the file has changed by then.
+  /// From then on a text file may grow, and keeps these rows.
   virtual Fingerprint takeFingerprint(Poll poll) { return {}; }
   /// If it has the rows that it had with that fingerprint and then more,
   /// returns where those start. `names` are the columns that will be read.
